@@ -1,0 +1,71 @@
+"""The table of commands, mounted on one typer application."""
+
+import os
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from inwards_engine import __version__
+
+# Each module has a typer `app`. Only the one that is called gets imported.
+COMMANDS = {
+    "check": "inwards_cli.commands.check",
+    "init": "inwards_cli.commands.init",
+    "baseline": "inwards_cli.commands.baseline",
+    "where": "inwards_cli.commands.where",
+    "why": "inwards_cli.commands.why",
+    "graph": "inwards_cli.commands.graph",
+    "context": "inwards_cli.commands.context",
+    "rules": "inwards_cli.commands.rules",
+    "rule": "inwards_cli.commands.rule",
+    "import-config": "inwards_cli.commands.import_config",
+    "diagram": "inwards_cli.commands.diagram",
+    "import-diagram": "inwards_cli.commands.import_diagram",
+    "stats": "inwards_stats.command",
+    "doctor": "inwards_cli.commands.doctor",
+    "hook": "inwards_cli.commands.hook",
+    "daemon": "inwards_cli.commands.daemon",
+    "mcp": "inwards_cli.commands.mcp",
+    "server": "inwards_cli.commands.server",
+}
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(__version__)
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", callback=_print_version, is_eager=True, help="Print the version."
+        ),
+    ] = False,
+) -> None:
+    """Keep agents and people inside a Python project's layers."""
+
+
+def build(names: list[str]) -> typer.Typer:
+    app = typer.Typer(
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+        callback=_root,
+    )
+    for name in names:
+        app.add_typer(import_module(COMMANDS[name]).app)
+    return app
+
+
+def run(arguments: list[str]) -> int:
+    completing = "_INWARDS_COMPLETE" in os.environ
+    called = arguments[0] if arguments and not completing else None
+    if called == "--version":
+        names = []
+    else:
+        names = [called] if called in COMMANDS else list(COMMANDS)
+    build(names)(args=arguments or ["--help"], prog_name="inwards")
+    return 0

@@ -1,0 +1,25 @@
+"""The `inwards` entry point.
+
+Invariant: `hook` and a plain `check` are dispatched before typer is imported, since that
+import alone takes longer than checking a mid-sized project.
+"""
+
+import sys
+
+
+def main() -> int:
+    from inwards_engine import run_command
+
+    return run_command(_dispatch)
+
+
+def _dispatch() -> int:
+    arguments = sys.argv[1:]
+    if arguments[:1] == ["hook"]:
+        from inwards_hooks.main import main as hooks_main
+
+        return hooks_main("inwards")
+
+    from inwards_cli.app import run
+
+    return run(arguments)

@@ -1,0 +1,30 @@
+import pytest
+from hypothesis import settings
+
+import inwards_engine
+from tests.shop import Shop
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def shop(tmp_path):
+    return Shop(tmp_path)
+
+
+@pytest.fixture
+def check_shop(shop):
+    """Lay files over the shop, check it through the public API, and list what is found."""
+
+    def check(files, config="", select=None, paths=None):
+        shop.configure(config)
+        shop.write(files)
+        project = inwards_engine.Project(shop.root / "pyproject.toml")
+        return [
+            f"{found.code} {found.file}:{found.line}" + ("" if found.is_error else " warning")
+            for found in project.check(paths).findings
+            if select in (None, found.code)
+        ]
+
+    return check

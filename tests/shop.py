@@ -1,0 +1,93 @@
+"""Build throwaway projects, and run the installed commands in them."""
+
+import os
+import subprocess
+import sysconfig
+from pathlib import Path
+
+REPOSITORY = Path(__file__).parent.parent
+SCRIPTS = Path(sysconfig.get_path("scripts"))
+
+TABLE = """\
+[tool.inwards]
+layers = [
+  { name = "domain", modules = ["shop.domain"] },
+  { name = "application", modules = ["shop.application"] },
+  { name = "infrastructure", modules = ["shop.infrastructure"] },
+]
+"""
+SHOP = {
+    "pyproject.toml": TABLE,
+    "shop/__init__.py": "",
+    "shop/domain/__init__.py": "",
+    "shop/domain/order.py": "class Order: ...\n",
+    "shop/application/__init__.py": "",
+    "shop/application/place.py": "def place(): ...\n",
+    "shop/infrastructure/__init__.py": "",
+    "shop/infrastructure/db.py": "class Db: ...\n",
+}
+
+
+def write(root, files):
+    """Write text or bytes to each path under `root`; None deletes the file."""
+    for name, content in files.items():
+        path = Path(root, name)
+        if content is None:
+            path.unlink(missing_ok=True)
+            continue
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+
+
+def environment(home, **extra):
+    """An environment that shares nothing with the developer's own."""
+    kept = {name: os.environ[name] for name in ("PATH", "SYSTEMROOT") if name in os.environ}
+    identity = {"NAME": "dev", "EMAIL": "dev@example.com"}
+    git_identity = {
+        f"GIT_{role}_{key}": value
+        for role in ("AUTHOR", "COMMITTER")
+        for key, value in identity.items()
+    }
+    fixed = {"HOME": str(home), "LANG": "C.UTF-8", "INWARDS_DAEMON": "0"}
+    return kept | git_identity | fixed | extra
+
+
+class Shop:
+    """A three-layer project in `root`, with a home folder of its own."""
+
+    def __init__(self, folder, files=SHOP):
+        self.root = Path(folder, "project")
+        self.home = Path(folder, "home")
+        self.root.mkdir()
+        self.home.mkdir()
+        self.write(files)
+
+    def write(self, files):
+        write(self.root, files)
+
+    def configure(self, text):
+        """Continue the `[tool.inwards]` table with `text`."""
+        self.write({"pyproject.toml": TABLE + text})
+
+    def run(self, *arguments, program="inwards", cwd=".", stdin="", env=None):
+        return subprocess.run(
+            [SCRIPTS / program if program.startswith("inwards") else program, *arguments],
+            cwd=self.root / cwd,
+            env=environment(self.home, **(env or {})),
+            input=stdin,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=120,
+        )
+
+    def git(self, *arguments):
+        done = self.run(*arguments, program="git")
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    def commit(self, message="Change"):
+        if not (self.root / ".git").exists():
+            self.git("init", "-q", "-b", "main")
+        self.git("add", "-A")
+        self.git("commit", "-q", "--allow-empty", "-m", message)
