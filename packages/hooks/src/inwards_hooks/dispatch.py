@@ -1,0 +1,75 @@
+"""Turn a payload into a reply. The daemon and the hook's own process both come through here."""
+
+from __future__ import annotations
+
+import json
+
+from inwards_engine import InwardsError
+from inwards_hooks.events import CLAUDE_CODE, CODEX, Event
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import ModuleType
+
+
+class Outcome:
+    """What the hook prints and exits with, and the writes that wait until that is certain."""
+
+    __slots__ = ("event", "exit_code", "stderr", "stdout")
+
+    def __init__(
+        self, exit_code: int = 0, stdout: str = "", stderr: str = "", event: Event | None = None
+    ) -> None:
+        self.exit_code = exit_code
+        self.stdout = stdout.encode(errors="backslashreplace")
+        self.stderr = stderr.encode(errors="backslashreplace")
+        self.event = event
+
+    def record(self) -> None:
+        for write in self.event.deferred if self.event else ():
+            try:
+                write(self.exit_code)
+            except Exception:  # The verdict stands, whatever becomes of its record.
+                continue
+
+
+def respond(host: str, data: bytes, project: str, started: float) -> Outcome:
+    """Never raises. A failure of ours is exit 1, which tells the user and stops nothing."""
+    try:
+        payload = json.loads(data.decode("utf-8-sig", errors="replace"))
+    except (ValueError, RecursionError) as error:
+        return _failure(f"the hook's input is not JSON: {error}.")
+    if not isinstance(payload, dict):
+        return _failure("the hook's input is not a JSON object.")
+    try:
+        adapter = _adapter(host)
+        event: Event | None = adapter.read(payload, project)
+        if event is None:
+            return Outcome()
+        event.started = started
+        from inwards_hooks.session import handle
+
+        exit_code, stdout, stderr = adapter.reply(payload, event, handle(event))
+    except InwardsError as error:
+        return _failure(str(error))
+    except Exception as error:
+        return _failure(f"the hook failed, and checked nothing: {type(error).__name__}: {error}")
+    return Outcome(exit_code, stdout, stderr, event)
+
+
+def _adapter(host: str) -> ModuleType:
+    if host == CLAUDE_CODE:
+        from inwards_hooks.hosts import claude_code
+
+        return claude_code
+    if host == CODEX:
+        from inwards_hooks.hosts import codex
+
+        return codex
+    from inwards_hooks.hosts import opencode
+
+    return opencode
+
+
+def _failure(message: str) -> Outcome:
+    return Outcome(1, stderr=f"inwards: {message}\n")

@@ -1,0 +1,50 @@
+"""Work out, in memory, what the files will hold after a tool call."""
+
+from __future__ import annotations
+
+import os
+
+from inwards_engine import InwardsError, read_text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from inwards_hooks.events import Event
+
+ASK_THE_USER = "If that is really needed, stop and ask the user to do it."
+
+
+def text_now(path: str) -> str | None:
+    """Return a file's text with LF line ends, or None if there is no text to be had."""
+    try:
+        return read_text(path).replace("\r\n", "\n")
+    except InwardsError:
+        return None
+
+
+def text_after(event: Event, path: str) -> str | None:
+    """Return a file's text once all the call's changes are made. Raises NotReplayable."""
+    wanted = os.path.realpath(path)
+    needed, steps = {wanted}, []
+    # A patch may touch a file twice, or build it under another name and then move it.
+    for change in reversed(event.changes):
+        source, target = os.path.realpath(change.source), os.path.realpath(change.path)
+        if source in needed or target in needed:
+            needed.add(source)
+            steps.append((source, target, change))
+    texts = {name: text_now(name) for name in needed}
+    for source, target, change in reversed(steps):
+        texts[source], texts[target] = None, change.replay(texts[source])
+    return texts[wanted]
+
+
+def touched(event: Event) -> list[str]:
+    """List each path that the call writes, deletes or moves away."""
+    names = (name for change in event.changes for name in (change.source, change.path))
+    return list(dict.fromkeys(names))
+
+
+def cannot_replay(shown: str) -> str:
+    return (
+        f"Inwards cannot tell what this edit would make of {shown}, so it cannot let it pass. "
+        "Read the file again, and quote the text to replace exactly and only once."
+    )

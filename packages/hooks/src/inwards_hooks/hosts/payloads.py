@@ -1,0 +1,38 @@
+"""Pick fields out of a payload, whose shape is the host's to change."""
+
+from __future__ import annotations
+
+import os
+
+from inwards_hooks.events import Change, Replace, Write
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    Payload = dict[str, Any]
+
+# An exit code, then the text for stdout and for stderr.
+Reply = tuple[int, str, str]
+
+
+def text(payload: Payload, key: str) -> str:
+    value = payload.get(key)
+    return value if isinstance(value, str) else ""
+
+
+def table(payload: Payload, key: str) -> Payload:
+    value = payload.get(key)
+    return value if isinstance(value, dict) else {}
+
+
+def file_changes(folder: str, name: str, content: object, edits: list[list[Any]]) -> list[Change]:
+    """Describe a file tool's call from its content, or else its (old, new, everywhere) edits."""
+    if not name or "\0" in name:
+        return []
+    path = os.path.join(folder, name)
+    if isinstance(content, str):
+        return [Write(path, content)]
+    if edits and all(isinstance(old, str) and isinstance(new, str) for old, new, _ in edits):
+        return [Replace(path, [(old, new, bool(everywhere)) for old, new, everywhere in edits])]
+    return [Change(path)]

@@ -1,0 +1,87 @@
+"""Where each host keeps its hooks, and which of those are ours."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from inwards_hooks.events import CLAUDE_CODE, CODEX, OPENCODE
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Mapping
+    from typing import Any
+
+CLAUDE_SHARED = ".claude/settings.json"
+CLAUDE_LOCAL = ".claude/settings.local.json"
+CODEX_HOOKS = ".codex/hooks.json"
+CODEX_CONFIG = ".codex/config.toml"
+OPENCODE_PLUGIN = ".opencode/plugins/inwards.js"
+IN_PROJECT = {
+    CLAUDE_CODE: (CLAUDE_LOCAL, CLAUDE_SHARED),
+    CODEX: (CODEX_HOOKS, CODEX_CONFIG),
+    OPENCODE: (OPENCODE_PLUGIN,),
+}
+
+# Our command in any of its forms, and the peer's, whose binary may be named for its platform.
+_OUR_COMMAND = r"""(?is)^(?=.*inwards).*\shook["']?\s+["']?(?:claude-code|codex)\b"""
+
+
+def home_folder(env: Mapping[str, str]) -> str:
+    return env.get("USERPROFILE" if os.name == "nt" else "HOME") or os.path.expanduser("~")
+
+
+def settings_of(host: str, project: str, env: Mapping[str, str]) -> list[str]:
+    """List the files that the host reads hooks from, the one that wins first."""
+    files = [os.path.join(project, *name.split("/")) for name in IN_PROJECT[host]]
+    if host == CLAUDE_CODE:
+        folder = env.get("CLAUDE_CONFIG_DIR") or os.path.join(home_folder(env), ".claude")
+        files.append(os.path.join(folder, "settings.json"))
+    elif host == CODEX:
+        folder = env.get("CODEX_HOME") or os.path.join(home_folder(env), ".codex")
+        files += [os.path.join(folder, "hooks.json"), os.path.join(folder, "config.toml")]
+    return files
+
+
+def parse(path: str, text: str | None) -> dict[str, Any]:
+    """Read settings as a host does: what it cannot parse holds nothing."""
+    if path.endswith(".toml"):
+        from tomli import loads as load_toml
+
+        load: Any = load_toml
+    else:
+        from json import loads as load
+    try:
+        settings = load(text or "")
+    except (ValueError, RecursionError):
+        return {}
+    return settings if isinstance(settings, dict) else {}
+
+
+def is_ours(handler: object) -> bool:
+    if not isinstance(handler, dict):
+        return False
+    words = [handler.get("command"), *_items(handler.get("args"))]
+    return re.match(_OUR_COMMAND, " ".join(map(str, words))) is not None
+
+
+def our_handlers(settings: dict[str, Any]) -> Iterator[tuple[str, str, dict[str, Any]]]:
+    """Yield the event, the matcher and the handler of each of our hooks."""
+    events = settings.get("hooks")
+    for kind, groups in events.items() if isinstance(events, dict) else ():
+        for group in _items(groups):
+            for handler in _items(group.get("hooks")) if isinstance(group, dict) else ():
+                if is_ours(handler):
+                    yield kind, str(group.get("matcher") or ""), handler
+
+
+def switches_hooks_off(settings: dict[str, Any]) -> bool:
+    """Tell whether Claude Code's or Codex's settings turn every hook off."""
+    features = settings.get("features")
+    return bool(settings.get("disableAllHooks")) or (
+        isinstance(features, dict) and False in (features.get("hooks"), features.get("codex_hooks"))
+    )
+
+
+def _items(value: object) -> list[Any]:
+    return value if isinstance(value, list) else []
