@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 class Outcome:
     """What the hook prints and exits with, and the writes that wait until that is certain."""
 
-    __slots__ = ("event", "exit_code", "stderr", "stdout")
+    __slots__ = ("event", "exit_code", "is_our_fault", "stderr", "stdout")
 
     def __init__(
         self, exit_code: int = 0, stdout: str = "", stderr: str = "", event: Event | None = None
@@ -24,6 +24,7 @@ class Outcome:
         self.stdout = stdout.encode(errors="backslashreplace")
         self.stderr = stderr.encode(errors="backslashreplace")
         self.event = event
+        self.is_our_fault = False
 
     def record(self) -> None:
         for write in self.event.deferred if self.event else ():
@@ -53,7 +54,9 @@ def respond(host: str, data: bytes, project: str, started: float) -> Outcome:
     except InwardsError as error:
         return _failure(str(error))
     except Exception as error:
-        return _failure(f"the hook failed, and checked nothing: {type(error).__name__}: {error}")
+        outcome = _failure(f"the hook failed, and checked nothing: {error!r}")
+        outcome.is_our_fault = True
+        return outcome
     return Outcome(exit_code, stdout, stderr, event)
 
 

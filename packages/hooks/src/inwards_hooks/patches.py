@@ -62,7 +62,7 @@ class Update(Change):
                 start = _find(lines, old, done)
             done = start + len(old)
             swaps.append((start, done, new))
-        for start, end, new in reversed(sorted(swaps, key=lambda swap: swap[0])):
+        for start, end, new in sorted(swaps, key=lambda swap: swap[0])[::-1]:
             lines[start:end] = new
         return "".join(f"{line}\n" for line in lines)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 
+from inwards_engine import InwardsError, read_text
 from inwards_hooks.events import CLAUDE_CODE, CODEX, OPENCODE
 
 TYPE_CHECKING = False
@@ -17,6 +18,7 @@ CLAUDE_LOCAL = ".claude/settings.local.json"
 CODEX_HOOKS = ".codex/hooks.json"
 CODEX_CONFIG = ".codex/config.toml"
 OPENCODE_PLUGIN = ".opencode/plugins/inwards.js"
+PLUGIN_MARK = "// inwards"  # The peer starts its plugin this way too.
 IN_PROJECT = {
     CLAUDE_CODE: (CLAUDE_LOCAL, CLAUDE_SHARED),
     CODEX: (CODEX_HOOKS, CODEX_CONFIG),
@@ -41,6 +43,18 @@ def settings_of(host: str, project: str, env: Mapping[str, str]) -> list[str]:
         folder = env.get("CODEX_HOME") or os.path.join(home_folder(env), ".codex")
         files += [os.path.join(folder, "hooks.json"), os.path.join(folder, "config.toml")]
     return files
+
+
+def text_now(path: str) -> str | None:
+    """Return a file's text with LF line ends, or None if there is no text to be had."""
+    try:
+        return read_text(path).replace("\r\n", "\n")
+    except InwardsError:
+        return None
+
+
+def read(path: str) -> dict[str, Any]:
+    return parse(path, text_now(path))
 
 
 def parse(path: str, text: str | None) -> dict[str, Any]:

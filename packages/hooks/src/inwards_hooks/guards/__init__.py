@@ -38,5 +38,11 @@ def objection(
 
         return shell.objection(event, event.command)
     from inwards_hooks.guards import config, files, shape
+    from inwards_hooks.guards.places import Places
 
-    return files.objection(event) or config.objection(event) or shape.objection(event, project_for)
+    places = Places(event)
+    return (
+        files.objection(event, places)
+        or config.objection(event, places)
+        or shape.objection(event, project_for)
+    )

@@ -4,21 +4,13 @@ from __future__ import annotations
 
 import os
 
-from inwards_engine import InwardsError, read_text
+from inwards_hooks.settings_files import text_now
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from inwards_hooks.events import Event
 
 ASK_THE_USER = "If that is really needed, stop and ask the user to do it."
-
-
-def text_now(path: str) -> str | None:
-    """Return a file's text with LF line ends, or None if there is no text to be had."""
-    try:
-        return read_text(path).replace("\r\n", "\n")
-    except InwardsError:
-        return None
 
 
 def text_after(event: Event, path: str) -> str | None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from inwards_hooks import settings_files
 from inwards_hooks.events import OPENCODE, POST_TOOL, PRE_TOOL, STOP
-from inwards_hooks.guards.replay import text_now
+from inwards_hooks.settings_files import text_now
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ def wiring(event: Event) -> list[str]:
     files = settings_files.settings_of(event.host, event.project, event.env)
     if event.host == OPENCODE:
         return [_entry("plugin", text) for text in map(text_now, files) if text]
-    every = [settings_files.parse(file, text_now(file)) for file in files]
+    every = [settings_files.read(file) for file in files]
     if any(map(settings_files.switches_hooks_off, every)):
         return []
     entries = {

@@ -1,0 +1,40 @@
+"""Give a typer command the options that `inwards-hooks` defines for it."""
+
+import inspect
+from collections.abc import Callable
+from typing import Annotated, Any
+
+import typer
+
+from inwards_hooks.options import OPTIONS, Option
+
+
+def with_options_of(command: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Decorate a function whose `**keywords` are to receive the options."""
+
+    def mount(function: Callable[..., None]) -> Callable[..., None]:
+        own = inspect.signature(function).parameters.values()
+        parameters = [
+            *map(_parameter, OPTIONS[command]),
+            *(parameter for parameter in own if parameter.kind is parameter.KEYWORD_ONLY),
+        ]
+        function.__dict__["__signature__"] = inspect.Signature(parameters)
+        function.__annotations__ = {one.name: one.annotation for one in parameters}
+        return function
+
+    return mount
+
+
+def _parameter(option: Option) -> inspect.Parameter:
+    if option.positional:
+        declared = typer.Argument(help=option.help, metavar=option.metavar)
+    else:
+        declared = typer.Option(option.flag, help=option.help, metavar=option.metavar)
+    default = False if option.type is bool else option.default
+    kind: Any = option.type | None if default is None else option.type
+    return inspect.Parameter(
+        option.name,
+        inspect.Parameter.KEYWORD_ONLY,
+        default=default,
+        annotation=Annotated[kind, declared],
+    )

@@ -1,0 +1,194 @@
+"""Serve hooks, one at a time.
+
+Invariant: there are no threads. An event may so take on its client's environment and folder, and
+the engine may fork. A timer signal keeps waiting clients told that we are alive.
+"""
+
+from __future__ import annotations
+
+import os
+import select
+import signal
+import socket
+import sys
+import time
+
+from inwards_hooks import __version__, link
+from inwards_hooks.daemon import IDLE_SECONDS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_BEAT_SECONDS = link.SILENCE_SECONDS / 8
+_SLOWEST_CLIENT_SECONDS = 5
+_STUCK_SECONDS = 20
+_LOOK_AROUND_SECONDS = 5
+
+
+class Server:
+    def __init__(self, listener: socket.socket, project: str, address: str, idle: float) -> None:
+        self.listener = listener
+        self.project = project
+        self.address = address
+        self.idle = idle
+        self.pid = os.getpid()
+        self.socket_id = _identity(address)
+        self.started_ns = time.time_ns()
+        self.last_event = self.busy_since = time.monotonic()
+        self.events = 0
+        self.stopping = False
+        self.waiting: list[socket.socket] = []
+        self.current: socket.socket | None = None  # while it can take an ALIVE
+        self.environment: dict[bytes, bytes] = {}
+
+    def serve(self) -> None:
+        """Return once idle, stopped, replaced, or out of date."""
+        self.listener.setblocking(False)
+        signal.signal(signal.SIGALRM, self._beat)
+        signal.signal(signal.SIGTERM, self._quit)
+        try:
+            while not self.stopping:
+                os.chdir("/")
+                left = self.last_event + self.idle - time.monotonic()
+                wait = 0 if self.waiting else max(0, min(left, _LOOK_AROUND_SECONDS))
+                select.select([self.listener], [], [], wait)
+                self._accept()
+                if self.waiting:
+                    self._serve_one(self.waiting.pop(0))
+                elif left <= 0 or not self._owns_address() or not os.path.isdir(self.project):
+                    break
+        finally:
+            self._give_up_address()
+
+    def _serve_one(self, connection: socket.socket) -> None:
+        self.busy_since = time.monotonic()
+        signal.setitimer(signal.ITIMER_REAL, _BEAT_SECONDS, _BEAT_SECONDS)
+        try:
+            self.current = connection
+            connection.sendall(link.READY)
+            verb, project, *details = link.receive(connection)
+            if project != self.project:
+                return
+            if verb == "hook":
+                self._hook(connection, *details)
+                return
+            if verb == "stop":
+                self._retire()
+            self._deliver(connection, self._status())
+            connection.sendall(link.DONE)
+        except (OSError, EOFError, ValueError, TypeError):
+            pass  # The client has left, or is none of ours.
+        finally:
+            self.current = None
+            if not self.waiting:
+                signal.setitimer(signal.ITIMER_REAL, 0)
+            connection.close()
+
+    def _hook(
+        self,
+        connection: socket.socket,
+        host: str,
+        payload: bytes,
+        environment: dict[bytes, bytes],
+        started: float,
+    ) -> None:
+        if self._code_has_changed():
+            self._retire()
+            return
+        from inwards_hooks.dispatch import respond
+
+        if environment != self.environment:
+            os.environb.clear()
+            os.environb.update({k: v for k, v in environment.items() if k and b"=" not in k})
+            self.environment = environment
+        os.chdir(self.project)
+        outcome = respond(host, payload, self.project, started)
+        self.events += 1
+        self.last_event = time.monotonic()
+        if outcome.exit_code == 1:
+            # The fault may lie in what we remember, so the hook tries afresh.
+            if outcome.is_our_fault:
+                self._retire()
+            return
+        self._deliver(connection, (outcome.exit_code, outcome.stdout, outcome.stderr))
+        outcome.record()
+        connection.sendall(link.DONE)
+
+    def _deliver(self, connection: socket.socket, reply: object) -> None:
+        self.current = None  # An ALIVE in the middle would garble the reply.
+        link.send(connection, reply, link.REPLY)
+        self.current = connection
+        if connection.recv(1) != link.TAKEN:
+            raise EOFError
+
+    def _accept(self) -> None:
+        while True:
+            try:
+                connection, _ = self.listener.accept()
+            except OSError:
+                return
+            connection.settimeout(_SLOWEST_CLIENT_SECONDS)
+            self.waiting.append(connection)
+
+    def _beat(self, *_: object) -> None:
+        if time.monotonic() - self.busy_since > _STUCK_SECONDS:
+            self._quit()
+        self._accept()
+        for connection in filter(None, [self.current, *self.waiting]):
+            try:
+                connection.send(link.ALIVE)
+            except OSError:
+                continue
+
+    def _quit(self, *_: object) -> None:
+        if os.getpid() == self.pid:  # The engine's forked workers inherit this handler.
+            self._give_up_address()
+        os._exit(0)
+
+    def _retire(self) -> None:
+        self.stopping = True
+        self._give_up_address()
+
+    def _status(self) -> dict[str, Any]:
+        return {
+            "pid": self.pid,
+            "version": __version__,
+            "seconds": (time.time_ns() - self.started_ns) // 10**9,
+            "events": self.events,
+            "idle": self.idle,
+        }
+
+    def _code_has_changed(self) -> bool:
+        """Tell whether Inwards was reinstalled or edited since we loaded it."""
+        ours = [module for name, module in sys.modules.items() if name.startswith("inwards_")]
+        try:
+            return any(
+                os.stat(m.__file__).st_ctime_ns > self.started_ns for m in ours if m.__file__
+            )
+        except OSError:
+            return True
+
+    def _owns_address(self) -> bool:
+        return self.socket_id is not None and _identity(self.address) == self.socket_id
+
+    def _give_up_address(self) -> None:
+        if self._owns_address():
+            link.forget(self.address)
+
+
+def run() -> None:
+    """Be the daemon that a hook has started, with its listening socket as stdin."""
+    os.closerange(3, 4096)
+    listener = socket.socket(fileno=os.dup(0))
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    Server(listener, sys.argv[1], sys.argv[2], IDLE_SECONDS).serve()
+    os._exit(0)
+
+
+def _identity(address: str) -> tuple[int, int] | None:
+    try:
+        status = os.lstat(address)
+    except OSError:
+        return None
+    return status.st_ino, status.st_mtime_ns

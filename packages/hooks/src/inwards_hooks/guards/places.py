@@ -1,0 +1,80 @@
+"""The files that are not an agent's to change."""
+
+from __future__ import annotations
+
+import os
+
+from inwards_hooks import settings_files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from inwards_hooks.events import Event
+
+STATE = "the records that Inwards keeps of this session"
+BASELINE = "the baseline of accepted violations"
+SETTINGS = "the settings that run the Inwards hooks"
+PROGRAM = "the installed Inwards"
+
+BASELINE_FILE = "inwards-baseline.json"
+_STATE_FOLDER = ".inwards"
+_SETTINGS_ENDINGS = tuple(
+    f"/{name}" for names in settings_files.IN_PROJECT.values() for name in names
+)
+
+
+class Places:
+    def __init__(self, event: Event) -> None:
+        self.roots = [comparable(root) for root in (event.project, _worktree(event.cwd)) if root]
+        home = settings_files.home_folder(event.env)
+        state_home = event.env.get("XDG_STATE_HOME") or os.path.join(home, ".local", "state")
+        self.known = {
+            os.path.join(event.project, _STATE_FOLDER): STATE,
+            os.path.join(state_home, "inwards"): STATE,
+            os.path.join(event.project, BASELINE_FILE): BASELINE,
+        }
+        for host in settings_files.IN_PROJECT:
+            files = settings_files.settings_of(host, event.project, event.env)
+            self.known |= dict.fromkeys(files, SETTINGS)
+        installed = os.path.dirname(os.path.dirname(settings_files.__file__))
+        if os.path.basename(installed) == "site-packages":
+            for package in ("inwards_engine", "inwards_hooks", "inwards_cli"):
+                self.known[os.path.join(installed, package)] = PROGRAM
+        # One of these may itself be a link, and be changed under the name that it leads to.
+        self._by_real_path = {
+            comparable(os.path.realpath(path)): kind for path, kind in self.known.items()
+        }
+
+    def kind_of(self, path: str) -> str | None:
+        """Say what an absolute path is, or lies in, if that is protected."""
+        for name in dict.fromkeys(map(comparable, (path, os.path.realpath(path)))):
+            for place, kind in self._by_real_path.items():
+                if f"{name}/".startswith(f"{place}/"):
+                    return kind
+            if (inside := self.within_project(name)) is None:
+                continue
+            if f"/{_STATE_FOLDER}/" in f"{inside}/":
+                return STATE
+            if inside.endswith(f"/{BASELINE_FILE}"):
+                return BASELINE
+            if inside.endswith(_SETTINGS_ENDINGS):
+                return SETTINGS
+        return None
+
+    def within_project(self, path: str) -> str | None:
+        """Return what follows the project's folder in a comparable path, slash first."""
+        inside = (path[len(root) :] for root in self.roots if path.startswith(f"{root}/"))
+        return next(inside, None)
+
+
+def comparable(path: str) -> str:
+    # macOS and Windows ignore case, and elsewhere nobody has a use for `.INWARDS`.
+    return os.path.normpath(path).replace(os.sep, "/").lower().rstrip("/")
+
+
+def _worktree(folder: str) -> str | None:
+    """Return the linked worktree that holds a folder; it may lie outside the project."""
+    while not os.path.lexists(mark := os.path.join(folder, ".git")):
+        if folder == os.path.dirname(folder):
+            return None
+        folder = os.path.dirname(folder)
+    return os.path.realpath(folder) if os.path.isfile(mark) else None

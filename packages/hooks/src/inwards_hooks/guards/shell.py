@@ -1,0 +1,293 @@
+"""Refuse a shell command that names a protected file and does more than read it.
+
+This follows quotes, variables, `cd`, wildcards, pipes and nested shells. It cannot see into a
+script, so the Stop gate checks the outcome as well.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+
+from inwards_hooks.guards import places, programs
+from inwards_hooks.guards.files import refusal
+from inwards_hooks.guards.places import Places, comparable
+from inwards_hooks.guards.replay import ASK_THE_USER
+from inwards_hooks.guards.shell_reader import DOLLAR, OUTPUT, Command, TooDeep, read_commands
+from inwards_hooks.settings_files import home_folder
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from inwards_hooks.events import Event
+
+MAX_COMMAND = 2**21
+_MOST_SPELLINGS = 32
+_LONGEST_PATH = 1024
+_VARIABLE = re.compile(rf"{DOLLAR}(?:\{{(?:env:)?(\w+)[^}}{DOLLAR}]*+\}}|(?:env:)?(\w+))")
+_BRACES = re.compile(r"\{([^{},]*+,[^{}]*+)\}")
+_MENTIONS = {
+    places.STATE: r"(?<![\w.-])(?<!tool\\)\.inwards(?![\w-])|\binwards[/\\]sessions\b",
+    places.BASELINE: r"(?<![\w.-])inwards-baseline\.json(?![\w.-])",
+    places.SETTINGS: r"\.claude\W{1,6}settings(?:\.local)?\.json(?![\w.-])"
+    r"|\.codex\W{1,6}(?:hooks\.json|config\.toml)|plugins\W{1,6}inwards\.js\b",
+}
+_OUR_COMMAND = (
+    r"(?<![\w.-])inwards(?:[-_](?:hooks|cli))?(?:\.exe|\.main|(?:@|==)[\w.]{1,40})?"
+    r"""[\s"',\[]++(?:--\s++)?(baseline|hook|init)(?![\w./-])|\binwards_hooks\.(client)\b"""
+)
+
+
+class _Refused(Exception):
+    pass
+
+
+def objection(event: Event, text: str) -> str | None:
+    try:
+        if len(text) > MAX_COMMAND:
+            raise TooDeep
+        _Walk(event).script(text, event.tool == "PowerShell", 0)
+    except _Refused as refused:
+        return str(refused)
+    except TooDeep:
+        return "Inwards cannot check a command this long or this deeply nested. Split it up."
+    return None
+
+
+class _Walk:
+    """Follows commands in order, with the folder and the variables that they set."""
+
+    def __init__(self, event: Event) -> None:
+        self.event = event
+        self.places = Places(event)
+        self.folder = event.cwd
+        self.variables: dict[str, list[str]] = {}
+        self.powershell = False
+        self.budget = 4 * MAX_COMMAND
+        self.cleared: set[tuple[str, str, str]] = set()
+
+    def script(self, text: str, powershell: bool, depth: int) -> None:
+        self.budget -= len(text)
+        if self.budget < 0:
+            raise TooDeep
+        outer, self.powershell = self.powershell, powershell
+        self._run(read_commands(text, powershell, depth), depth)
+        self.powershell = outer
+
+    def _run(
+        self, commands: list[Command], depth: int, given: list[str] | None = None
+    ) -> list[str]:
+        """Check commands that share a folder. Return the file names that they may print."""
+        folder, printed = self.folder, []
+        piped: list[str] = []
+        for command in commands:
+            piped = self._command(command, piped if command.feeder else given or [], depth)
+            printed += piped
+        self.folder = folder
+        return printed[-_MOST_SPELLINGS:]
+
+    def _command(self, command: Command, piped: list[str], depth: int) -> list[str]:
+        given = piped if self.powershell else None
+        inner = [name for group in command.inner for name in self._run(group, depth + 1, given)]
+        for target in command.writes:
+            self._check(self._spellings(target, inner), "tee")
+        words = programs.unwrapped(command.words)
+        if self._assigns(command.words, words, inner, piped) or not words:
+            return []
+        words = [spelling for word in words for spelling in self._spellings(word, inner)]
+        if DOLLAR in command.words[0]:  # The variable may hold a launcher, or arguments.
+            words = programs.unwrapped(words[0].split() + words[1:]) or words
+        name = programs.name_of(words[0])
+        if "xargs" in command.words or (self.powershell and name in programs.WRITERS):
+            words += piped
+        if name in programs.FOLDER_CHANGERS:
+            folders = [word for word in words[1:] if not word.startswith("-")]
+            self.folder = self._absolute(folders[0]) if folders else self.event.cwd
+        elif name in programs.POSIX_SHELLS or name in programs.POWERSHELLS:
+            self._shell(name, words, self._input_of(command), depth)
+        elif command.words[0] == OUTPUT and len(command.words) == 1:
+            return inner  # a bracketed group
+        else:
+            self._program(name, words, command)
+        if name in programs.LISTERS or (name == "git" and "ls-files" in words):
+            return [word for word in words[1:] if not word.startswith("-")][:_MOST_SPELLINGS] + (
+                piped[:_MOST_SPELLINGS]
+            )
+        return piped if name in ("grep", "sort", "head", "tail", "uniq") else []
+
+    def _assigns(
+        self, all_words: list[str], words: list[str], inner: list[str], piped: list[str]
+    ) -> bool:
+        """Note the variables that a command sets. Tell whether that is all it does."""
+        for word in all_words[: len(all_words) - len(words)]:
+            if assignment := programs.ASSIGNMENT.match(word):
+                self.variables[assignment[1]] = self._spellings(assignment[2], inner)
+        if words[:1] == ["read"]:
+            self.variables |= dict.fromkeys(words[1:], piped or [""])
+            return True
+        if words[:1] == ["for"] and words[2:3] == ["in"]:
+            name, values = words[1], words[3:]
+        elif self.powershell and words[1:2] == ["="] and len(words) == 3:
+            name, values = words[0].lstrip(DOLLAR), words[2:]
+        elif self.powershell and words[1:2] == ["="]:
+            del words[:2]
+            return False
+        else:
+            return False
+        self.variables[name] = [one for value in values for one in self._spellings(value, inner)]
+        return True
+
+    def _input_of(self, command: Command) -> list[str]:
+        feeder = command.feeder
+        if feeder is None:
+            return command.texts
+        echoes = feeder.words[:1] in (["echo"], ["printf"], ["Write-Output"])
+        return [*command.texts, *feeder.texts, *([" ".join(feeder.words[1:])] if echoes else [])]
+
+    def _shell(self, name: str, words: list[str], input_texts: list[str], depth: int) -> None:
+        powershell = name in programs.POWERSHELLS
+        flag = r"(?i)[-/]c(ommand)?$" if powershell else r"-[a-z]*c[a-z]*$"
+        start = next((at for at, word in enumerate(words) if re.match(flag, word)), None)
+        if name in ("eval", "iex", "invoke-expression"):
+            texts = [" ".join(words[1:])]
+        elif start is None:
+            self._check(words[1:], name)
+            texts = []
+        elif powershell:
+            texts = [" ".join(words[start + 1 :])]
+        else:
+            self._check(words[start + 2 :], name)
+            texts = words[start + 1 : start + 2]
+        for text in texts + input_texts:
+            self.script(text, powershell, depth + 1)
+
+    def _program(self, name: str, words: list[str], command: Command) -> None:
+        if name in ("apply_patch", "applypatch"):
+            from inwards_hooks.patches import read_patch
+
+            changes = read_patch("\n".join(words[1:] + command.texts), self.folder)
+            self._check(
+                [path for change in changes for path in (change.source, change.path)], "tee"
+            )
+            return
+        if programs.sweeps_ignored_files(words):
+            raise _Refused(
+                "Inwards: this would also remove the git-ignored files that hold its hooks and "
+                f"its records of this session. Name the folders to clean. {ASK_THE_USER}"
+            )
+        changed = programs.changed_by(words)
+        if changed is None:
+            return
+        # What goes into `tee` and its like is data; for any other program it may be a script.
+        scripts = [] if name in programs.WRITERS - {"perl"} else self._input_of(command)
+        self._check_our_commands(" ".join(changed + scripts))
+        self._check(changed, name)
+        for script in scripts:
+            self._check_mentions(script)
+
+    def _check_our_commands(self, text: str) -> None:
+        if "inwards" not in text.lower() or re.search(r" (--help|-h)$", text):
+            return
+        for match in re.finditer(_OUR_COMMAND, text, re.IGNORECASE):
+            action = (match[1] or "hook").lower()
+            if action == "init" and (
+                "--dry-run" in text or not re.search("--agent|--remove", text)
+            ):
+                continue
+            reason = {
+                "baseline": "it accepts violations, which is the user's decision. Fix the code",
+                "hook": "only the host may send hook events. To check code, run `inwards check`",
+                "init": "it rewrites the settings that run the hooks",
+            }[action]
+            raise _Refused(f"Inwards: do not run `inwards {action}`: {reason}. {ASK_THE_USER}")
+
+    def _check(self, words: list[str], program: str) -> None:
+        for word in words:
+            if not word or (self.folder, program, word) in self.cleared:
+                continue
+            self.cleared.add((self.folder, program, word))
+            if len(word) < _LONGEST_PATH and (kind := self._kind_of(word, program)):
+                raise _Refused(refusal(_shown(word), kind))
+            # A plain path has had its verdict, which may be that it lies outside the project.
+            if not re.fullmatch(r"[\w./~:-]*[/][\w./~-]*", word) or program == "find":
+                self._check_mentions(word)
+
+    def _check_mentions(self, text: str) -> None:
+        text = text.lower()
+        if "inwards" in text or ".claude" in text or ".codex" in text:
+            for kind, pattern in _MENTIONS.items():
+                if match := re.search(pattern, text):
+                    raise _Refused(refusal(_shown(match[0]), kind))
+
+    def _kind_of(self, word: str, program: str) -> str | None:
+        if word.startswith("-"):
+            word = re.sub(r"^-[\w-]*[=:]?", "", word)
+        if not word or OUTPUT in word:
+            return None
+        path = self._absolute(word)
+        if kind := self.places.kind_of(path):
+            return kind
+        # `ruff check *` may match the baseline and mean no harm.
+        wild = re.search(r"[*?[]", word) and (program in programs.WRITERS or "inw" in word)
+        destroys = program in programs.DESTROYERS
+        return self._reached_by(path, destroys) if wild or destroys else None
+
+    def _reached_by(self, pattern: str, destroys: bool) -> str | None:
+        """Match a wildcard, or a folder to be removed, against the protected files."""
+        from fnmatch import fnmatchcase
+
+        beside = os.path.join(os.path.dirname(pattern), places.BASELINE_FILE)
+        nearby = {beside: places.BASELINE} if self.places.kind_of(beside) else {}
+        wanted = comparable(pattern).split("/")
+        for place, kind in (self.places.known | nearby).items():
+            parts = comparable(place).split("/")
+            if len(wanted) < len(parts) and not (
+                destroys and wanted[-1].startswith((".", "plugins"))
+            ):
+                continue
+            if all(
+                part == glob or (fnmatchcase(part, glob) and (part[:1] != "." or glob[:1] == "."))
+                for part, glob in zip(parts, wanted, strict=False)
+            ) and os.path.lexists(place):
+                return kind
+        return None
+
+    def _absolute(self, word: str) -> str:
+        if self.powershell:
+            word = word.replace("\\", "/")
+        if word == "~" or word.startswith("~/"):
+            word = home_folder(self.event.env) + word[1:]
+        return os.path.join(self.folder, word.replace(OUTPUT, "_"))[-4 * _LONGEST_PATH :]
+
+    def _spellings(self, word: str, printed: list[str]) -> list[str]:
+        """List what a word may expand to, given what its substitutions may print."""
+        found, pending = [], [word]
+        for _ in range(8 * _MOST_SPELLINGS):
+            if not pending:
+                break
+            text = pending.pop()
+            expanded = list(self._expand_once(text, printed)) if len(text) < _LONGEST_PATH else []
+            if expanded:
+                pending += reversed(expanded)
+            else:
+                found.append(text)
+        return [text.replace(DOLLAR, "$") for text in found + pending[-_MOST_SPELLINGS:]]
+
+    def _expand_once(self, word: str, printed: list[str]) -> Iterator[str]:
+        if variable := _VARIABLE.search(word):
+            name = variable[1] or variable[2]
+            known = self.folder if name.upper() == "PWD" else self.event.env.get(name, OUTPUT)
+            values = printed if name == "_" else self.variables.get(name)
+            for value in (values or [known])[:_MOST_SPELLINGS]:
+                yield word[: variable.start()] + value + word[variable.end() :]
+        elif OUTPUT in word and printed:
+            for value in printed[:_MOST_SPELLINGS]:
+                yield word.replace(OUTPUT, value.replace(OUTPUT, "_"))
+        elif not re.search(r"\s", word) and (braces := _BRACES.search(word)):
+            for value in braces[1].split(",")[:_MOST_SPELLINGS]:
+                yield word[: braces.start()] + value + word[braces.end() :]
+
+
+def _shown(word: str) -> str:
+    return word.replace(OUTPUT, "...")[:200]

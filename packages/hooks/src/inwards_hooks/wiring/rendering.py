@@ -1,0 +1,24 @@
+"""Fill in the templates."""
+
+from __future__ import annotations
+
+import json
+import shlex
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from inwards_hooks.wiring.commands import shell_line
+
+
+def render(template: str, **values: object) -> str:
+    environment = Environment(
+        loader=PackageLoader("inwards_hooks.wiring"),
+        undefined=StrictUndefined,
+        keep_trailing_newline=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["json"] = lambda value: json.dumps(value, ensure_ascii=False)
+    environment.filters["shell"] = shell_line
+    environment.filters["posix_shell"] = shlex.join
+    return environment.get_template(f"{template}.j2").render(values)
