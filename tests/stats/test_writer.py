@@ -89,7 +89,7 @@ def test_a_line_has_every_field_and_fits_the_schema(tmp_path):
     [line] = logged(tmp_path)
     schema = json.loads((files("inwards_engine") / "schemas/run-1.json").read_bytes())
     jsonschema.validate(line, schema)
-    assert list(line) == list(schema["properties"])
+    assert [*line, "fileIndexes"] == list(schema["properties"])
     leak = hashlib.sha256("INW001\0shop.a\0Zażółć.".encode()).hexdigest()[:16]
     assert line["fingerprints"] == [leak, leak, runlog.fingerprint(NOTE)]
     assert line["rejected"] == [leak]
@@ -98,6 +98,13 @@ def test_a_line_has_every_field_and_fits_the_schema(tmp_path):
     assert line["files"] == ["shop/a.py"]
     assert line["lines"] == [{"file": "shop/a.py", "added": 2, "removed": 1}]
     assert (line["suppressed"], line["exit"], line["durationMs"]) == (3, 2, 24.8)
+
+
+def test_an_edit_of_several_files_says_where_each_finding_is(tmp_path):
+    found = Finding("INW001", Place(str(tmp_path / "b.py")), "", "", "", [], "error")
+    log(tmp_path, event="PostToolUse", files=["a\udcff.py", "b.py"], findings=[found, LEAK])
+    [line] = logged(tmp_path)
+    assert (line["files"], line["fileIndexes"]) == (["a?.py", "b.py"], [1, 0])
 
 
 def test_the_folder_keeps_itself_out_of_git(shop):

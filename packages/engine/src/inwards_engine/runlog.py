@@ -130,13 +130,14 @@ def append(
 
     try:
         seconds, milliseconds = divmod(time.time_ns() // 1_000_000, 1000)
+        checked = [relative(path) for path in files]
         record = {
             "v": 1,
             "at": f"{time.strftime('%Y-%m-%dT%H:%M:%S', time.gmtime(seconds))}.{milliseconds:03}Z",
             "session_id": session_id,
             "event": event,
             "tool": tool,
-            "files": [relative(path) for path in files],
+            "files": checked,
             "lines": [{"file": relative(p), "added": a, "removed": r} for p, a, r in lines],
             "fingerprints": [fingerprint(finding) for finding in findings],
             "codes": [finding.code for finding in findings],
@@ -146,8 +147,12 @@ def append(
             "exit": exit_code,
             "durationMs": round(duration_ms, 1),
         }
-        line = json.dumps(record, separators=(",", ":")).encode() + b"\n"
-        _write(own_folder(project_folder), line)
+        if event == "PostToolUse" and len(checked) > 1:
+            index_of = {path: index for index, path in enumerate(checked)}
+            record["fileIndexes"] = [index_of.get(relative(found.path), 0) for found in findings]
+        line = json.dumps(record, separators=(",", ":"), ensure_ascii=False) + "\n"
+        # Strict readers refuse the lone surrogates that stand for a file name's stray bytes.
+        _write(own_folder(project_folder), line.encode(errors="replace"))
     except (InwardsError, OSError, ValueError):
         pass
 

@@ -1,0 +1,99 @@
+"""The `stats` command, which both `inwards` and `inwards-stats` mount."""
+
+import sys
+from importlib import import_module
+from typing import Annotated, Literal
+
+import typer
+
+from inwards_engine import InwardsError
+
+app = typer.Typer(
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from inwards_stats import __version__
+
+        print(__version__)
+        raise typer.Exit
+
+
+@app.command("stats")
+def stats(
+    paths: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[DIR]", help="The project. Default: the one you are in."),
+    ] = None,
+    format_name: Annotated[
+        Literal["text", "json", "html"], typer.Option("--format", help="html is a page to share.")
+    ] = "text",
+    since: Annotated[
+        str | None, typer.Option(metavar="WHEN", help="Count from a date, time or age (7d). UTC.")
+    ] = None,
+    until: Annotated[
+        str | None, typer.Option(metavar="WHEN", help="Count up to and including this.")
+    ] = None,
+    export_to: Annotated[
+        str | None, typer.Option("--export", metavar="FILE", help="Write the logs to one file.")
+    ] = None,
+    redact: Annotated[
+        bool, typer.Option("--redact", help="Hash the export's paths, fingerprints and sessions.")
+    ] = False,
+    exports: Annotated[
+        list[str] | None,
+        typer.Option("--from", metavar="FILE...", help="Read exports, one for each partner."),
+    ] = None,
+    config: Annotated[str | None, typer.Option(hidden=True)] = None,
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", callback=_print_version, is_eager=True, help="Print the version."
+        ),
+    ] = False,
+) -> None:
+    """Read the run log: fix rate, violation rate and hook latency."""
+    paths = paths or []
+    if config is not None:
+        raise InwardsError("stats reads the whole project and takes no --config. Name its folder.")
+    if redact and export_to is None:
+        raise InwardsError("--redact needs --export FILE.")
+    if exports and export_to is not None:
+        raise InwardsError("--export writes a project's own logs, so it cannot go with --from.")
+    if len(paths) > 1 and not exports:
+        raise InwardsError("stats takes one folder. To compare exports, use --from FILE...")
+
+    # `inwards --help` imports this module too.
+    from inwards_stats import discovery, report
+    from inwards_stats.formats.wording import HOW_TO_START, counted
+    from inwards_stats.period import Period
+    from inwards_stats.records import read_logs
+
+    period = Period.parse(since, until)
+    render = import_module(f"inwards_stats.formats.{format_name}").render
+    if exports:
+        # An option takes one value, so the files after the first arrive as arguments.
+        print(render(report.of_partners([*exports, *paths], period)))
+        return
+
+    project = discovery.find_project(paths[0] if paths else None)
+    log = read_logs(discovery.find_logs(project))
+    notes = sys.stdout if format_name == "text" else sys.stderr
+    if export_to is not None:
+        from inwards_stats.export import export
+
+        runs = [run for run in log.runs if run.at in period]
+        export(runs, export_to, project, redact)
+        kind = "redacted" if redact else "with real paths and session ids (--redact hashes them)"
+        print(f"Wrote {counted(len(runs), 'line')} to {export_to}, {kind}.", file=notes)
+        if log.skipped:
+            print(f"Left out {counted(log.skipped, 'unreadable line')}.", file=notes)
+    if export_to is None or format_name != "text":
+        print(render(report.of_project(log, period)))
+    if not log.runs:
+        print(f"\nNo runs are logged in {project}. {HOW_TO_START}", file=notes)

@@ -1,0 +1,1 @@
+"""One module for each value of `--format`, with `render(report) -> str`."""

@@ -1,0 +1,91 @@
+"""`--format html`."""
+
+import pytest
+
+from tests.browser import chromium, open_page
+from tests.shop import write
+from tests.stats.logs import edit, encoded, lifelike_log, moment, stop, write_log
+
+MARKUP = '<img src=x onerror="alert(1)">żółć{{ 1 }}'
+DAY = 24 * 3600
+
+
+@pytest.mark.parametrize(
+    ("span", "unit"), [(0, "hour"), (3 * DAY, "day"), (90 * DAY, "week"), (900 * DAY, "4 weeks")]
+)
+def test_the_trend_picks_its_step(tmp_path, stats, span, unit):
+    write_log(tmp_path, [edit("x"), edit(at=moment(span))])
+    assert f"Per {unit}." in stats(".", "--format", "html")
+
+
+def test_the_page_is_ascii_and_text_stays_text(tmp_path, stats):
+    write_log(tmp_path, [edit("x", MARKUP, codes=[MARKUP])] * 2)
+    page = stats(".", "--format", "html")
+    assert page.startswith("<!DOCTYPE html>") and page.isascii()
+    assert "<img" not in page and page.count("&lt;img") == 3
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as started:
+        yield started
+
+
+@pytest.fixture
+def show(browser, tmp_path, stats):
+    def opened(*arguments, **options):
+        write(tmp_path, {"report.html": stats(*arguments, "--format", "html")})
+        return open_page(browser, tmp_path / "report.html", **options)
+
+    return opened
+
+
+def cells(page, rows):
+    return [row.locator("th, td").all_inner_texts() for row in page.locator(rows).all()]
+
+
+@pytest.mark.external
+def test_the_page_shows_the_figures(tmp_path, show):
+    lines = [edit("x"), edit(), edit("y", MARKUP), edit("y", MARKUP), edit("y", MARKUP)]
+    later = [edit("z", "b.py", durationMs=100, at=moment(2 * DAY)), stop("z", at=moment(2 * DAY))]
+    write_log(tmp_path, lines + later)
+    with show(".") as page:
+        assert page.locator(".headline strong").all_inner_texts() == ["33%", "50", "20 ms"]
+        assert page.locator(".verdict").all_inner_texts() == ["Not met", "Met", "Met"]
+        assert page.locator("#fixed circle").all_text_contents() == [
+            "Sep 01, 2026: 50% (9% to 91%)",
+            "Sep 03, 2026: 0% (0% to 79%)",
+        ]
+        assert cells(page, "#rules tbody tr")[0][:3] == ["INW001", "1 of 3", "33% (6% to 79%)"]
+        assert page.locator(".histogram .count").all_text_contents() == ["5", "1"]
+        assert page.locator(".histogram .slow").count() == 1
+        assert cells(page, "#stuck tbody tr") == [
+            [MARKUP, "INW001", "1 of 1", "2", "2"],
+            ["b.py", "INW001", "1 of 1", "0", "0"],
+        ]
+
+
+@pytest.mark.external
+@pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 360)])
+def test_partners_in_light_and_dark_wide_and_narrow(tmp_path, show, scheme, width):
+    write(tmp_path, {f"{name}.jsonl": encoded(lifelike_log(300, name)) for name in "ab"})
+    with show("--from", "a.jsonl", "b.jsonl", color_scheme=scheme, width=width) as page:
+        assert [row[0] for row in cells(page, "#partners tr")] == ["Partner", "a", "b", "Pooled"]
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+        red = page.evaluate("+getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0]")
+        assert (red < 128) == (scheme == "dark")
+
+
+@pytest.mark.external
+def test_the_page_of_no_log(show):
+    with show(".") as page:
+        assert page.locator(".verdict").all_inner_texts() == ["No data"] * 3
+        assert "run-log = true" in page.inner_text("header")
+
+
+@pytest.mark.external
+@pytest.mark.parametrize("fault", ['<img src="other.png">', "<script>missing()</script>"])
+def test_the_browser_helper_notices_faults(tmp_path, browser, fault):
+    write(tmp_path, {"page.html": fault})
+    with pytest.raises(AssertionError), open_page(browser, tmp_path / "page.html"):
+        pass
