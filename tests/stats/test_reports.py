@@ -40,6 +40,16 @@ def test_the_sample_report(shop, command):
     assert (done.returncode, done.stdout, done.stderr) == (0, SAMPLE_REPORT, "")
 
 
+@pytest.mark.parametrize("arguments", [[], [".", "--format", "json"], ["--format", "html", "."]])
+def test_a_plain_report_skips_typer_and_reads_the_same(shop, arguments):
+    write_log(shop.root, SAMPLE_LOG)
+    options = {"program": "inwards-stats", "env": {"PYTHONPROFILEIMPORTTIME": "1"}}
+    plain = shop.run(*arguments, **options)
+    through_typer = shop.run("--format=text", *arguments, **options)
+    assert (" typer\n" in plain.stderr, " typer\n" in through_typer.stderr) == (False, True)
+    assert plain.stdout == through_typer.stdout != ""
+
+
 def test_rejected_suppressions_get_a_line(tmp_path, stats):
     write_log(tmp_path, [edit("x", rejected=["x" * 16])])
     assert "\nRejected suppressions: 1 " in stats(".")

@@ -1,12 +1,11 @@
 """The `stats` command, which both `inwards` and `inwards-stats` mount."""
 
-import sys
-from importlib import import_module
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
 from inwards_engine import InwardsError
+from inwards_stats.formats import FormatName
 
 app = typer.Typer(
     add_completion=False,
@@ -31,7 +30,7 @@ def stats(
         typer.Argument(metavar="[DIR]", help="The project. Default: the one you are in."),
     ] = None,
     format_name: Annotated[
-        Literal["text", "json", "html"], typer.Option("--format", help="html is a page to share.")
+        FormatName, typer.Option("--format", help="html is a page to share.")
     ] = "text",
     since: Annotated[
         str | None, typer.Option(metavar="WHEN", help="Count from a date, time or age (7d). UTC.")
@@ -69,31 +68,15 @@ def stats(
         raise InwardsError("stats takes one folder. To compare exports, use --from FILE...")
 
     # `inwards --help` imports this module too.
-    from inwards_stats import discovery, report
-    from inwards_stats.formats.wording import HOW_TO_START, counted
-    from inwards_stats.period import Period
-    from inwards_stats.records import read_logs
+    from inwards_stats.running import run_stats
 
-    period = Period.parse(since, until)
-    render = import_module(f"inwards_stats.formats.{format_name}").render
-    if exports:
+    run_stats(
+        paths[0] if paths and not exports else None,
+        format_name,
+        since=since,
+        until=until,
         # An option takes one value, so the files after the first arrive as arguments.
-        print(render(report.of_partners([*exports, *paths], period)))
-        return
-
-    project = discovery.find_project(paths[0] if paths else None)
-    log = read_logs(discovery.find_logs(project))
-    notes = sys.stdout if format_name == "text" else sys.stderr
-    if export_to is not None:
-        from inwards_stats.export import export
-
-        runs = [run for run in log.runs if run.at in period]
-        export(runs, export_to, project, redact)
-        kind = "redacted" if redact else "with real paths and session ids (--redact hashes them)"
-        print(f"Wrote {counted(len(runs), 'line')} to {export_to}, {kind}.", file=notes)
-        if log.skipped:
-            print(f"Left out {counted(log.skipped, 'unreadable line')}.", file=notes)
-    if export_to is None or format_name != "text":
-        print(render(report.of_project(log, period)))
-    if not log.runs:
-        print(f"\nNo runs are logged in {project}. {HOW_TO_START}", file=notes)
+        exports=exports and [*exports, *paths],
+        export_to=export_to,
+        redact=redact,
+    )
