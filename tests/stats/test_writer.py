@@ -9,8 +9,7 @@ from importlib.resources import files
 
 import jsonschema
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from inwards_engine import InwardsError, runlog
 from inwards_engine.findings import Finding, Place
