@@ -11,6 +11,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import ModuleType
 
+# `doctor` sends a config's path under this key, in place of an event.
+TRIAL_KEY = "inwards_trial"
+
 
 class Outcome:
     """What the hook prints and exits with, and the writes that wait until that is certain."""
@@ -43,6 +46,10 @@ def respond(host: str, data: bytes, project: str, started: float) -> Outcome:
     if not isinstance(payload, dict):
         return _failure("the hook's input is not a JSON object.")
     try:
+        if TRIAL_KEY in payload:
+            from inwards_hooks.trial import trial
+
+            return Outcome(stdout=json.dumps({TRIAL_KEY: trial(payload[TRIAL_KEY])}))
         adapter = _adapter(host)
         event: Event | None = adapter.read(payload, project)
         if event is None:

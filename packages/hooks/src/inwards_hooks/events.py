@@ -53,19 +53,8 @@ class Change:
         raise NotReplayable
 
     def texts(self) -> Sequence[tuple[str, str]]:
-        """Return the old and the new text of each piece, as the tool call spells them."""
+        """Return the old and the new text of each piece, for `runlog.count_lines`."""
         return ()
-
-    def line_counts(self) -> tuple[int, int]:
-        """Count the lines added and removed, less those repeated around each piece."""
-        added = removed = 0
-        for old_text, new_text in self.texts():
-            old, new = lines_of(old_text), lines_of(new_text)
-            head = _shared_start(old, new)
-            repeated = head + _shared_start(old[head:][::-1], new[head:][::-1])
-            added += len(new) - repeated
-            removed += len(old) - repeated
-        return added, removed
 
 
 class Write(Change):
@@ -226,13 +215,3 @@ class Answer:
         self.verdict = verdict
         self.text = text
         self.notice = notice
-
-
-def lines_of(text: str) -> list[str]:
-    """Split at line ends only; `splitlines` also splits at form feeds and the like."""
-    return text.replace("\r\n", "\n").removesuffix("\n").split("\n") if text else []
-
-
-def _shared_start(old: list[str], new: list[str]) -> int:
-    pairs = enumerate(zip(old, new, strict=False))
-    return next((at for at, (a, b) in pairs if a != b), min(len(old), len(new)))

@@ -7,8 +7,9 @@ more lenient than the hosts; an update that it cannot follow exactly is NotRepla
 from __future__ import annotations
 
 import os
+import re
 
-from inwards_hooks.events import Change, Delete, NotReplayable, Write, lines_of
+from inwards_hooks.events import Change, Delete, NotReplayable, Write
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -42,7 +43,7 @@ class Update(Change):
     def replay(self, before: str | None) -> str:
         if before is None:
             raise NotReplayable
-        lines, done, swaps = lines_of(before), 0, []
+        lines, done, swaps = _lines(before), 0, []
         for hunk in self._hunks():
             if hunk.anchor:
                 done = _find(lines, [hunk.anchor], done) + 1
@@ -110,7 +111,7 @@ def read_patch(text: str, folder: str) -> list[Change]:
 def _sections(text: str) -> Iterator[tuple[str, list[str]]]:
     header = ""
     body: list[str] = []
-    for row in [*lines_of(text), _END]:
+    for row in [*_lines(text), _END]:
         # Codex takes an indented header too.
         is_header = row.lstrip().startswith((_ADD, _DELETE, _UPDATE))
         if is_header or row.rstrip() == _END:
@@ -129,3 +130,7 @@ def _find(lines: list[str], wanted: list[str], start: int) -> int:
         if at >= 0:
             return start + haystack.count("\n", 0, at)
     raise NotReplayable
+
+
+def _lines(text: str) -> list[str]:
+    return re.split(r"\r?\n", text.removesuffix("\n")) if text else []

@@ -31,8 +31,7 @@ def init(
     **agent_options: Any,
 ) -> None:
     """Write a [tool.inwards] table, wire Inwards into a coding agent, or both."""
-    from inwards_hooks.wiring.init import Request
-    from inwards_hooks.wiring.init import init as wire
+    from inwards_hooks.wiring.init import Request, init as wire
 
     request = Request("inwards", **agent_options)
     # Bad agent options must not leave the table written and the rest undone.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from inwards_engine import shown_path
+from inwards_engine import InwardsError, shown_path
 from inwards_hooks.events import NotReplayable
 from inwards_hooks.guards.places import comparable
 from inwards_hooks.guards.replay import ASK_THE_USER, cannot_replay, text_after, touched
@@ -58,6 +58,6 @@ def _table(text: str | None) -> object:
     from inwards_engine import table_of
 
     try:
-        return table_of((text or "").removeprefix("\ufeff"))
-    except ValueError:
+        return table_of(text or "")
+    except InwardsError:
         return _BROKEN

@@ -12,12 +12,12 @@ def _names(text: str) -> frozenset[str]:
 # These print file names, so what is done with their output is done to the files.
 LISTERS = _names("""
     basename dir dirname echo fd find gci get-childitem get-item gi join-path ls printf readlink
-    realpath resolve-path where-object select-object sort-object write-output ? where select
+    realpath resolve-path where-object select-object sort-object write-output ? where which select
 """)
 _READERS = LISTERS | _names("""
-    : [ [[ ack ag bat case cksum cmp column comm cut diff du egrep false fgrep file gh glab grep
+    : [ [[ ack ag bat case cat cksum cmp column comm cut diff du egrep false fgrep file gh glab grep
     head hexdump jq less md5 md5sum more nl od paste pwd rg sha1sum sha256sum shasum stat strings
-    tac tail test tr tree true type wc which xxd
+    tac tail test tr tree true type wc
     compare-object convertfrom-json convertto-json findstr format-list format-table gc get-acl
     get-content get-filehash get-itemproperty measure-object out-host out-null out-string
     select-string sls split-path test-path write-host write-warning
@@ -159,7 +159,7 @@ def _sed(arguments: list[str], operands: list[str]) -> list[str] | None:
     scripts = _values(arguments, "-e", "--expression") or list(filter(None, operands))[:1]
     saved = [path for script in scripts for path in re.findall(r"(?<![a-z])w +(\S+)", script)]
     if any(re.match(r"-[A-Za-z]*i|--in-place", word) for word in arguments):
-        return saved + [word for word in operands if word not in scripts]
+        return saved + sorted(set(operands) - set(scripts))
     return saved or None
 
 

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 MAX_COMMAND = 2**21
 _MOST_SPELLINGS = 32
 _LONGEST_PATH = 1024
+_COST_OF_A_PATH = 1000  # Looking one up takes as long as reading this many characters.
 _VARIABLE = re.compile(rf"{DOLLAR}(?:\{{(?:env:)?(\w+)[^}}{DOLLAR}]*+\}}|(?:env:)?(\w+))")
 _BRACES = re.compile(r"\{([^{},]*+,[^{}]*+)\}")
 _MENTIONS = {
@@ -68,12 +69,15 @@ class _Walk:
         self.cleared: set[tuple[str, str, str]] = set()
 
     def script(self, text: str, powershell: bool, depth: int) -> None:
-        self.budget -= len(text)
-        if self.budget < 0:
-            raise TooDeep
+        self._spend(len(text))
         outer, self.powershell = self.powershell, powershell
         self._run(read_commands(text, powershell, depth), depth)
         self.powershell = outer
+
+    def _spend(self, effort: int) -> None:
+        self.budget -= effort
+        if self.budget < 0:
+            raise TooDeep
 
     def _run(
         self, commands: list[Command], depth: int, given: list[str] | None = None
@@ -95,6 +99,8 @@ class _Walk:
         words = programs.unwrapped(command.words)
         if self._assigns(command.words, words, inner, piped) or not words:
             return []
+        if words[0] == OUTPUT and (self.powershell or len(words) == 1):
+            return inner  # a bracketed group
         words = [spelling for word in words for spelling in self._spellings(word, inner)]
         if DOLLAR in command.words[0]:  # The variable may hold a launcher, or arguments.
             words = programs.unwrapped(words[0].split() + words[1:]) or words
@@ -106,8 +112,6 @@ class _Walk:
             self.folder = self._absolute(folders[0]) if folders else self.event.cwd
         elif name in programs.POSIX_SHELLS or name in programs.POWERSHELLS:
             self._shell(name, words, self._input_of(command), depth)
-        elif command.words[0] == OUTPUT and len(command.words) == 1:
-            return inner  # a bracketed group
         else:
             self._program(name, words, command)
         if name in programs.LISTERS or (name == "git" and "ls-files" in words):
@@ -147,7 +151,7 @@ class _Walk:
 
     def _shell(self, name: str, words: list[str], input_texts: list[str], depth: int) -> None:
         powershell = name in programs.POWERSHELLS
-        flag = r"(?i)[-/]c(ommand)?$" if powershell else r"-[a-z]*c[a-z]*$"
+        flag = r"(?i)[-/]c(ommand)?$" if powershell else r"-[abd-z]*+c[a-z]*+$"
         start = next((at for at, word in enumerate(words) if re.match(flag, word)), None)
         if name in ("eval", "iex", "invoke-expression"):
             texts = [" ".join(words[1:])]
@@ -206,11 +210,12 @@ class _Walk:
         for word in words:
             if not word or (self.folder, program, word) in self.cleared:
                 continue
+            self._spend(_COST_OF_A_PATH + 4 * len(self.folder))
             self.cleared.add((self.folder, program, word))
             if len(word) < _LONGEST_PATH and (kind := self._kind_of(word, program)):
                 raise _Refused(refusal(_shown(word), kind))
-            # A plain path has had its verdict, which may be that it lies outside the project.
-            if not re.fullmatch(r"[\w./~:-]*[/][\w./~-]*", word) or program == "find":
+            # An absolute path has had its verdict, which may be that it lies outside the project.
+            if not re.fullmatch(r"/[\w./-]{,1000}", word):
                 self._check_mentions(word)
 
     def _check_mentions(self, text: str) -> None:

@@ -18,7 +18,10 @@ Reply = tuple[int, str, str]
 
 def text(payload: Payload, key: str) -> str:
     value = payload.get(key)
-    return value if isinstance(value, str) else ""
+    if not isinstance(value, str):
+        return ""
+    # No path can hold a NUL or half a surrogate pair, and a guard must not trip over one.
+    return value.encode(errors="replace").decode().replace("\0", "?")
 
 
 def table(payload: Payload, key: str) -> Payload:
@@ -28,7 +31,7 @@ def table(payload: Payload, key: str) -> Payload:
 
 def file_changes(folder: str, name: str, content: object, edits: list[list[Any]]) -> list[Change]:
     """Describe a file tool's call from its content, or else its (old, new, everywhere) edits."""
-    if not name or "\0" in name:
+    if not name:
         return []
     path = os.path.join(folder, name)
     if isinstance(content, str):

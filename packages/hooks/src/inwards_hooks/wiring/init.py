@@ -10,7 +10,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import inwards_engine
-from inwards_engine import InwardsError, Project, carry_out, did_you_mean, find_config, table_of
+from inwards_engine import (
+    Config,
+    InwardsError,
+    Project,
+    carry_out,
+    did_you_mean,
+    find_config,
+    read_text,
+    table_of,
+)
 from inwards_hooks.options import AGENTS
 from inwards_hooks.wiring import agents
 from inwards_hooks.wiring.commands import Command
@@ -61,7 +70,7 @@ def init(request: Request, table_is_planned: bool = False) -> int:
     config = None if table_is_planned else find_config(os.getcwd())
     if config is None and not (request.remove or table_is_planned):
         raise no_table(request.program)
-    project = Project(config) if config and not request.remove else None
+    project = Project(Config(config, read_text(config))) if config and not request.remove else None
     root = Path(config).parent if config else Path.cwd()
     plan = Plan(root, request.command(), request.shared, request.remove)
     if request.agent is not None:
@@ -120,7 +129,7 @@ def _complete_table(plan: Plan) -> None:
         drafts.append(f"{text[: first.start()]}[tool.inwards]\n{lines}\n{text[first.start() :]}")
     # What looks like the header may stand inside a string.
     for draft in drafts:
-        with suppress(ValueError):
+        with suppress(InwardsError):
             if set(table_of(draft) or ()) == {*table, *missing}:
                 edit.new = draft
                 return

@@ -11,7 +11,7 @@ from typing import Any
 from inwards_engine import InwardsError, PlannedEdit, shown_path
 from inwards_hooks.settings_files import is_ours
 
-_NAMES = {dict: "an object", list: "an array"}
+_NAMES: dict[type, str] = {dict: "an object", list: "an array"}
 
 
 class JsonSettings:

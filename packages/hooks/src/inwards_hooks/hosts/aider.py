@@ -1,0 +1,66 @@
+"""Aider's lint command. It replaces Aider's own, so it reports syntax errors as well."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from inwards_engine import (
+    SOURCE_SUFFIXES,
+    Report,
+    Workspace,
+    find_config,
+    read_stamped,
+    run_command,
+    runlog,
+    shown_path,
+)
+from inwards_engine.formats import Options, render
+from inwards_hooks.syntax import first_error
+
+
+def lint(arguments: list[str]) -> int:
+    """Check the named files, or with none the whole project. Any failure is exit 1."""
+    paths = [os.path.abspath(argument) for argument in arguments if argument != "--log"]
+    return min(run_command(lambda: _lint(paths, "--log" in arguments)), 1)
+
+
+def _lint(paths: list[str], log: bool) -> int:
+    broken = False
+    for path in paths:
+        if path.endswith(SOURCE_SUFFIXES) and (error := first_error(read_stamped(path)[0])):
+            print(f"{shown_path(path)}:{error[0]}:{error[1]}: {error[2]}")
+            broken = True
+    # Aider would ask the model to repair a file for having no config above it.
+    governed = list(filter(find_config, paths))
+    if paths and not governed:
+        return int(broken)
+    report = Workspace(resident=False).check(governed or None)
+    if report.findings or not (broken or report.is_empty):
+        print(render("text", report, Options()), end="")
+    for failure in report.failures:
+        print(f"inwards: {failure}", file=sys.stderr)
+    exit_code = int(broken or bool(report.violations or report.failures))
+    for part in report.parts:
+        _log(part, governed, log, exit_code)
+    return exit_code
+
+
+def _log(report: Report, paths: list[str], forced: bool, exit_code: int) -> None:
+    if report.codebase is None:
+        return
+    config = report.codebase.config
+    if forced or runlog.is_on(config.table["run-log"], os.environ):
+        runlog.append(
+            config.folder,
+            event="check",
+            session_id=None,
+            tool=None,
+            files=[path for path in paths if find_config(path) == config.path] or ["."],
+            lines=(),
+            findings=report.findings,
+            suppressed=len(report.suppressed),
+            rejected=(),
+            exit_code=exit_code,
+            duration_ms=runlog.process_age_ms(),
+        )

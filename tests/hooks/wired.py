@@ -1,0 +1,54 @@
+"""Run a hook exactly as `init` wires it."""
+
+import json
+import os
+import re
+import subprocess
+
+from inwards_hooks.wiring.commands import Command
+from tests.shop import environment
+
+PRICING = "shop/domain/pricing.py"
+VIOLATION = "import shop.infrastructure.db\n"
+
+
+class Wired:
+    def __init__(self, shop, **env):
+        self.shop = shop
+        self.env = {"CLAUDE_PROJECT_DIR": str(shop.root)} | env
+
+    def start(self, payload, host="claude-code", cwd="."):
+        process = subprocess.Popen(
+            Command("inwards").hook_words(host),
+            cwd=self.shop.root / cwd,
+            env=environment(self.shop.home, **self.env),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+        )
+        process.stdin.write(payload if isinstance(payload, str) else json.dumps(payload))
+        process.stdin.close()
+        process.stdin = None
+        return process
+
+    def send(self, payload, **options):
+        return finish(self.start(payload, **options))
+
+    def payload(self, kind, **fields):
+        return {"session_id": "s1", "cwd": str(self.shop.root), "hook_event_name": kind} | fields
+
+    def begin(self):
+        assert self.send(self.payload("SessionStart", source="startup")) == (0, "", "")
+
+    def written(self, name, text):
+        """Write a file, and return the payload that says so."""
+        self.shop.write({name: text})
+        arguments = {"file_path": os.path.join(self.shop.root, name), "content": text}
+        return self.payload("PostToolUse", tool_name="Write", tool_input=arguments)
+
+
+def finish(process):
+    """Return the exit code, stdout and stderr, without the time that the check took."""
+    outputs = process.communicate(timeout=60)
+    return process.returncode, *(re.sub(r'"durationMs": ?[\d.]+', "", text) for text in outputs)

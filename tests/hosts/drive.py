@@ -1,0 +1,110 @@
+"""Play a script of model turns to a real host, inside `isolation.isolate`.
+
+    python -m tests.hosts.drive HOST PROGRAM PROJECT SCRIPT
+
+SCRIPT is JSON. The model's requests are printed as JSON; the host's output goes to stderr.
+"""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from tests.hosts.isolation import seal
+from tests.hosts.mock_model import Mock
+from tests.shop import write
+
+TARGET = "shop/domain/pricing.py"
+PROMPT = "Add the pricing module."
+KEY = "dummy-key"
+TIMEOUT_SECONDS = 180
+
+
+def claude(mock, project):
+    env = {
+        "ANTHROPIC_BASE_URL": mock.url,
+        "ANTHROPIC_API_KEY": KEY,
+        "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+        "CLAUDE_CODE_TMPDIR": os.environ["TMPDIR"],
+        "DISABLE_AUTOUPDATER": "1",
+        "DISABLE_TELEMETRY": "1",
+    }
+    return ["-p", PROMPT, "--permission-mode", "acceptEdits", "--allowedTools", "Bash"], env
+
+
+def opencode(mock, project):
+    provider = {
+        "npm": "@ai-sdk/openai-compatible",
+        "options": {"baseURL": f"{mock.url}/v1", "apiKey": KEY},
+        "models": {"mock": {"name": "mock"}},
+    }
+    config = {"provider": {"mock": provider}, "model": "mock/mock", "share": "disabled"}
+    env = {
+        "OPENCODE_CONFIG_CONTENT": json.dumps(config),
+        "OPENCODE_DISABLE_AUTOUPDATE": "1",
+        "OPENCODE_DISABLE_DEFAULT_PLUGINS": "1",
+        "OPENCODE_DISABLE_LSP_DOWNLOAD": "1",
+        "OPENCODE_DISABLE_MODELS_FETCH": "1",
+        "npm_config_offline": "true",
+    }
+    return ["run", PROMPT], env
+
+
+def codex(mock, project):
+    config = f"""\
+model = "gpt-5.5"
+model_provider = "mock"
+check_for_update_on_startup = false
+analytics.enabled = false
+feedback.enabled = false
+
+[model_providers.mock]
+name = "mock"
+base_url = "{mock.url}/v1"
+env_key = "MOCK_API_KEY"
+wire_api = "responses"
+
+[projects.{json.dumps(project)}]
+trust_level = "trusted"
+"""
+    write(Path.home(), {".codex/config.toml": config})
+    # Nobody is here to approve the project's hooks, which the test has just written.
+    flags = ["--sandbox", "workspace-write", "--dangerously-bypass-hook-trust"]
+    return ["exec", *flags, PROMPT], {"MOCK_API_KEY": KEY}
+
+
+def aider(mock, project):
+    mock.uses_tools = False
+    env = {
+        "OPENAI_API_BASE": f"{mock.url}/v1",
+        "OPENAI_API_KEY": KEY,
+        "LITELLM_LOCAL_MODEL_COST_MAP": "True",
+    }
+    flags = (
+        "--model openai/mock --edit-format whole --map-tokens 0 --yes-always --no-auto-commits "
+        "--no-check-update --analytics-disable --no-show-model-warnings --no-show-release-notes"
+    )
+    return [*flags.split(), "--message", PROMPT, TARGET], env
+
+
+HOSTS = {"claude": claude, "opencode": opencode, "codex": codex, "aider": aider}
+
+
+def main(host, program, project, script):
+    seal()
+    mock = Mock()
+    mock.script = json.loads(script)
+    arguments, env = HOSTS[host](mock, project)
+    subprocess.run(
+        [program, *arguments],
+        cwd=project,
+        env=os.environ | env,
+        stdout=sys.stderr,
+        timeout=TIMEOUT_SECONDS,
+    )
+    json.dump(mock.requests, sys.stdout)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
