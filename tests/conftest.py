@@ -17,12 +17,15 @@ def shop(tmp_path):
 def check_shop(shop):
     """Lay files over the shop, check it through the public API, and list what is found."""
 
+    def shown(found):
+        return inwards_engine.shown_path(found.path, shop.root)
+
     def check(files, config="", select=None, paths=None):
         shop.configure(config)
         shop.write(files)
         project = inwards_engine.Project(shop.root / "pyproject.toml")
         return [
-            f"{found.code} {found.file}:{found.line}" + ("" if found.is_error else " warning")
+            f"{found.code} {shown(found)}:{found.line}" + ("" if found.is_error else " warning")
             for found in project.check(paths).findings
             if select in (None, found.code)
         ]

@@ -8,6 +8,12 @@ import sys
 
 
 def main() -> int:
+    if sys.argv[1:2] == ["hook"]:
+        # First of all: a hook cleans `sys.path`, and has its own exit codes.
+        from inwards_hooks.main import main as hooks_main
+
+        return hooks_main("inwards")
+
     from inwards_engine import run_command
 
     return run_command(_dispatch)
@@ -15,10 +21,11 @@ def main() -> int:
 
 def _dispatch() -> int:
     arguments = sys.argv[1:]
-    if arguments[:1] == ["hook"]:
-        from inwards_hooks.main import main as hooks_main
+    if arguments[:1] == ["check"]:
+        from inwards_cli.checking import check_plainly
 
-        return hooks_main("inwards")
+        if (exit_code := check_plainly(arguments[1:])) is not None:
+            return exit_code
 
     from inwards_cli.app import run
 

@@ -1,10 +1,64 @@
 """The Inwards engine: config, scanning, rules and reports.
 
-Other packages use only what this module exports. Each name is imported on first use,
-since a hook starts a fresh interpreter for every edit.
+Other packages use only what this module exports, and the public parts that README.md lists.
+Each name is imported on first use, since a hook starts a fresh interpreter for every edit.
 """
 
 __version__ = "0.8.0"
 
-from inwards_engine.errors import *
-from inwards_engine.files import *
+_EXPORTS = {
+    "codebase": ("Codebase",),
+    "config.contexts": ("Context",),
+    "config.discovery": (
+        "CONFIG_NAME",
+        "find_config",
+        "folders_upward",
+        "has_table",
+        "workspace_members",
+    ),
+    "config.layers": ("Layer",),
+    "config.model": ("Config", "parse_toml", "table_of"),
+    "config.patterns": ("Owners", "Pattern", "is_within", "lineage"),
+    "config.positions": ("Positions",),
+    "config.specs": ("Key",),
+    "edits": ("PlannedEdit", "between_markers", "carry_out"),
+    "errors": (
+        "ConfigError",
+        "InwardsError",
+        "closest",
+        "did_you_mean",
+        "run_command",
+        "shown_path",
+    ),
+    "files": (
+        "MAX_FILE_BYTES",
+        "is_unchanged",
+        "read_stamped",
+        "read_text",
+        "rewrite_text",
+        "stamp_of",
+        "write_atomically",
+    ),
+    "findings": ("ERROR", "WARNING", "Finding", "Place", "listed"),
+    "git": ("ignored_among", "run_git", "work_tree_of"),
+    "graph": ("cyclic_groups", "reachable", "shortest_path"),
+    "identity": ("Identity", "cycle_links", "renamed", "split_new"),
+    "index": ("SOURCE_SUFFIXES", "STANDARD_LIBRARY", "File"),
+    "links": ("ENTERS", "ImportGraph", "links_of"),
+    "parallel": ("parallel_map",),
+    "policy": ("advise",),
+    "project": ("BASELINE_NAME", "Project"),
+    "report": ("Report",),
+    "rules": ("RULES", "Rule"),
+    "scan.kinds": ("ALL_KINDS", "DYNAMIC", "FUNCTION", "KIND_NAMES", "LOAD", "TYPE_ONLY"),
+    "scan.source": ("Import", "Source"),
+    "workspace": ("Workspace",),
+}
+
+
+def __getattr__(name: str) -> object:
+    for module, names in _EXPORTS.items():
+        if name in names:
+            globals()[name] = getattr(__import__(f"{__name__}.{module}", fromlist=names), name)
+            return globals()[name]
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

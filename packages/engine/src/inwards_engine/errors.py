@@ -17,8 +17,11 @@ class InwardsError(Exception):
 class ConfigError(InwardsError):
     """A config or baseline that cannot be used."""
 
-    def __init__(self, file: str, problem: str, key: str = "") -> None:
-        super().__init__(file, problem, key)
+    def __init__(
+        self, file: str, problem: str, key: str = "", steps: tuple[str | int, ...] = ()
+    ) -> None:
+        super().__init__(file, problem, key, steps)
+        self.steps = steps
         self.file = file
         self.problem = problem
         self.key = key

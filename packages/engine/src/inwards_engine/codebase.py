@@ -1,0 +1,211 @@
+"""One check's view of a project: what every rule is handed."""
+
+from __future__ import annotations
+
+import os
+
+from inwards_engine.files import is_unchanged, read_stamped
+from inwards_engine.index import SEPARATOR, Index
+from inwards_engine.parallel import parallel_map
+from inwards_engine.scan.decoding import UndecodableError, decode
+from inwards_engine.scan.source import Source
+from inwards_engine.walk import Tree
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Mapping, Sequence
+    from typing import Any, TypeVar
+
+    from inwards_engine.config.model import Config
+    from inwards_engine.files import Stamp
+    from inwards_engine.index import File, Listing
+
+    Fact = TypeVar("Fact")
+    # A module-level function that reads one fact from a file. The fact must be picklable.
+    Extractor = Callable[[Source, "Codebase"], Any]
+    Facts = dict[Extractor, Any]
+    Contents = Mapping[str, str | bytes | None]
+
+
+class Memory:
+    """What a resident process keeps between checks under one config."""
+
+    __slots__ = ("facts", "listings")
+
+    def __init__(self) -> None:
+        self.listings: dict[str, Listing] = {}
+        # By path: the file's stamp, the text of what it imports, and its facts.
+        self.facts: dict[str, tuple[Stamp, str, Facts]] = {}
+
+
+class Codebase:
+    """The config, the tree and the files' text, each read at most once and only on demand.
+
+    `named` holds the files of a partial check, and is None for the whole project.
+    `documents` holds the diagram files that a partial check names.
+    `is_edit` marks the check of a fresh edit: rules then also follow the import graph from the
+    named files, and leave out what a second edit could settle.
+    """
+
+    def __init__(self, config: Config, contents: Contents, memory: Memory | None = None) -> None:
+        self.config = config
+        self.contents = contents
+        self.named: list[File] | None = None
+        self.documents: list[str] = []
+        self.is_edit = False
+        self.progress: Callable[[int, int], None] | None = None
+        self._memory = memory
+        self._facts: dict[str, Facts] = {}
+        self._sources: dict[str, Source] = {}
+        self._shared: dict[object, Any] = {}
+        self._tree: Tree | None = None
+        self.index = Index(config.roots, memory.listings if memory else None, self._forget)
+        self.index.overlay(contents)
+        # Folders whose members differ from those that kept facts were worked out with.
+        self._unsaved_folders = [
+            self._reach_of(folder, on_disk, self.index.listing(folder))
+            for folder, on_disk in self.index.overlaid.items()
+        ]
+
+    @property
+    def tree(self) -> Tree:
+        """The walk of the whole project."""
+        if self._tree is None:
+            self._tree = self.walk(self.config.roots)
+        return self._tree
+
+    @property
+    def files(self) -> list[File]:
+        """Every Python file of the project, by path."""
+        return self.tree.files
+
+    @property
+    def checked(self) -> list[File]:
+        """The files that this check reports on."""
+        return self.files if self.named is None else self.named
+
+    def walk(self, folders: Sequence[str]) -> Tree:
+        tree = Tree(self.index, self.config.layers.tops, self.shared(_foreign_folders))
+        for folder in folders:
+            tree.add(folder)
+        tree.files.sort(key=_path_of)
+        return tree
+
+    def shared(self, build: Callable[[Codebase], Fact]) -> Fact:
+        """Return `build(self)`, worked out once for this check."""
+        if build not in self._shared:
+            self._shared[build] = build(self)
+        built: Fact = self._shared[build]
+        return built
+
+    def source(self, file: File) -> Source:
+        """Return a file's text, and hold on to it for the rest of the check."""
+        if file.path not in self._sources:
+            self._sources[file.path] = self._read(file)[0]
+        return self._sources[file.path]
+
+    def fact(self, extractor: Callable[[Source, Codebase], Fact], file: File) -> Fact:
+        facts = self._facts.get(file.path)
+        if facts is None or extractor not in facts:
+            facts = self.gather([file], extractor)[0]
+        fact: Fact = facts[extractor]
+        return fact
+
+    def gather(self, files: Sequence[File], *extractors: Extractor) -> list[Facts]:
+        """Return each file's facts by extractor, reading only what is not known, on every core."""
+        known = self._facts
+        wanted = set(extractors)
+        missing = []
+        for file in files:
+            facts = known.get(file.path)
+            if facts is None:
+                facts = known[file.path] = self._kept_facts(file.path)
+            if not facts or not wanted <= facts.keys():
+                missing.append(file)
+
+        def extract(file: File) -> tuple[Stamp | None, str, list[Any]]:
+            source, stamp = self._read(file)
+            facts = [extractor(source, self) for extractor in extractors]
+            if self._memory is None or source.is_volatile:
+                return None, "", facts
+            return stamp, source.mentions(), facts
+
+        results = parallel_map(extract, missing, progress=self.progress)
+        for file, (stamp, mentions, values) in zip(missing, results, strict=True):
+            # A new dictionary, so that a volatile fact never joins those that are kept.
+            facts = known[file.path] = known[file.path] | dict(zip(extractors, values, strict=True))
+            if self._memory and stamp and not self._is_overlaid(file.path, mentions):
+                kept = self._memory.facts.get(file.path)
+                older = kept[2] if kept and kept[0] == stamp else {}
+                fresh = {extractor: facts[extractor] for extractor in extractors}
+                self._memory.facts[file.path] = (stamp, mentions, older | fresh)
+        return [known[file.path] for file in files]
+
+    def drop_facts(self, file: File) -> None:
+        """Have a file's facts checked against the memory again, after more of the tree was seen."""
+        if self._memory and file.path not in self._memory.facts:
+            self._facts.pop(file.path, None)
+
+    def _kept_facts(self, path: str) -> Facts:
+        kept = self._memory.facts.get(path) if self._memory else None
+        if kept is None or path in self.contents or self._is_overlaid(path, kept[1]):
+            return {}
+        return kept[2] if is_unchanged(path, kept[0]) else {}
+
+    def _read(self, file: File) -> tuple[Source, Stamp | None]:
+        stamp, text, fault = None, "", None
+        try:
+            content = self.contents.get(file.path)
+            if content is None:
+                content, stamp = read_stamped(file.path)
+            text = decode(content)
+        except UndecodableError as error:
+            fault = (error.args[0], error.args[1])
+        except OSError as error:
+            fault = ("unreadable", (error.strerror or str(error)).lower())
+        source = Source(file.path, file.module, file.package, text)
+        source.fault = fault
+        return source, stamp
+
+    def _reach_of(self, folder: str, old: Listing, new: Listing) -> tuple[str, str]:
+        """Say whose verdicts may change with a folder's members.
+
+        Those are the files below a path, and the files whose imports hold a word.
+        """
+        package = self.index.package_of(folder) or ""
+        top = package.partition(".")[0]
+        # The first file anywhere in a folder without `__init__.py` makes it first-party.
+        if top and not (old.sources and new.sources):
+            root = self.index.root_of(folder) or folder
+            if not os.path.isfile(os.path.join(root, top, "__init__.py")):
+                return root + SEPARATOR + top + SEPARATOR, top
+        return folder + SEPARATOR, package.rpartition(".")[2]
+
+    def _is_overlaid(self, path: str, mentions: str) -> bool:
+        folders = self._unsaved_folders
+        return bool(folders) and any(_is_reached(path, mentions, reach) for reach in folders)
+
+    def _forget(self, folder: str, old: Listing, new: Listing) -> None:
+        assert self._memory
+        reach = self._reach_of(folder, old, new)
+        facts = self._memory.facts
+        for path in [path for path, kept in facts.items() if _is_reached(path, kept[1], reach)]:
+            del facts[path]
+
+
+def _is_reached(path: str, mentions: str, reach: tuple[str, str]) -> bool:
+    return reach[1] in mentions or path.startswith(reach[0])
+
+
+def _path_of(file: File) -> str:
+    return file.path
+
+
+def _foreign_folders(codebase: Codebase) -> set[str]:
+    """Return the folders that a walk leaves to others: workspace members, and further roots."""
+    from inwards_engine.config.discovery import CONFIG_NAME, has_table, workspace_members
+
+    config = codebase.config
+    members = workspace_members(config.folder) if "workspace" in config.text else None
+    own_tables = {m for m in members or () if has_table(os.path.join(m, CONFIG_NAME))}
+    return own_tables | set(config.roots)

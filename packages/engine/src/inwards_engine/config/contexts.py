@@ -1,0 +1,131 @@
+"""Bounded contexts: what they own, what they open, and what they depend on."""
+
+from __future__ import annotations
+
+from inwards_engine.config.patterns import Owners, is_within
+from inwards_engine.config.templates import template_of
+from inwards_engine.errors import did_you_mean
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from inwards_engine.config.patterns import Match, Pattern
+    from inwards_engine.config.specs import Values
+
+
+class ContextEntry:
+    """One `[[tool.inwards.contexts]]` table. With selectors it stands for many contexts."""
+
+    __slots__ = (
+        "_exact",
+        "_open",
+        "allows_types",
+        "depends_on",
+        "entry",
+        "modules",
+        "name",
+        "public",
+    )
+
+    def __init__(self, entry: Values, table: Values) -> None:
+        self.entry = entry
+        self.name: str = entry["name"]
+        self.modules: list[Pattern] = entry["modules"]
+        self.depends_on: list[str] = entry["depends-on"]
+        self.allows_types: bool = entry["allow-type-imports"]
+        template = template_of(entry, table)
+        # Each entry, and whether it opens that one module alone.
+        self.public: list[tuple[Pattern, bool]] = entry["public"] + [
+            (module.child(name.removeprefix("=")), name.startswith("="))
+            for module in self.modules
+            for name in (template["public"] if template else ())
+        ]
+        self._open = Owners.of(pattern for pattern, is_exact in self.public if not is_exact)
+        self._exact = [pattern for pattern, is_exact in self.public if is_exact]
+
+    @property
+    def has_selectors(self) -> bool:
+        return not all(module.is_literal for module in self.modules)
+
+    def is_public(self, module: str) -> bool:
+        return module in self._open or self.opens_only(module)
+
+    def opens_only(self, module: str) -> bool:
+        """Does a `=` entry name the module?"""
+        return any(pattern.matches(module) for pattern in self._exact)
+
+
+class Context:
+    """A selector's match is named by its entry and what the wildcards stand for: `slice.cart`."""
+
+    __slots__ = ("captures", "entry", "name")
+
+    def __init__(self, name: str, entry: ContextEntry, captures: tuple[str, ...]) -> None:
+        self.name = name
+        self.entry = entry
+        self.captures = captures
+
+    def __repr__(self) -> str:
+        return f"<Context {self.name}>"
+
+    def may_import(self, other: Context) -> bool:
+        declared = self.entry.depends_on
+        return other is self or other.name in declared or other.entry.name in declared
+
+    def spelled(self, pattern: Pattern) -> str:
+        """Return one of the entry's patterns with this context's names for its wildcards."""
+        captures = iter(self.captures)
+        return ".".join(next(captures, part) if "*" in part else part for part in pattern.parts)
+
+    @property
+    def modules(self) -> list[str]:
+        own = (m for m in self.entry.modules if m.is_literal != bool(self.captures))
+        return [self.spelled(module) for module in own]
+
+    @property
+    def public(self) -> list[str]:
+        return [self.spelled(pattern) for pattern, _ in self.entry.public]
+
+
+class Contexts:
+    __slots__ = ("_by_match", "_by_name", "entries", "owners")
+
+    def __init__(self, table: Values) -> None:
+        self.entries = [ContextEntry(entry, table) for entry in table["contexts"]]
+        self.owners = Owners((m, entry) for entry in self.entries for m in entry.modules)
+        self._by_match: dict[Match, Context] = {}
+        self._by_name: dict[str, Context] = {}
+        by_name: dict[str, ContextEntry] = {}
+        by_module: dict[Pattern, ContextEntry] = {}
+        for entry in self.entries:
+            if by_name.setdefault(entry.name, entry) is not entry:
+                raise (entry.entry.at / "name").error(f'two contexts are named "{entry.name}".')
+            for module in entry.modules:
+                if (first := by_module.setdefault(module, entry)) is not entry:
+                    raise module.at.error(f'"{module}" is in context "{first.name}" already.')
+        for entry in self.entries:
+            self._check_references(entry, by_name)
+
+    def _check_references(self, entry: ContextEntry, by_name: dict[str, ContextEntry]) -> None:
+        for pattern, _ in entry.entry["public"]:
+            # A wildcard is tried as a segment that only a wildcard matches.
+            owner = self.owners.match(pattern.text)
+            if owner is None or owner.value is not entry:
+                raise pattern.at.error(f'"{pattern}" is not a module of context "{entry.name}".')
+        for index, name in enumerate(entry.depends_on):
+            at = entry.entry.at / "depends-on" / index
+            if name == entry.name and not entry.has_selectors:
+                raise at.error("a context cannot depend on itself.")
+            if name not in by_name and not any(
+                other.has_selectors and is_within(name, other.name) for other in self.entries
+            ):
+                raise at.error(f'no context is named "{name}".{did_you_mean(name, by_name)}')
+
+    def of(self, module: str) -> Context | None:
+        found = self.owners.match(module)
+        if found is None:
+            return None
+        if found not in self._by_match:
+            name = ".".join((found.value.name, *found.captures))
+            context = Context(name, found.value, found.captures)
+            self._by_match[found] = self._by_name.setdefault(name, context)
+        return self._by_match[found]

@@ -1,0 +1,103 @@
+"""Layers: their order, what they own, and the libraries that they may use."""
+
+from __future__ import annotations
+
+from inwards_engine.config.patterns import Owners, lineage
+from inwards_engine.config.templates import roles_of, template_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from inwards_engine.config.patterns import Pattern
+    from inwards_engine.config.specs import Values
+
+# Frameworks, drivers and I/O: what the innermost layer may not use unless it says otherwise.
+DEFAULT_DENIED = (
+    "aiohttp alembic asyncpg boto3 botocore celery django fastapi flask ftplib grpc http.client "
+    "http.server httpx litestar peewee pika psycopg psycopg2 pymongo pymysql redis requests "
+    "smtplib socket sqlalchemy sqlite3 sqlmodel starlette subprocess urllib.request urllib3"
+).split()
+
+
+class Layer:
+    """Rank 0 is innermost, and siblings share a rank. `role` is set if a template made it."""
+
+    __slots__ = ("allowed", "allows_types", "denied", "entry", "modules", "name", "rank", "role")
+
+    def __init__(self, entry: Values, rank: int, role: str = "") -> None:
+        self.entry = entry
+        self.rank = rank
+        self.role = role
+        self.name: str = f"{entry['name']}.{role}" if role else entry["name"]
+        self.modules: list[Pattern] = [m.child(role) if role else m for m in entry["modules"]]
+        self.allowed: list[str] | None = entry["allow-libraries"]
+        self.denied: list[str] = (entry["deny-libraries"] or []) + entry["extend-deny-libraries"]
+        self.allows_types: bool = entry["allow-type-imports"]
+
+    def __repr__(self) -> str:
+        return f"<Layer {self.name}>"
+
+    def may_import(self, other: Layer) -> bool:
+        return other is self or other.rank < self.rank
+
+
+class Layers:
+    """All layers, innermost first."""
+
+    __slots__ = ("all", "outermost_rank", "owners", "tops")
+
+    def __init__(self, table: Values) -> None:
+        self.all: list[Layer] = []
+        rank = 0
+        for item in table["layers"] or ():
+            if isinstance(item, list):
+                for entry in item:
+                    if entry["template"]:
+                        raise (entry.at / "template").error("is not allowed among siblings.")
+                groups = [[Layer(entry, rank) for entry in item]]
+            elif template := template_of(item, table):
+                if not template["roles"]:
+                    raise (item.at / "template").error("names a template without roles.")
+                groups = [
+                    [Layer(item, rank + step, role) for role in roles]
+                    for step, roles in enumerate(roles_of(template))
+                ]
+            else:
+                groups = [[Layer(item, rank)]]
+            self.all += [layer for group in groups for layer in group]
+            rank += len(groups)
+        self.outermost_rank = rank - 1
+        self._refuse_repeats()
+        for layer in self.all if len(self.all) > 1 else ():
+            if not layer.rank and layer.entry["deny-libraries"] is None:
+                layer.denied = DEFAULT_DENIED + layer.denied
+        self.owners = Owners((entry, layer) for layer in self.all for entry in layer.modules)
+        self.tops = {entry.parts[0] for layer in self.all for entry in layer.modules}
+
+    def _refuse_repeats(self) -> None:
+        names: set[str] = set()
+        owners: dict[Pattern, Layer] = {}
+        for layer in self.all:
+            if layer.name in names:
+                raise (layer.entry.at / "name").error(f'two layers are named "{layer.name}".')
+            names.add(layer.name)
+            for entry in layer.modules:
+                if (first := owners.setdefault(entry, layer)) is not layer:
+                    raise entry.at.error(f'"{entry}" is in layer "{first.name}" already.')
+
+    def of(self, name: str) -> Layer | None:
+        """Return the layer that owns a dotted name, which need not exist."""
+        found = self.owners.match(name)
+        return found.value if found else None
+
+    def package_in(self, layer: Layer, near: str) -> str:
+        """Return a package of `layer` to suggest: in the slice of `near`, if it has slices."""
+        segments = near.split(".")
+
+        def filled(entry: Pattern) -> str:
+            parts = zip(entry.parts, segments + entry.parts[len(segments) :], strict=False)
+            return ".".join(own if part == "*" else part for part, own in parts)
+
+        def shared(name: str) -> int:
+            return len(set(lineage(name)) & set(lineage(near)))
+
+        return max(map(filled, layer.modules), key=shared, default=layer.name)

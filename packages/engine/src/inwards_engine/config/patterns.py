@@ -1,0 +1,195 @@
+"""Module prefixes and selectors, and which of several owns a name."""
+
+from __future__ import annotations
+
+import re
+
+from inwards_engine.config.specs import Array, Text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from typing import Any
+
+    from inwards_engine.config.specs import Key
+
+    # Higher wins: depth of the last literal segment, length, literal segments, earlier entry.
+    Precedence = tuple[int, int, int, int]
+
+_WILDCARDS = {"*": "([^.]+)", "**": r"([^.]+(?:\.[^.]+)*)"}
+_MAX_DOUBLE_STARS = 4
+# Keeps a resident process's memory flat, however many names it is asked about.
+_MAX_REMEMBERED = 200_000
+
+
+class Pattern:
+    """A dotted name in which `*` stands for one segment and `**` for one or more."""
+
+    __slots__ = ("_regex", "at", "is_literal", "parts", "text")
+
+    def __init__(self, text: str, at: Key) -> None:
+        self.text = text
+        self.at = at
+        self.parts = text.split(".")
+        self.is_literal = "*" not in text
+        self._regex: re.Pattern[str] | None = None
+
+    def __str__(self) -> str:
+        return self.text
+
+    def __repr__(self) -> str:
+        return f"Pattern({self.text!r})"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Pattern) and other.text == self.text
+
+    def __hash__(self) -> int:
+        return hash(self.text)
+
+    def child(self, name: str) -> Pattern:
+        return Pattern(f"{self.text}.{name}", self.at)
+
+    def captures(self, name: str) -> tuple[str, ...] | None:
+        """Return what each wildcard stands for if `name` itself matches, else None."""
+        if self.is_literal:
+            return () if name == self.text else None
+        if self._regex is None:
+            self._regex = re.compile(
+                r"\.".join(_WILDCARDS.get(p) or re.escape(p) for p in self.parts)
+            )
+        found = self._regex.fullmatch(name)
+        return found.groups() if found else None
+
+    def matches(self, name: str) -> bool:
+        return self.captures(name) is not None
+
+    def may_match_below(self, name: str) -> bool:
+        """Can a name inside the package `name` match?"""
+        segments = name.split(".")
+        for part, segment in zip(self.parts, segments, strict=False):
+            if part == "**":
+                return True
+            if part not in ("*", segment):
+                return False
+        return len(self.parts) > len(segments)
+
+
+class Match:
+    """The entry that owns a name, and the start of the name that it matched."""
+
+    __slots__ = ("captures", "pattern", "precedence", "prefix", "value")
+
+    def __init__(self, pattern: Pattern, value: Any, order: int, prefix: str) -> None:
+        self.pattern = pattern
+        self.value = value
+        self.prefix = prefix
+        self.captures = pattern.captures(prefix) or ()
+        length = depth = prefix.count(".") + 1
+        for part, captured in zip(pattern.parts[::-1], self.captures[::-1], strict=False):
+            if part not in _WILDCARDS:
+                break
+            depth -= captured.count(".") + 1
+        self.precedence: Precedence = (
+            depth,
+            length,
+            len(pattern.parts) - len(self.captures),
+            -order,
+        )
+
+
+class Owners:
+    """Patterns with a value each. A pattern owns what it matches and everything below."""
+
+    __slots__ = ("_ancestors", "_known", "_literals", "_selectors")
+
+    def __init__(self, entries: Iterable[tuple[Pattern, Any]]) -> None:
+        self._literals: dict[str, tuple[Pattern, Any, int]] = {}
+        self._selectors: list[tuple[Pattern, Any, int]] = []
+        self._ancestors: set[str] = set()
+        self._known: dict[str, Match | None] = {"": None}
+        for order, (pattern, value) in enumerate(entries):
+            if pattern.is_literal:
+                self._literals.setdefault(pattern.text, (pattern, value, order))
+                self._ancestors.update(lineage(pattern.text)[:-1])
+            else:
+                self._selectors.append((pattern, value, order))
+
+    @classmethod
+    def of(cls, patterns: Iterable[Pattern]) -> Owners:
+        return cls((pattern, pattern) for pattern in patterns)
+
+    def __contains__(self, name: str) -> bool:
+        return self.match(name) is not None
+
+    def match(self, name: str) -> Match | None:
+        known = self._known
+        if name in known:
+            return known[name]
+        best = self.match(name.rpartition(".")[0])
+        entries = [e for e in self._selectors if e[0].matches(name)] if self._selectors else []
+        if name in self._literals:
+            entries.append(self._literals[name])
+        for entry in entries:
+            found = Match(*entry, name)
+            if best is None or found.precedence > best.precedence:
+                best = found
+        if len(known) > _MAX_REMEMBERED:
+            known = self._known = {"": None}
+        known[name] = best
+        return best
+
+    def looks_below(self, name: str) -> bool:
+        """Can a name inside `name` have another owner than `name` has?"""
+        if name in self._ancestors:
+            return True
+        for pattern, _, _ in self._selectors:  # noqa: SIM110 (a generator costs more than the test)
+            if pattern.may_match_below(name):
+                return True
+        return False
+
+
+def lineage(name: str) -> list[str]:
+    """Return `a`, `a.b`, `a.b.c` for `a.b.c`."""
+    parts = name.split(".")
+    return [".".join(parts[:length]) for length in range(1, len(parts) + 1)]
+
+
+def is_within(name: str, package: str) -> bool:
+    return name == package or name.startswith(package + ".")
+
+
+def package_selector(text: str, at: Key) -> Pattern:
+    """Read a selector that may start with a wildcard."""
+    parts = text.split(".")
+    for part in parts:
+        if part not in _WILDCARDS and (not part or any(mark in part for mark in "*?[]/\\")):
+            raise at.error(
+                f'"{text[:80]}" is not a selector: join names, "*" (one segment) and "**" '
+                "(one or more) with dots."
+            )
+    if parts.count("**") > _MAX_DOUBLE_STARS:
+        raise at.error(f'a selector may hold "**" at most {_MAX_DOUBLE_STARS} times.')
+    return Pattern(text, at)
+
+
+def module_entry(text: str, at: Key) -> Pattern:
+    """Read a prefix, or a selector that starts with a name."""
+    if "*" not in text:
+        return Pattern(text, at)
+    if text.startswith("*"):
+        raise at.error(f'"{text[:80]}" must start with a package name, as in "shop.*.domain".')
+    return package_selector(text, at)
+
+
+def import_name(text: str, at: Key) -> str:
+    if not all(map(str.isidentifier, text.split("."))):
+        raise at.error(
+            f'"{text[:80]}" is not an import name. Write what follows `import`, without '
+            'wildcards: "dateutil", not "python-dateutil".'
+        )
+    return text
+
+
+def modules(doc: str, least: int = 1) -> Array:
+    """Describe a list of prefixes and selectors. Entries that match nothing get a warning."""
+    return Array(Text(module_entry), least, doc=doc)

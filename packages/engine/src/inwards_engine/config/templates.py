@@ -1,0 +1,35 @@
+"""Look up a template and its roles."""
+
+from __future__ import annotations
+
+from inwards_engine.errors import did_you_mean
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from inwards_engine.config.specs import Values
+
+
+def template_of(entry: Values, table: Values) -> Values | None:
+    name = entry["template"]
+    if name is None:
+        return None
+    if name not in table["templates"]:
+        hint = did_you_mean(name, table["templates"])
+        raise (entry.at / "template").error(f'no template is named "{name}".{hint}')
+    template: Values = table["templates"][name]
+    return template
+
+
+def roles_of(template: Values) -> list[list[str]]:
+    """Return a template's roles, innermost first, with siblings together."""
+    groups = [[role.strip() for role in item.split("|")] for item in template["roles"] or ()]
+    seen: set[str] = set()
+    for index, group in enumerate(groups):
+        at = template.at / "roles" / index
+        for role in group:
+            if not all(map(str.isidentifier, role.split("."))):
+                raise at.error(f'"{role[:80]}" is not a module name.')
+            if role in seen:
+                raise at.error(f'the role "{role}" is listed twice.')
+            seen.add(role)
+    return groups

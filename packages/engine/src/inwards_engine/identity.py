@@ -1,0 +1,73 @@
+"""Which findings are new. Baselines, `--since` and the Stop gate all ask here."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Mapping
+
+    from inwards_engine.findings import Finding
+
+Identity = tuple[str, str, str]
+
+CYCLES = "INW004"
+_ARROW = " -> "
+
+
+def cycle_subject(graph: str, links: Iterable[tuple[str, str]]) -> str:
+    """A cycle is known by its graph and its links, one to a line."""
+    return "\n".join([graph, *sorted(f"{tail}{_ARROW}{head}" for tail, head in links)])
+
+
+def cycle_links(subject: str) -> set[tuple[str, str, str]]:
+    """Return the graph, tail and head of each link in a cycle's subject."""
+    graph, *links = subject.split("\n")
+    return {(graph, *link.partition(_ARROW)[::2]) for link in links}
+
+
+def renamed(identity: Identity, names: Mapping[str, str]) -> Identity:
+    """Return an identity as it is after modules moved: `names` maps old to new."""
+    code, module, subject = identity
+
+    def moved(name: str) -> str:
+        # A target may be a name inside a module that moved.
+        owner, _, last = name.rpartition(".")
+        return names.get(name) or (f"{names[owner]}.{last}" if owner in names else name)
+
+    if code != CYCLES:
+        return code, names.get(module, module), moved(subject)
+    graph = subject.partition("\n")[0]
+    links = [(names.get(a, a), names.get(b, b)) for _, a, b in cycle_links(subject)]
+    return code, names.get(module, module), cycle_subject(graph, links)
+
+
+def split_new(
+    findings: Iterable[Finding], known: Iterable[Identity]
+) -> tuple[list[Finding], list[Finding], list[Identity]]:
+    """Return the new findings, the old ones, and the known identities that are gone.
+
+    Copies count, and the later copy is the new one. A cycle is old while all its links are.
+    """
+    left: dict[Identity, int] = {}
+    cycles: list[Identity] = []
+    for identity in known:
+        if identity[0] == CYCLES:
+            cycles.append(identity)
+        else:
+            left[identity] = left.get(identity, 0) + 1
+    known_links = [cycle_links(subject) for _, _, subject in cycles]
+    accepted = set().union(*known_links)
+    live: set[tuple[str, str, str]] = set()
+    new: list[Finding] = []
+    old: list[Finding] = []
+    for finding in findings:
+        if finding.code == CYCLES:
+            links = cycle_links(finding.subject)
+            live |= links
+            is_old = links <= accepted
+        elif is_old := left.get(finding.identity, 0) > 0:
+            left[finding.identity] -= 1
+        (old if is_old else new).append(finding)
+    gone = [identity for identity, count in left.items() for _ in range(count)]
+    gone += [c for c, links in zip(cycles, known_links, strict=True) if links.isdisjoint(live)]
+    return new, old, gone

@@ -1,0 +1,34 @@
+"""INW011: a loader's target cannot be read. One that points outwards is worded with INW001."""
+
+from __future__ import annotations
+
+from inwards_engine.findings import Finding
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from inwards_engine.codebase import Codebase
+    from inwards_engine.config.layers import Layer
+    from inwards_engine.scan.source import Import, Source
+
+
+def unreadable(
+    imported: Import, source: Source, layer: Layer, codebase: Codebase
+) -> Finding | None:
+    layers = codebase.config.layers
+    if layer.rank == layers.outermost_rank:
+        return None
+    edge = layers.all[-1]
+    return Finding(
+        "INW011",
+        source.place_of(imported),
+        "?",
+        f'Layer "{layer.name}" calls {imported.loader} with a target that is not constant, '
+        "so it could load any layer.",
+        "Name the module, or load it in the outermost layer.",
+        [
+            f"If the module is known, replace the call in {source.module} with a plain import.",
+            f"If it is chosen at run time, load it in {layers.package_in(edge, source.module)} "
+            f'(layer "{edge.name}") and pass the result in.',
+            "Do not rename the loader or build the name from pieces: both are followed.",
+        ],
+    )

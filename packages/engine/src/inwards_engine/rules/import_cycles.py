@@ -1,0 +1,165 @@
+"""INW004: modules, or contexts, import each other in a cycle."""
+
+from __future__ import annotations
+
+from inwards_engine.findings import Finding
+from inwards_engine.graph import cyclic_groups, shortest_path
+from inwards_engine.identity import cycle_subject
+from inwards_engine.links import ENTERS, ImportGraph, links_of
+from inwards_engine.scan.kinds import DYNAMIC, FUNCTION, LOAD
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from inwards_engine.codebase import Codebase
+
+EXTRACTORS = (links_of,)
+RUNS = LOAD | FUNCTION | DYNAMIC | ENTERS
+_MAX_SHOWN = 8
+
+
+class _Modules:
+    """The graph of modules. Code in no layer has links only where there are contexts."""
+
+    name = "modules"
+
+    def __init__(self, codebase: Codebase) -> None:
+        self.codebase = codebase
+        self.graph = codebase.shared(ImportGraph)
+        self._layers = None if codebase.config.contexts.entries else codebase.config.layers
+
+    def node_of(self, module: str) -> str | None:
+        return module
+
+    def modules_of(self, node: str) -> list[str]:
+        return [node]
+
+    def successors(self, node: str) -> list[str]:
+        links = self.graph.links(node)
+        if not links or (self._layers and self._layers.all and not self._layers.of(node)):
+            return []
+        return [target for target, kinds in links.items() if kinds & RUNS]
+
+
+class _Contexts(_Modules):
+    """The graph of contexts."""
+
+    name = "contexts"
+
+    def __init__(self, codebase: Codebase) -> None:
+        super().__init__(codebase)
+        self._nodes: dict[str, str | None] = {}
+        self._homes: dict[str, list[str]] = {}
+        self._members: dict[str, list[str]] = {}
+        self._successors: dict[str, list[str]] = {}
+        if codebase.named is None:
+            for module in self.graph.all():
+                if node := self.node_of(module):
+                    self._members.setdefault(node, []).append(module)
+
+    def node_of(self, module: str) -> str | None:
+        if module not in self._nodes:
+            context = self.codebase.config.contexts.of(module)
+            self._nodes[module] = context.name if context else None
+            if context and context.name not in self._homes:
+                self._homes[context.name] = context.modules
+        return self._nodes[module]
+
+    def modules_of(self, node: str) -> list[str]:
+        if node not in self._members:
+            found = filter(None, map(self.codebase.index.find, self._homes[node]))
+            folders = [folder for module in found for folder in module.folders]
+            modules = {*self._homes[node], *(f.module for f in self.codebase.walk(folders).files)}
+            self._members[node] = sorted(m for m in modules if self.node_of(m) == node)
+        return self._members[node]
+
+    def successors(self, node: str) -> list[str]:
+        if node not in self._successors:
+            links = map(self.graph.links, self.modules_of(node))
+            targets = {target for own in links for target, kinds in own.items() if kinds & RUNS}
+            self._successors[node] = [n for n in set(map(self.node_of, targets)) if n and n != node]
+        return self._successors[node]
+
+
+def check_project(codebase: Codebase) -> Iterator[Finding]:
+    config = codebase.config
+    if codebase.named is not None and not codebase.is_edit:
+        return
+    check = _whole if codebase.named is None else _through_named
+    if "modules" in config.table["cycles"]:
+        yield from check(_Modules(codebase))
+    if "contexts" in config.table["cycles"] and config.contexts.entries:
+        yield from check(_Contexts(codebase))
+
+
+def _groups(view: _Modules, starts: list[str]) -> Iterator[dict[str, list[str]]]:
+    """Yield each cyclic group, as the successors of its members within it."""
+    for group in cyclic_groups(starts, view.successors):
+        members = set(group)
+        yield {node: [n for n in view.successors(node) if n in members] for node in group}
+
+
+def _whole(view: _Modules) -> Iterator[Finding]:
+    """One finding for each group."""
+    for group in _groups(view, list(filter(None, map(view.node_of, view.graph.all())))):
+        first = min(group)
+        path = shortest_path([first], group.__getitem__, first.__eq__)
+        assert path
+        links = [(tail, head) for tail, heads in group.items() for head in heads]
+        yield from _reported(view, view.modules_of(first), path, links, len(group))
+
+
+def _through_named(view: _Modules) -> Iterator[Finding]:
+    """One finding for each link of an edited file that lies on a cycle."""
+    modules = {file.module: view.node_of(file.module) for file in view.codebase.checked}
+    heads_of = {
+        module: {view.node_of(t) for t, kinds in view.graph.links(module).items() if kinds & RUNS}
+        for module in modules
+    }
+    starts = [node for m, node in modules.items() if node and heads_of[m] - {node, None}]
+    for group in _groups(view, starts):
+        for module, tail in modules.items():
+            for head in sorted(heads_of[module].intersection(group.get(tail or "", ())), key=str):
+                assert tail
+                assert head
+                back = shortest_path([head], group.__getitem__, tail.__eq__) or []
+                yield from _reported(view, [module], [tail, *back], [(tail, head)], len(group))
+
+
+def _reported(
+    view: _Modules, modules: list[str], path: list[str], links: list[tuple[str, str]], size: int
+) -> Iterator[Finding]:
+    """Put the finding on the first import, in `modules`, that makes the path's first link."""
+    imports = (
+        found
+        for module in modules
+        for target in view.graph.links(module)
+        if view.node_of(target) == path[1]
+        for found in view.graph.imports(module, target, RUNS)
+    )
+    first = next(imports, None)
+    if first is None:
+        return  # the file changed while it was being checked
+    source, imported = first
+    shown = path
+    if len(path) > _MAX_SHOWN:
+        shown = [*path[:4], f"({len(path) - 6:,} more)", *path[-2:]]
+    tangle = f" It is one of the cycles among {size:,} {view.name}." if size >= len(path) else ""
+    steps = [
+        f"Remove one import on the path, such as that of {imported.base} in {source.module}.",
+        f"Move what both {path[0]} and {path[1]} need into a module that imports neither, "
+        "or pass it in as an argument.",
+        "An import needed only for annotations may go under TYPE_CHECKING. Moving one into a "
+        "function leaves the cycle in place, and is still reported.",
+    ]
+    if view.name == "modules" and view.graph.target_of(imported) != path[1]:
+        steps[0] += f" It runs the __init__.py of {path[1]} on its way."
+    yield Finding(
+        "INW004",
+        source.place_of(imported),
+        cycle_subject(view.name, links),
+        f"These {view.name} form an import cycle: {' -> '.join(shown)}.{tangle}",
+        "Break the cycle.",
+        steps,
+    )

@@ -1,0 +1,174 @@
+"""INW006: code that no layer owns, and ways of slipping code past the layers."""
+
+from __future__ import annotations
+
+import os
+
+from inwards_engine.config.patterns import lineage
+from inwards_engine.errors import shown_path
+from inwards_engine.findings import WARNING, Finding, Place
+from inwards_engine.rules.dead_entries import dead_entries
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from inwards_engine.codebase import Codebase
+    from inwards_engine.config.layers import Layer
+    from inwards_engine.index import File
+    from inwards_engine.scan.source import Import, Source
+
+
+def _unassigned_package(module: str, codebase: Codebase) -> str | None:
+    """Return the outermost package round an unowned module that holds no layer, if any does not."""
+    for name in lineage(module):
+        if not _holds_layer(name, codebase):
+            return name
+    return None
+
+
+def _holds_layer(name: str, codebase: Codebase) -> bool:
+    owners = codebase.config.layers.owners
+    known = codebase.shared(_holders)
+    if name not in known:
+        inner = (f"{name}.{member}" for member in codebase.index.members(name))
+        known[name] = owners.looks_below(name) and any(
+            member in owners or _holds_layer(member, codebase) for member in inner
+        )
+    return known[name]
+
+
+def _holders(_: Codebase) -> dict[str, bool]:
+    return {}
+
+
+def unassigned_import(
+    imported: Import, source: Source, layer: Layer, codebase: Codebase
+) -> Finding | None:
+    layers = codebase.config.layers
+    module = imported.target if codebase.index.find(imported.target) else imported.base
+    # A version number belongs to no layer. Its module may be imported where all else may be.
+    is_generated = layer.rank == layers.outermost_rank or not codebase.index.find(module)
+    if imported.name == "__version__" or (module.endswith("._version") and is_generated):
+        return None
+    package = _unassigned_package(module, codebase)
+    home = layers.package_in(layer, source.module)
+    if package is None:
+        message = f'"{module}" is a package above the layers, and could pass on anything'
+        first = f"Import it from the module that defines it, not from {module}."
+    else:
+        message = f'"{package}" is in no layer, so nothing checks what it imports'
+        first = f"Move the code you need from {module} into {home}, or into a layer further in."
+    return Finding(
+        "INW006",
+        source.place_of(imported),
+        imported.target,
+        f'Layer "{layer.name}" imports "{imported.target}", but {message}.',
+        "Import only code that a layer owns.",
+        [
+            first,
+            f"Or ask the user which layer {package or module} belongs to. Do not edit "
+            "[tool.inwards] yourself: `ignore` does not allow this import.",
+        ],
+    )
+
+
+def check_project(codebase: Codebase) -> Iterator[Finding]:
+    if codebase.config.layers.all:
+        yield from _unassigned_code(codebase)
+    if codebase.named is None:
+        yield from dead_entries(codebase)
+        yield from _nested_projects(codebase)
+        yield from filter(None, (_crossing_link(link, codebase) for link in codebase.tree.links))
+
+
+def _unassigned_code(codebase: Codebase) -> Iterator[Finding]:
+    config = codebase.config
+    owner_of = config.layers.owners.match
+    packages: dict[str, list[File]] = {}
+    for file in codebase.checked:
+        # Most files are settled by their package, whose owner is looked up once.
+        if owner_of(file.package) or owner_of(file.module) or file.module in config.ignored:
+            continue
+        if package := _unassigned_package(file.module, codebase):
+            packages.setdefault(package, []).append(file)
+    outside = [p for p in packages if p.partition(".")[0] not in config.layers.tops]
+    ignored: set[str] = set()
+    if outside:
+        from inwards_engine.git import ignored_among
+
+        ignored = ignored_among(config.folder, [f.path for p in outside for f in packages[p]])
+    for package, files in packages.items():
+        if first := next((file for file in files if file.path not in ignored), None):
+            yield Finding(
+                "INW006",
+                Place(first.path, first.module),
+                f"unassigned {package}",
+                f'"{package}" is in no layer, so the layer rules do not check it.',
+                "Give this code a layer.",
+                [
+                    f"Move {package} into the layer that it belongs to.",
+                    f'Or ask the user to add "{package}" to a layer, or to `ignore` if it is '
+                    "tests or tooling.",
+                ],
+                WARNING,
+            )
+
+
+def _nested_projects(codebase: Codebase) -> Iterator[Finding]:
+    config = codebase.config
+    for folder in sorted(codebase.tree.projects):
+        source_folder = os.path.join(folder, "src")
+        if folder in (config.folder, *config.roots) or source_folder in config.roots:
+            continue
+        package = codebase.index.package_of(folder) or ""
+        if package not in config.ignored and codebase.index.holds_python(source_folder):
+            shown = shown_path(folder, config.folder)
+            yield Finding(
+                "INW006",
+                config.place_of(config.table.at / "root")
+                if "root" in config.table.given
+                else Place(config.path),
+                f"nested {shown}",
+                f'"{shown}" is a project of its own, so its modules get the wrong names here.',
+                "Check that project under its own names.",
+                [f'Ask the user to give it a table of its own, or to add "{shown}/src" to `root`.'],
+                WARNING,
+            )
+
+
+def _crossing_link(link: File, codebase: Codebase) -> Finding | None:
+    """Report a symlink in a layer that gives other code the layer's name."""
+    layers, index = codebase.config.layers, codebase.index
+    layer = layers.of(link.module)
+    real = os.path.realpath(link.path)
+    is_folder = os.path.isdir(real)
+    if layer is None or (is_folder and not index.holds_python(link.path)):
+        return None
+    for root in index.roots:
+        real_root = os.path.realpath(root)
+        if (real + os.sep).startswith(real_root + os.sep):
+            inside = root + real[len(real_root) :]
+            file = None if is_folder else index.file_at(inside)
+            name = file.module if file else index.package_of(inside) or ""
+            owner = layers.of(name)
+            holds_others = is_folder and (
+                not name or (owner is None and _holds_layer(name, codebase))
+            )
+            if not holds_others and owner in (None, layer):
+                return None
+            leads = f'into layer "{owner.name}"' if owner else "above the layers"
+            break
+    else:
+        leads = "out of the source root"
+    return Finding(
+        "INW006",
+        Place(link.path, link.module),
+        f"link {link.module}",
+        f'The symlink "{link.module}" in layer "{layer.name}" leads {leads}.',
+        "Remove the symlink.",
+        [
+            "Delete the link, and import the code by its real name where the layers allow that.",
+            "Where they do not, depend on a Protocol and have an outer layer pass the code in.",
+        ],
+    )

@@ -1,0 +1,121 @@
+"""INW010: an import names a module of the project that does not exist."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from inwards_engine.config.patterns import lineage
+from inwards_engine.errors import closest
+from inwards_engine.findings import Finding
+from inwards_engine.index import Index
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from inwards_engine.codebase import Codebase
+    from inwards_engine.scan.source import Import, Source
+
+PRESENT, MISSING, ELSEWHERE = "present", "missing", "in another distribution"
+
+_EXTENDS_PATH = (
+    r"(?m)^[^#\n]*(?:\b__path__\s*(?:\+?=(?!=)|\[|\.(?:append|extend|insert))|declare_namespace)"
+)
+_SITE_PACKAGES = ("lib/python*/site-packages", "Lib/site-packages")
+
+
+def presence_of(imported: Import, source: Source, codebase: Codebase) -> str:
+    index, config = codebase.index, codebase.config
+    name = imported.base
+    if module := index.find(name):
+        # `from namespace import x` names a module, since a namespace holds nothing else.
+        if module.home or imported.target == name or index.find(imported.target):
+            return PRESENT
+        return ELSEWHERE if _is_elsewhere(imported.target, source, codebase) else PRESENT
+    # No name leads to a folder like `v1.2`, so nothing can be said of its relative imports.
+    if name in config.generated or (imported.level and not index.find(source.package)):
+        return PRESENT
+    if _is_elsewhere(name, source, codebase):
+        return ELSEWHERE
+    source.is_volatile = True
+    files = (file for package in lineage(name) for file in index.files_of(package))
+    texts = (codebase.source(file).text for file in files)
+    may_extend = (text for text in texts if "__path__" in text or "declare_namespace" in text)
+    return PRESENT if any(re.search(_EXTENDS_PATH, text) for text in may_extend) else MISSING
+
+
+def _is_elsewhere(name: str, source: Source, codebase: Codebase) -> bool:
+    """Is a missing module in a namespace package that other distributions add to?"""
+    nearest = codebase.index.nearest(name)
+    if nearest is None or any(
+        m and m.home for m in map(codebase.index.find, lineage(nearest.name))
+    ):
+        return False
+    if nearest.name in codebase.config.table["namespace-packages"]:
+        return True
+    source.is_volatile = True
+    return codebase.shared(_other_distributions).find(name) is not None
+
+
+def _other_distributions(codebase: Codebase) -> Index:
+    """Index the other workspace members, and the project's virtual environment."""
+    from glob import glob
+
+    from inwards_engine.config.discovery import folders_upward, workspace_members
+
+    homes, roots = [codebase.config.folder], []
+    for folder in folders_upward(codebase.config.folder):
+        if (members := workspace_members(folder)) is not None:
+            homes.append(folder)
+            roots = [src if os.path.isdir(src := os.path.join(m, "src")) else m for m in members]
+            break
+    environments = [os.path.join(home, ".venv") for home in homes]
+    for environment in filter(None, [*environments, os.environ.get("VIRTUAL_ENV")]):
+        found = (path for pattern in _SITE_PACKAGES for path in glob(pattern, root_dir=environment))
+        roots += [os.path.join(environment, path) for path in found]
+    return Index([root for root in roots if root not in codebase.config.roots])
+
+
+def _first_missing(name: str, codebase: Codebase) -> tuple[str, str]:
+    """Return the package that lacks a part of `name`, and that part."""
+    nearest = codebase.index.nearest(name)
+    package = nearest.name if nearest else ""
+    return package, name[len(package) :].lstrip(".").partition(".")[0]
+
+
+def missing(imported: Import, source: Source, codebase: Codebase) -> Finding:
+    package, part = _first_missing(imported.base, codebase)
+    lack = f'"{package}" holds no module "{part}"' if package else f'there is no "{part}"'
+    return Finding(
+        "INW010",
+        source.place_of(imported),
+        imported.base,
+        f'Module "{imported.base}" does not exist: {lack}.',
+        "Import a module that exists, or write this one first.",
+        [
+            f"Look through {package or 'the project'} for the code you mean, and import that.",
+            f"If it is new, create {imported.base} before you import it.",
+            "Do not wrap the import in try/except or add an empty file to quiet this.",
+        ],
+    )
+
+
+def climbing(imported: Import, source: Source) -> Finding:
+    top = source.module.partition(".")[0]
+    return Finding(
+        "INW010",
+        source.place_of(imported),
+        imported.name,
+        f'The relative import "{imported.name}" leaves the top-level package "{top}", '
+        "which Python refuses.",
+        "Use fewer dots, or an absolute import.",
+        [f"In {source.module}, import the module by its full name, starting at its package."],
+    )
+
+
+def advise(finding: Finding, codebase: Codebase) -> None:
+    if not finding.subject.startswith("."):
+        package, part = _first_missing(finding.subject, codebase)
+        similar = closest(part, codebase.index.members(package), 3)
+        if similar:
+            names = " or ".join(f"{package}.{name}".lstrip(".") for name in similar)
+            finding.steps = [f"Did you mean {names}?", *finding.steps]

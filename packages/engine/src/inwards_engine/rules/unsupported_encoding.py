@@ -1,0 +1,63 @@
+"""INW000: a file or folder cannot be read, so nothing in it was checked."""
+
+from __future__ import annotations
+
+from inwards_engine.findings import Finding, Place
+from inwards_engine.rules.imports import Judge
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from inwards_engine.codebase import Codebase
+    from inwards_engine.scan.source import Source
+
+_UNREADABLE = "unreadable"
+
+
+def check_module(source: Source, codebase: Codebase) -> list[Finding]:
+    if not source.fault:
+        return []
+    subject, reason = source.fault
+    place = Place(source.path, source.module)
+    if subject == _UNREADABLE:
+        return [_unreadable(place, reason)]
+    # Test data in odd encodings is nobody's business while no rule would read it.
+    if not codebase.shared(Judge).standing_of(source.module) and not _is_read_anyway(
+        source, codebase
+    ):
+        return []
+    return [
+        Finding(
+            "INW000",
+            place,
+            subject,
+            f"The file was not checked: {reason}.",
+            "Save the file as UTF-8.",
+            [f"Convert {source.module} to UTF-8, and remove any `coding:` comment at its top."],
+        )
+    ]
+
+
+def _is_read_anyway(source: Source, codebase: Codebase) -> bool:
+    switches = codebase.config.switches.values()
+    return bool(codebase.config.table["contracts"]) or any(
+        not s.rule.is_default and s.rule.is_suppressible and s.reports_in(source.module)
+        for s in switches
+    )
+
+
+def check_project(codebase: Codebase) -> Iterator[Finding]:
+    for folder, reason in codebase.tree.unreadable if codebase.named is None else ():
+        yield _unreadable(Place(folder.path, folder.module), reason.lower())
+
+
+def _unreadable(place: Place, reason: str) -> Finding:
+    return Finding(
+        "INW000",
+        place,
+        _UNREADABLE,
+        f"This cannot be read, so it was not checked: {reason}.",
+        "Make it readable, or remove it.",
+        ["Check that it is an ordinary file or folder, and that you have permission to read it."],
+    )

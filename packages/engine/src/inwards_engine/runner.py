@@ -1,0 +1,78 @@
+"""Run the rules that are on. What becomes of their findings is the policy's business."""
+
+from __future__ import annotations
+
+from inwards_engine.rules import imports
+from inwards_engine.scan.comments import directives
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from types import ModuleType
+
+    from inwards_engine.codebase import Codebase, Extractor
+    from inwards_engine.config.model import Config
+    from inwards_engine.config.switches import Switch
+    from inwards_engine.findings import Finding
+    from inwards_engine.scan.comments import Directive
+    from inwards_engine.scan.source import Source
+
+# Their modules hold only what `imports.py` and the policy call.
+_CALLED_ELSEWHERE = frozenset(
+    {"INW001", "INW002", "INW003", "INW005", "INW009", "INW010", "INW011"}
+)
+
+
+def _has_cycle_graph(config: Config) -> bool:
+    graphs = config.table["cycles"]
+    return "modules" in graphs or bool(graphs and config.contexts.entries)
+
+
+def _has_work(switch: Switch, config: Config) -> bool:
+    rule = switch.rule
+    if not switch.is_on or rule.code in _CALLED_ELSEWHERE:
+        return False
+    if rule.code == "INW004":
+        return _has_cycle_graph(config)
+    return not rule.needs or any(config.table[key] for key in rule.needs)
+
+
+def _active_rules(codebase: Codebase) -> list[tuple[Switch, ModuleType]]:
+    config = codebase.config
+    return [(s, s.rule.load()) for s in config.switches.values() if _has_work(s, config)]
+
+
+def _module_rules(codebase: Codebase) -> list[tuple[Switch, ModuleType]]:
+    return [pair for pair in codebase.shared(_active_rules) if hasattr(pair[1], "check_module")]
+
+
+def _examine(source: Source, codebase: Codebase) -> tuple[list[Finding], list[Directive]] | None:
+    findings = codebase.shared(imports.Judge).check(source)
+    for switch, rule in codebase.shared(_module_rules):
+        if switch.reports_in(source.module):
+            findings += rule.check_module(source, codebase)
+    comments = directives(source)
+    return (findings, comments) if findings or comments else None
+
+
+def run_rules(
+    codebase: Codebase, also: Sequence[Extractor] = ()
+) -> tuple[list[Finding], list[Directive]]:
+    """Return the raw findings and the suppression comments of the checked files.
+
+    A rule's `EXTRACTORS`, and those in `also`, run in the same pass, so each file is read once.
+    """
+    rules = [rule for _, rule in codebase.shared(_active_rules)]
+    extractors = [_examine, *also]
+    if codebase.named is None:
+        extractors += [extractor for rule in rules for extractor in getattr(rule, "EXTRACTORS", ())]
+    findings: list[Finding] = []
+    comments: list[Directive] = []
+    for facts in codebase.gather(codebase.checked, *dict.fromkeys(extractors)):
+        if examined := facts[_examine]:
+            findings += examined[0]
+            comments += examined[1]
+    for rule in rules:
+        if hasattr(rule, "check_project"):
+            findings += rule.check_project(codebase)
+    return findings, comments

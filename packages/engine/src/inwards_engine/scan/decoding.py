@@ -1,0 +1,45 @@
+"""Decode source as Python does, and refuse what a reader could not trust."""
+
+from __future__ import annotations
+
+from importlib.util import decode_source
+
+_PLAIN_ASCII = b"# import +AAo- \\n \\u000a xn--a"
+
+
+class UndecodableError(Exception):
+    """Holds the codec at fault and what is wrong with it."""
+
+
+def decode(content: bytes | str) -> str:
+    """Return the text of a saved file, or of an editor's buffer, with `\\n` line ends."""
+    try:
+        if isinstance(content, str):
+            _check_codec(content[:10_000].encode(errors="replace"))
+            return content.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+        _check_codec(content)
+        return decode_source(content)
+    except UnicodeDecodeError as error:
+        byte = error.object[error.start]
+        reason = f"byte 0x{byte:02x} is not valid {error.encoding}"
+    except (SyntaxError, ValueError, LookupError) as error:
+        reason = str(error)[:200]
+    if content[:2] in (b"\xff\xfe", b"\xfe\xff"):
+        reason = "it is saved as UTF-16"
+    raise UndecodableError("undecodable", reason)
+
+
+def _check_codec(data: bytes) -> None:
+    second_line_end = data.find(b"\n", data.find(b"\n") + 1)
+    if data.find(b"coding", 0, None if second_line_end < 0 else second_line_end) < 0:
+        return
+    from io import BytesIO
+    from tokenize import detect_encoding
+
+    codec = detect_encoding(BytesIO(data).readline)[0]
+    try:
+        is_plain = _PLAIN_ASCII.decode(codec) == _PLAIN_ASCII.decode()
+    except UnicodeError:
+        is_plain = False
+    if not is_plain:
+        raise UndecodableError(codec, f'its encoding "{codec}" can disguise code as a comment')
