@@ -62,8 +62,7 @@ def enter_project(host: str = "") -> str:
         # These hosts name no project, and a session may start in any of its folders.
         folders = _folders_up_to_checkout()
         marks = _WIRED_AT.get(host, (".inwards/state",))
-        home = link.variable("USERPROFILE" if sys.platform == "win32" else "HOME")
-        wired = (f for f in folders if f != home and any(_exists(f, mark) for mark in marks))
+        wired = (f for f in folders if any(_exists(f, mark) for mark in marks) and not _is_home(f))
         system.chdir(next(wired, None) or next(filter(_has_table, folders), "."))
     return system.getcwd()
 
@@ -102,6 +101,12 @@ def _folders_up_to_checkout() -> list[str]:
     while not _exists(folders[-1], ".git") and (parent := folders[-1].rpartition(separator)[0]):
         folders.append(parent)
     return folders
+
+
+def _is_home(folder: str) -> bool:
+    """The hooks in a home folder are for all projects, and mark none."""
+    home = link.variable("USERPROFILE" if sys.platform == "win32" else "HOME")
+    return bool(home) and _exists(home, "") and system.stat(home)[1:3] == system.stat(folder)[1:3]
 
 
 def _exists(folder: str, name: str) -> bool:

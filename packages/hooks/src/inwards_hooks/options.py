@@ -41,7 +41,7 @@ OPTIONS = {
     ),
     "doctor": (),
     "daemon": (
-        Option("action", str, "Leave out to run the daemon.", "[status|stop]", positional=True),
+        Option("action", str, "Leave out to run the daemon.", "status|stop", positional=True),
         Option("idle", float, "Exit after this long without a hook.", "SECONDS", IDLE_SECONDS),
     ),
     "hook": (),

@@ -39,16 +39,13 @@ class Places:
         if os.path.basename(installed) == "site-packages":
             for package in ("inwards_engine", "inwards_hooks", "inwards_cli"):
                 self.known[os.path.join(installed, package)] = PROGRAM
-        # One of these may itself be a link, and be changed under the name that it leads to.
-        self._by_real_path = {
-            comparable(os.path.realpath(path)): kind for path, kind in self.known.items()
-        }
+        self._folders: dict[str, str] = {}
 
     def kind_of(self, path: str) -> str | None:
         """Say what an absolute path is, or lies in, if that is protected."""
         for name in dict.fromkeys(map(comparable, (path, os.path.realpath(path)))):
-            for place, kind in self._by_real_path.items():
-                if f"{name}/".startswith(f"{place}/"):
+            for place, kind in self._prefixes().items():
+                if f"{name}/".startswith(place):
                     return kind
             if (inside := self.within_project(name)) is None:
                 continue
@@ -60,10 +57,39 @@ class Places:
                 return SETTINGS
         return None
 
+    def reached_by(self, pattern: str, destroys: bool) -> str | None:
+        """Match a wildcard, or a folder to be removed, against the protected files."""
+        from fnmatch import fnmatchcase
+
+        beside = os.path.join(os.path.dirname(pattern), BASELINE_FILE)
+        nearby = {beside: BASELINE} if self.kind_of(beside) else {}
+        wanted = comparable(pattern).split("/")
+        for place, kind in (self.known | nearby).items():
+            parts = comparable(place).split("/")
+            if len(wanted) < len(parts) and not (
+                destroys and wanted[-1].startswith((".", "plugins"))
+            ):
+                continue
+            if all(
+                part == glob or (fnmatchcase(part, glob) and (part[:1] != "." or glob[:1] == "."))
+                for part, glob in zip(parts, wanted, strict=False)
+            ) and os.path.lexists(place):
+                return kind
+        return None
+
     def within_project(self, path: str) -> str | None:
         """Return what follows the project's folder in a comparable path, slash first."""
         inside = (path[len(root) :] for root in self.roots if path.startswith(f"{root}/"))
         return next(inside, None)
+
+    def _prefixes(self) -> dict[str, str]:
+        if not self._folders:
+            for path, kind in self.known.items():
+                self._folders[f"{comparable(path)}/"] = kind
+                # It may be a link, and be changed under the name that it leads to.
+                if os.path.lexists(path):
+                    self._folders[f"{comparable(os.path.realpath(path))}/"] = kind
+        return self._folders
 
 
 def comparable(path: str) -> str:

@@ -34,7 +34,9 @@ POSIX_SHELLS = _names("ash bash dash fish ksh sh zsh eval source .")
 POWERSHELLS = _names("cmd iex invoke-expression powershell pwsh")
 FOLDER_CHANGERS = _names("cd chdir pushd push-location set-location sl")
 
-_KEYWORDS = _names("! { } do done elif else esac fi if then until while export local readonly")
+_KEYWORDS = _names(
+    "! { } do done elif else esac fi if then until while declare export local readonly"
+)
 _LAUNCHERS = _names("builtin command doas env exec nice nohup stdbuf sudo time timeout xargs")
 _RUNNERS = _names("hatch pdm pipenv pixi poetry rye uv")
 _LAUNCHER_VALUE_OPTIONS = _names("-u -g -I -P -n -k -s -d --with --python --group --extra")
@@ -95,6 +97,9 @@ def changed_by(words: list[str]) -> list[str] | None:
         target = (_values(arguments, "-t", "--target-directory", "-destination") or operands)[-1]
         copies = [f"{target}/{name_of(word.rstrip('/'))}" for word in operands if word != target]
         return [target, *copies]
+    if name == "mv" and operands and operands[-1].endswith("/") and "-t" not in arguments:
+        *moved, folder = operands
+        return [*moved, *(folder + name_of(word.rstrip("/")) for word in moved)]
     if name == "dd":
         return [word[3:] for word in arguments if word.startswith("of=")]
     if name == "fd" and {"-x", "-X", "--exec", "--exec-batch"} & set(arguments):
@@ -130,6 +135,14 @@ def sweeps_ignored_files(words: list[str]) -> bool:
     whole = all(word.startswith("-") for word in paths)
     trial = "n" in letters or "--dry-run" in rest
     return action == "clean" and "x" in letters.lower() and whole and not (spared or trial)
+
+
+def uninstalls_inwards(words: list[str]) -> bool:
+    return (
+        bool({"pip", "pip3", "pipx", *_RUNNERS} & set(map(name_of, words[:3])))
+        and bool({"remove", "uninstall"} & set(words))
+        and any(re.fullmatch(r"(?i)inwards([-_](cli|engine|hooks))?", word) for word in words)
+    )
 
 
 def _git(arguments: list[str]) -> list[str] | None:

@@ -6,28 +6,21 @@ script, so the Stop gate checks the outcome as well.
 
 from __future__ import annotations
 
-import os
 import re
 
 from inwards_hooks.guards import places, programs
 from inwards_hooks.guards.files import refusal
-from inwards_hooks.guards.places import Places, comparable
+from inwards_hooks.guards.places import Places
 from inwards_hooks.guards.replay import ASK_THE_USER
 from inwards_hooks.guards.shell_reader import DOLLAR, OUTPUT, Command, TooDeep, read_commands
-from inwards_hooks.settings_files import home_folder
+from inwards_hooks.guards.shell_scope import LONGEST_PATH, MOST_SPELLINGS, Scope
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
-
     from inwards_hooks.events import Event
 
 MAX_COMMAND = 2**21
-_MOST_SPELLINGS = 32
-_LONGEST_PATH = 1024
 _COST_OF_A_PATH = 1000  # Looking one up takes as long as reading this many characters.
-_VARIABLE = re.compile(rf"{DOLLAR}(?:\{{(?:env:)?(\w+)[^}}{DOLLAR}]*+\}}|(?:env:)?(\w+))")
-_BRACES = re.compile(r"\{([^{},]*+,[^{}]*+)\}")
 _MENTIONS = {
     places.STATE: r"(?<![\w.-])(?<!tool\\)\.inwards(?![\w-])|\binwards[/\\]sessions\b",
     places.BASELINE: r"(?<![\w.-])inwards-baseline\.json(?![\w.-])",
@@ -62,17 +55,15 @@ class _Walk:
     def __init__(self, event: Event) -> None:
         self.event = event
         self.places = Places(event)
-        self.folder = event.cwd
-        self.variables: dict[str, list[str]] = {}
-        self.powershell = False
+        self.scope = Scope(event.cwd, event.env)
         self.budget = 4 * MAX_COMMAND
         self.cleared: set[tuple[str, str, str]] = set()
 
     def script(self, text: str, powershell: bool, depth: int) -> None:
         self._spend(len(text))
-        outer, self.powershell = self.powershell, powershell
+        outer, self.scope.powershell = self.scope.powershell, powershell
         self._run(read_commands(text, powershell, depth), depth)
-        self.powershell = outer
+        self.scope.powershell = outer
 
     def _spend(self, effort: int) -> None:
         self.budget -= effort
@@ -83,40 +74,40 @@ class _Walk:
         self, commands: list[Command], depth: int, given: list[str] | None = None
     ) -> list[str]:
         """Check commands that share a folder. Return the file names that they may print."""
-        folder, printed = self.folder, []
+        folder, printed = self.scope.folder, []
         piped: list[str] = []
         for command in commands:
             piped = self._command(command, piped if command.feeder else given or [], depth)
             printed += piped
-        self.folder = folder
-        return printed[-_MOST_SPELLINGS:]
+        self.scope.folder = folder
+        return printed[-MOST_SPELLINGS:]
 
     def _command(self, command: Command, piped: list[str], depth: int) -> list[str]:
-        given = piped if self.powershell else None
+        given = piped if self.scope.powershell else None
         inner = [name for group in command.inner for name in self._run(group, depth + 1, given)]
         for target in command.writes:
-            self._check(self._spellings(target, inner), "tee")
+            self._check(self.scope.spellings(target, inner), "tee")
         words = programs.unwrapped(command.words)
         if self._assigns(command.words, words, inner, piped) or not words:
             return []
-        if words[0] == OUTPUT and (self.powershell or len(words) == 1):
+        if words[0] == OUTPUT and (self.scope.powershell or len(words) == 1):
             return inner  # a bracketed group
-        words = [spelling for word in words for spelling in self._spellings(word, inner)]
+        words = [spelling for word in words for spelling in self.scope.spellings(word, inner)]
         if DOLLAR in command.words[0]:  # The variable may hold a launcher, or arguments.
             words = programs.unwrapped(words[0].split() + words[1:]) or words
         name = programs.name_of(words[0])
-        if "xargs" in command.words or (self.powershell and name in programs.WRITERS):
+        if "xargs" in command.words or (self.scope.powershell and name in programs.WRITERS):
             words += piped
         if name in programs.FOLDER_CHANGERS:
             folders = [word for word in words[1:] if not word.startswith("-")]
-            self.folder = self._absolute(folders[0]) if folders else self.event.cwd
+            self.scope.folder = self.scope.absolute(folders[0]) if folders else self.event.cwd
         elif name in programs.POSIX_SHELLS or name in programs.POWERSHELLS:
             self._shell(name, words, self._input_of(command), depth)
         else:
             self._program(name, words, command)
         if name in programs.LISTERS or (name == "git" and "ls-files" in words):
-            return [word for word in words[1:] if not word.startswith("-")][:_MOST_SPELLINGS] + (
-                piped[:_MOST_SPELLINGS]
+            return [word for word in words[1:] if not word.startswith("-")][:MOST_SPELLINGS] + (
+                piped[:MOST_SPELLINGS]
             )
         return piped if name in ("grep", "sort", "head", "tail", "uniq") else []
 
@@ -126,20 +117,22 @@ class _Walk:
         """Note the variables that a command sets. Tell whether that is all it does."""
         for word in all_words[: len(all_words) - len(words)]:
             if assignment := programs.ASSIGNMENT.match(word):
-                self.variables[assignment[1]] = self._spellings(assignment[2], inner)
+                self.scope.variables[assignment[1]] = self.scope.spellings(assignment[2], inner)
         if words[:1] == ["read"]:
-            self.variables |= dict.fromkeys(words[1:], piped or [""])
+            self.scope.variables |= dict.fromkeys(words[1:], piped or [""])
             return True
         if words[:1] == ["for"] and words[2:3] == ["in"]:
             name, values = words[1], words[3:]
-        elif self.powershell and words[1:2] == ["="] and len(words) == 3:
+        elif self.scope.powershell and words[1:2] == ["="] and len(words) == 3:
             name, values = words[0].lstrip(DOLLAR), words[2:]
-        elif self.powershell and words[1:2] == ["="]:
+        elif self.scope.powershell and words[1:2] == ["="]:
             del words[:2]
             return False
         else:
             return False
-        self.variables[name] = [one for value in values for one in self._spellings(value, inner)]
+        self.scope.variables[name] = [
+            one for value in values for one in self.scope.spellings(value, inner)
+        ]
         return True
 
     def _input_of(self, command: Command) -> list[str]:
@@ -170,7 +163,7 @@ class _Walk:
         if name in ("apply_patch", "applypatch"):
             from inwards_hooks.patches import read_patch
 
-            changes = read_patch("\n".join(words[1:] + command.texts), self.folder)
+            changes = read_patch("\n".join(words[1:] + command.texts), self.scope.folder)
             self._check(
                 [path for change in changes for path in (change.source, change.path)], "tee"
             )
@@ -180,6 +173,8 @@ class _Walk:
                 "Inwards: this would also remove the git-ignored files that hold its hooks and "
                 f"its records of this session. Name the folders to clean. {ASK_THE_USER}"
             )
+        if programs.uninstalls_inwards(words):
+            raise _Refused(f"Inwards: uninstalling it would end its hooks. {ASK_THE_USER}")
         changed = programs.changed_by(words)
         if changed is None:
             return
@@ -208,11 +203,11 @@ class _Walk:
 
     def _check(self, words: list[str], program: str) -> None:
         for word in words:
-            if not word or (self.folder, program, word) in self.cleared:
+            if not word or (self.scope.folder, program, word) in self.cleared:
                 continue
-            self._spend(_COST_OF_A_PATH + 4 * len(self.folder))
-            self.cleared.add((self.folder, program, word))
-            if len(word) < _LONGEST_PATH and (kind := self._kind_of(word, program)):
+            self._spend(_COST_OF_A_PATH + 4 * len(self.scope.folder))
+            self.cleared.add((self.scope.folder, program, word))
+            if len(word) < LONGEST_PATH and (kind := self._kind_of(word, program)):
                 raise _Refused(refusal(_shown(word), kind))
             # An absolute path has had its verdict, which may be that it lies outside the project.
             if not re.fullmatch(r"/[\w./-]{,1000}", word):
@@ -230,68 +225,13 @@ class _Walk:
             word = re.sub(r"^-[\w-]*[=:]?", "", word)
         if not word or OUTPUT in word:
             return None
-        path = self._absolute(word)
+        path = self.scope.absolute(word)
         if kind := self.places.kind_of(path):
             return kind
         # `ruff check *` may match the baseline and mean no harm.
         wild = re.search(r"[*?[]", word) and (program in programs.WRITERS or "inw" in word)
         destroys = program in programs.DESTROYERS
-        return self._reached_by(path, destroys) if wild or destroys else None
-
-    def _reached_by(self, pattern: str, destroys: bool) -> str | None:
-        """Match a wildcard, or a folder to be removed, against the protected files."""
-        from fnmatch import fnmatchcase
-
-        beside = os.path.join(os.path.dirname(pattern), places.BASELINE_FILE)
-        nearby = {beside: places.BASELINE} if self.places.kind_of(beside) else {}
-        wanted = comparable(pattern).split("/")
-        for place, kind in (self.places.known | nearby).items():
-            parts = comparable(place).split("/")
-            if len(wanted) < len(parts) and not (
-                destroys and wanted[-1].startswith((".", "plugins"))
-            ):
-                continue
-            if all(
-                part == glob or (fnmatchcase(part, glob) and (part[:1] != "." or glob[:1] == "."))
-                for part, glob in zip(parts, wanted, strict=False)
-            ) and os.path.lexists(place):
-                return kind
-        return None
-
-    def _absolute(self, word: str) -> str:
-        if self.powershell:
-            word = word.replace("\\", "/")
-        if word == "~" or word.startswith("~/"):
-            word = home_folder(self.event.env) + word[1:]
-        return os.path.join(self.folder, word.replace(OUTPUT, "_"))[-4 * _LONGEST_PATH :]
-
-    def _spellings(self, word: str, printed: list[str]) -> list[str]:
-        """List what a word may expand to, given what its substitutions may print."""
-        found, pending = [], [word]
-        for _ in range(8 * _MOST_SPELLINGS):
-            if not pending:
-                break
-            text = pending.pop()
-            expanded = list(self._expand_once(text, printed)) if len(text) < _LONGEST_PATH else []
-            if expanded:
-                pending += reversed(expanded)
-            else:
-                found.append(text)
-        return [text.replace(DOLLAR, "$") for text in found + pending[-_MOST_SPELLINGS:]]
-
-    def _expand_once(self, word: str, printed: list[str]) -> Iterator[str]:
-        if variable := _VARIABLE.search(word):
-            name = variable[1] or variable[2]
-            known = self.folder if name.upper() == "PWD" else self.event.env.get(name, OUTPUT)
-            values = printed if name == "_" else self.variables.get(name)
-            for value in (values or [known])[:_MOST_SPELLINGS]:
-                yield word[: variable.start()] + value + word[variable.end() :]
-        elif OUTPUT in word and printed:
-            for value in printed[:_MOST_SPELLINGS]:
-                yield word.replace(OUTPUT, value.replace(OUTPUT, "_"))
-        elif not re.search(r"\s", word) and (braces := _BRACES.search(word)):
-            for value in braces[1].split(",")[:_MOST_SPELLINGS]:
-                yield word[: braces.start()] + value + word[braces.end() :]
+        return self.places.reached_by(path, destroys) if wild or destroys else None
 
 
 def _shown(word: str) -> str:

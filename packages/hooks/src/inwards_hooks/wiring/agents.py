@@ -51,7 +51,7 @@ def claude(plan: Plan) -> None:
     wanted = settings_for(CLAUDE_CODE, command)
     target = None if plan.remove else CLAUDE_SHARED if plan.shared or for_everyone else CLAUDE_LOCAL
     for name, settings in files.items():
-        if name == target or any(settings_files.our_handlers(settings.data)):
+        if name == target or settings.holds_ours():
             settings.set_hooks(wanted["hooks"] if name == target else {})
             settings.set_denials(wanted["permissions"]["deny"], present=name == target)
             plan.edits[name] = settings.edit()
@@ -111,9 +111,13 @@ def aider(plan: Plan) -> None:
 
 
 def agents_md(plan: Plan) -> None:
-    command = plan.command
-    if command.launcher is None and shutil.which(command.program):
-        command = Command(command.program, ())  # The file is read on other machines too.
+    # The file is read on other machines too, so it holds no path of this one.
+    command = Command(plan.command.program, plan.command.launcher or ())
+    if not (plan.remove or command.launcher or shutil.which(command.program)):
+        plan.notes.append(
+            f"{AGENTS_FILE} names {command.program}, which is not on PATH. If agents need a "
+            'launcher, run init again with one, as in --launcher "uv run".'
+        )
     has_check = command.program == "inwards"
     words = command.words(*(("check", "--format", "json") if has_check else ("hook", "aider")))
     set_section(plan, MARKERS, None if plan.remove else render("agents.md", words=words))

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from inwards_engine import InwardsError, PlannedEdit, shown_path
-from inwards_hooks.settings_files import is_ours
+from inwards_hooks.settings_files import is_ours, our_handlers
 
 _NAMES: dict[type, str] = {dict: "an object", list: "an array"}
 
@@ -28,6 +28,10 @@ class JsonSettings:
             raise self._refusal(f"not valid JSON: {error}") from error
         if not isinstance(self.data, dict):
             raise self._refusal("expected an object")
+
+    def holds_ours(self) -> bool:
+        denials = self._get(list, "permissions", "deny")
+        return any(our_handlers(self.data)) or "Edit(/.inwards/**)" in denials
 
     def set_hooks(self, wanted: dict[str, list[Any]]) -> None:
         """Make these groups our only ones. Each takes the place of the one it replaces."""
