@@ -1,0 +1,35 @@
+"""Time Inwards beside its rivals: `python -m tests.bench [SUITE...] [--package REQUIREMENT]`."""
+
+import argparse
+import os
+import platform
+import tempfile
+from importlib import import_module
+from pathlib import Path
+
+from tests.bench.harness import Bench
+
+SUITES = sorted(path.stem for path in Path(__file__).with_name("suites").glob("*.py"))
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="python -m tests.bench", description=__doc__)
+    parser.add_argument("suites", nargs="*", metavar="SUITE", help=", ".join(SUITES))
+    parser.add_argument("--runs", type=int, default=9, help="timed runs of each command")
+    parser.add_argument(
+        "--package",
+        action="append",
+        help="for the check suite: a corpus or any PyPI requirement, in place of the usual ones",
+    )
+    options = parser.parse_args()
+    if unknown := set(options.suites) - set(SUITES):
+        parser.error(f"no such suite: {', '.join(unknown)}")
+    print(f"Python {platform.python_version()}, {platform.machine()}, {os.cpu_count()} cores")
+    with tempfile.TemporaryDirectory(prefix="inwards-bench-") as folder:
+        bench = Bench(Path(folder), options.runs, options.package)
+        for name in options.suites or SUITES:
+            print(f"\n# {name}")
+            import_module(f"tests.bench.suites.{name}").run(bench)
+
+
+main()
