@@ -1,0 +1,32 @@
+"""What the code rules share: syntax trees, and what the names in them stand for.
+
+Invariants: tree-sitter is imported, and a file parsed, only when a node is asked for; a text is
+parsed once for all rules; nothing recurses on the depth of the user's code; and what cannot be
+read is absent, never an error.
+
+A rule filters by text, opens the file, jumps to the nodes it cares about, and resolves them:
+
+    def _check(source: Source, program: Program) -> Iterator[Finding]:
+        if "sleep" not in source.text:
+            return
+        for call in program.open(source).calls_to("sleep"):
+            if program.resolve(call.field("function")).name == "time.sleep":
+                yield Finding("INW999", call.place(), ...)
+
+    _RULE = FileRule("INW999", _check)
+    EXTRACTORS, check_project = _RULE.extractors, _RULE.check
+
+| Module | Holds |
+|---|---|
+| `nodes` | `Node`: fields, children, ancestors, place, arguments, a `def`'s parts, `own(kind)` |
+| `modules` | `Module`: one file's tree, with `words`, `calls_to`, `definitions` and `bindings` |
+| `scopes` | `Binding`, and which bindings reach a use of a name |
+| `program` | `Program`: opens files, and `resolve` gives the `Symbol` of a name across them |
+| `types` | `annotation` through wrappers, strings and aliases; `lineage` of base classes |
+| `values` | `constant`, `items` and `entries`: literals, through the names that hold them |
+| `facts` | `FileFact`, `FileRule`: per-file results, kept until a file that they read changes |
+| `names` | `NamePatterns` (dotted names with `*` and `?`), and `patterns`, their option |
+
+An absent node is a falsy `Node` of kind "", and an unknown symbol a falsy `Symbol` named "", so
+look-ups chain without tests for None.
+"""

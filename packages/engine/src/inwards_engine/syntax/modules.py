@@ -1,0 +1,229 @@
+"""One file's tree, parsed on demand. It knows no other file, so it holds while the text does."""
+
+from __future__ import annotations
+
+import re
+
+from inwards_engine.syntax.nodes import ABSENT, CLASS, COMPREHENSIONS, FUNCTION, Node
+from inwards_engine.syntax.scopes import Scope, reaching
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from inwards_engine.scan.source import Source
+    from inwards_engine.syntax.scopes import Binding
+
+_INNER_SCOPES = (FUNCTION, CLASS, "lambda")
+_OWN_KINDS = ("call", "raise_statement", "return_statement", "yield", "named_expression")
+_STAR_IMPORT = re.compile(r"import[\s\\]*+\*").search
+# A tree takes some 25 times the memory of its text.
+_MAX_KEPT_BYTES = 4_000_000
+
+_tools: dict[str, Any] = {}
+# By path, least recently used first.
+_kept: dict[str, Module] = {}
+_parsed_bytes = [0]
+
+
+def _language() -> Any:
+    if "language" not in _tools:
+        import tree_sitter_python
+        from tree_sitter import Language
+
+        _tools["language"] = Language(tree_sitter_python.language())
+    return _tools["language"]
+
+
+def _parse(data: bytes) -> Any:
+    from tree_sitter import Parser
+
+    return Parser(_language()).parse(data).root_node
+
+
+def _captured(raw: Any) -> list[Any]:
+    from tree_sitter import Query, QueryCursor
+
+    if "query" not in _tools:
+        kinds = (*_OWN_KINDS, *COMPREHENSIONS, *_INNER_SCOPES)
+        _tools["query"] = Query(_language(), f"[{' '.join(f'({k})' for k in kinds)}] @node")
+    return QueryCursor(_tools["query"]).captures(raw).get("node", [])
+
+
+class Module:
+    """`memo` is for whatever else is worked out from this text."""
+
+    __slots__ = (
+        "_own",
+        "_root",
+        "_scopes",
+        "data",
+        "digest",
+        "has_star_import",
+        "memo",
+        "name",
+        "package",
+        "path",
+        "text",
+    )
+
+    def __init__(self, source: Source) -> None:
+        self.path = source.path
+        self.name = source.module
+        self.package = source.package
+        self.text = source.text
+        self.digest = hash(source.text)
+        self.data = source.text.encode(errors="replace")
+        self.has_star_import = _STAR_IMPORT(source.text) is not None
+        self.memo: dict[object, Any] = {}
+        self._root = ABSENT
+        self._own: dict[Node, list[Node]] = {}
+        self._scopes: dict[object, Scope] = {}
+
+    @classmethod
+    def of(cls, source: Source) -> Module:
+        module = cls.kept(source.path, source.module, hash(source.text))
+        if module is None:
+            module = cls(source)
+            _parsed_bytes[0] += len(module.data)
+            if _parsed_bytes[0] > _MAX_KEPT_BYTES:
+                _trim()
+            _kept[source.path] = module
+        return module
+
+    @staticmethod
+    def kept(path: str, name: str, digest: int) -> Module | None:
+        module = _kept.pop(path, None)
+        if module is None:
+            return None
+        if module.digest != digest or module.name != name:
+            module._release()
+            return None
+        _kept[path] = module
+        return module
+
+    def _release(self) -> None:
+        """Break the cycles that would keep the tree alive. It is parsed again if need be."""
+        _parsed_bytes[0] -= len(self.data)
+        self._root, self._own, self._scopes, self.memo = ABSENT, {}, {}, {}
+
+    @property
+    def root(self) -> Node:
+        if not self._root:
+            self._root = Node(self, _parse(self.data))
+        return self._root
+
+    def expression_in(self, string: Node, text: str) -> Node:
+        """Parse the text of a string annotation."""
+        root = _parse(f"({text}\n)".encode(errors="replace"))
+        return ABSENT if root.has_error else Node(self, root, string.anchor or string).first.first
+
+    def position(self, offset: int, point: tuple[int, int]) -> tuple[int, int]:
+        row, column = point
+        if len(self.data) != len(self.text):
+            before = self.data[offset - column : offset].decode(errors="replace")
+            column = len(before.encode("utf-16-le")) // 2
+        return row + 1, column + 1
+
+    def path_to(self, raw: Any) -> list[Any]:
+        """Return the raw nodes round a raw node, innermost first."""
+        path = []
+        node = self.root.raw
+        while node is not None and node != raw:
+            path.append(node)
+            node = node.child_with_descendant(raw)
+        if node is None:
+            # The node is of a tree that was released since.
+            path, node = [], raw
+            while (node := node.parent) is not None:
+                path.append(node)
+            return path
+        return path[::-1]
+
+    def words(self, *words: str, within: Node = ABSENT) -> list[Node]:
+        """Return the identifiers and keywords that are one of `words`, in order.
+
+        A keyword's kind is itself, and its `parent` is the statement or expression.
+        """
+        data = self.data
+        first, last = (within.start, within.end) if within else (0, len(data))
+        spans = []
+        for word in map(str.encode, set(words)):
+            start = data.find(word, first, last)
+            while start >= 0:
+                end = start + len(word)
+                if not (data[start - 1 : start].isalnum() or data[end : end + 1].isalnum()):
+                    spans.append((start, end))
+                start = data.find(word, end, last)
+        found = []
+        for span in sorted(spans):
+            raw = self.root.raw.descendant_for_byte_range(*span)
+            if raw.byte_range == span and raw.type not in ("string_content", "comment"):
+                found.append(Node(self, raw))
+        return found
+
+    def spellings(self, *names: str) -> list[str]:
+        """Return `names`, and what the file's `import ... as` and `x = name` may call them."""
+        present = "|".join(re.escape(name) for name in names if name in self.text)
+        if not present:
+            return []
+        found = list(names)
+        for match in re.finditer(
+            rf"(?:{present})(?:[\s\\]++as[\s\\]++(\w++)| *+$)", self.text, re.M
+        ):
+            line = self.text[self.text.rfind("\n", 0, match.start()) + 1 : match.start()]
+            if alias := match[1] or (line.partition("=")[0].strip() if "=" in line else ""):
+                found.append(alias)
+        return found
+
+    def calls_to(self, *names: str) -> list[Node]:
+        """Return the calls of `name(...)` and `x.name(...)`, under any alias in this file."""
+        calls = []
+        for word in self.words(*self.spellings(*names)):
+            parent = word.parent
+            if parent.kind == "attribute" and parent.end == word.end:
+                word, parent = parent, parent.parent
+            if parent.kind == "call" and parent.start == word.start:
+                calls.append(parent)
+        return calls
+
+    def definitions(self, keyword: str) -> list[Node]:
+        """Return every `def`, `class` or `async` def of the file, at any depth."""
+        parents = (word.parent for word in self.words(keyword))
+        return [node for node in parents if node.kind in (FUNCTION, CLASS)]
+
+    def own(self, owner: Node) -> list[Node]:
+        if owner not in self._own:
+            body = owner.field("body") or owner
+            nodes = self._own[owner] = []
+            skipped = 0
+            for raw in sorted(_captured(body.raw), key=lambda n: (n.start_byte, -n.end_byte)):
+                if raw.start_byte >= skipped and raw.is_named:
+                    nodes.append(node := Node(self, raw))
+                    if node.kind in _INNER_SCOPES:
+                        skipped = node.end
+        return self._own[owner]
+
+    def scope(self, owner: Node = ABSENT) -> Scope:
+        """Return the names of a `def`, class, lambda or comprehension, or else of the module."""
+        return self.scope_of(owner.raw if owner else self.root.raw)
+
+    def scope_of(self, raw: Any) -> Scope:
+        key = (raw.byte_range, raw.kind_id)
+        if key not in self._scopes:
+            self._scopes[key] = Scope(Node(self, raw))
+        return self._scopes[key]
+
+    def bindings(self, name: str, at: Node = ABSENT) -> list[Binding]:
+        """Return the bindings of a name that may reach a use of it, or an importer."""
+        if at:
+            return reaching(name, at.anchor or at, is_deferred=bool(at.anchor))
+        return self.scope().reaching(name) if name in self.text else []
+
+
+def _trim() -> None:
+    for path in list(_kept):
+        if _parsed_bytes[0] <= _MAX_KEPT_BYTES * 0.9:
+            break
+        if module := _kept.pop(path, None):
+            module._release()

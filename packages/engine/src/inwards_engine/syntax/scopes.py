@@ -1,0 +1,263 @@
+"""Where a tree binds its names, and which of those bindings reach a use."""
+
+from __future__ import annotations
+
+from inwards_engine.scan.statements import absolute
+from inwards_engine.syntax.nodes import ABSENT, CLASS, COMPREHENSIONS, FUNCTION, Node
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_SCOPES = frozenset({FUNCTION, CLASS, "lambda", *COMPREHENSIONS})
+_CLAUSES = frozenset(
+    "if_statement elif_clause else_clause for_statement while_statement try_statement "
+    "except_clause finally_clause with_statement match_statement case_clause block ERROR".split()
+)
+_GROUPS = frozenset(
+    "pattern_list tuple_pattern list_pattern list_splat_pattern tuple list list_splat "
+    "parenthesized_expression as_pattern_target".split()
+)
+_END = 1 << 60
+
+
+class Binding:
+    """One place that gives a name its value.
+
+    | `kind` | `node` | `value` |
+    |---|---|---|
+    | import | the imported name | none: see `origin` and `member` |
+    | def, class | the definition | none |
+    | assign, alias (`type X =`) | the name | the right side, absent for a bare annotation |
+    | parameter | the name | its default |
+    | with, for | the name | the context manager; what is iterated over |
+    | other | the name | none |
+    """
+
+    __slots__ = (
+        "annotation",
+        "block",
+        "kind",
+        "member",
+        "name",
+        "node",
+        "origin",
+        "position",
+        "scope",
+        "value",
+    )
+
+    def __init__(self, scope: Scope, kind: str, name: str, node: Node, value: Node) -> None:
+        self.scope = scope
+        self.kind = kind
+        self.name = name
+        self.node = node
+        self.value = value.bare
+        self.annotation = ABSENT
+        # `from origin import member`, or `import origin`.
+        self.origin = self.member = ""
+        # From where it holds, and the span of the block in which it has surely run from there on.
+        self.position = max(node.end, value.end)
+        self.block = (0, _END)
+
+    @property
+    def qualified(self) -> str:
+        return f"{self.scope.name}.{self.name}"
+
+    @property
+    def is_top_level(self) -> bool:
+        return self.scope.is_module
+
+
+class Scope:
+    """The names of a module, `def`, class, lambda or comprehension, read statement by statement."""
+
+    __slots__ = ("_block", "_name", "is_module", "names", "outer_names", "owner", "stars")
+
+    def __init__(self, owner: Node) -> None:
+        self.owner = owner
+        self.is_module = owner.kind not in _SCOPES
+        self.names: dict[str, list[Binding]] = {}
+        self.stars: list[str] = []
+        # Those declared `global` or `nonlocal`.
+        self.outer_names: set[str] = set()
+        self._name = ""
+        self._block = (0, _END)
+        for parameter in owner.parameters:
+            binding = self._bind("parameter", parameter.node, parameter.default)
+            binding.annotation = parameter.annotation
+        if owner.kind in COMPREHENSIONS:
+            for clause in owner.children:
+                if clause.kind == "for_in_clause":
+                    self._bind_targets("for", clause.field("left"), clause.field("right"))
+        elif owner.kind != "lambda":
+            self._read(owner if self.is_module else owner.field("body"))
+
+    @property
+    def name(self) -> str:
+        if not self._name:
+            owners = [self.owner, *self.owner.ancestors()]
+            names = [node.name for node in owners if node.kind in (FUNCTION, CLASS)]
+            self._name = ".".join([self.owner.module.name, *names[::-1]])
+        return self._name
+
+    def reaching(self, name: str, position: int = _END - 1) -> list[Binding]:
+        """Return the bindings that may be in force at a position, or once the scope has run."""
+        found = []
+        for binding in reversed(self.names.get(name, ())):
+            if binding.position <= position:
+                found.append(binding)
+                is_declaration = binding.kind == "assign" and not binding.value
+                if binding.block[0] <= position < binding.block[1] and not is_declaration:
+                    break
+        return found[::-1]
+
+    def _read(self, body: Node) -> None:
+        pending = [(statement, self._block) for statement in reversed(body.children)]
+        while pending:
+            node, self._block = pending.pop()
+            if node.kind not in _CLAUSES:
+                self._read_simple(node.definition)
+                continue
+            # What a `with` holds runs whenever the `with` does.
+            is_sure = node.kind == "with_statement"
+            block = self._block = self._block if is_sure else (node.start, node.end + 1)
+            self._read_header(node)
+            for child in reversed(node.children):
+                if child.kind == "block" and (is_sure or node.kind == "match_statement"):
+                    pending += [(inner, block) for inner in reversed(child.children)]
+                elif child.kind in _CLAUSES or node.kind in ("block", "ERROR"):
+                    pending.append((child, block))
+        self._read_rare(body)
+
+    def _read_rare(self, body: Node) -> None:
+        """Add the bindings that stand inside expressions, or in functions that say `global`."""
+        module = self.owner.module
+        self._block = (0, 0)
+        count = sum(map(len, self.names.values()))
+        if module.data.find(b":=", body.start, body.end) >= 0:
+            for node in self.owner.own("named_expression"):
+                self._bind("assign", node.field("name"), node.field("value"))
+        for word in module.words("global") if self.is_module else ():
+            function = next((node for node in word.ancestors() if node.kind == FUNCTION), ABSENT)
+            for name in word.parent.children if function else ():
+                for inner in module.scope(function).names.get(name.text, ()):
+                    outer = self._bind(inner.kind, inner.node, inner.value, inner.name)
+                    outer.origin, outer.member = inner.origin, inner.member
+                    outer.position = _END - 1
+        if count != sum(map(len, self.names.values())):
+            for bindings in self.names.values():
+                bindings.sort(key=lambda binding: binding.position)
+
+    def _read_header(self, node: Node) -> None:
+        if node.kind == "for_statement":
+            self._bind_targets("for", node.field("left"), node.field("right"))
+        elif node.kind == "with_statement":
+            for item in node.first.children:
+                if (value := item.field("value").bare).kind == "as_pattern":
+                    self._bind_targets("with", value.field("alias").first, value.first)
+        elif node.kind == "except_clause":
+            self._bind_targets("other", node.field("value").field("alias"))
+        elif node.kind == "case_clause":
+            pending = [child for child in node.children if child.kind == "case_pattern"]
+            while pending:
+                inner = (pattern := pending.pop()).children
+                if pattern.kind == "identifier":
+                    self._bind("other", pattern)
+                elif pattern.kind != "dotted_name" or len(inner) == 1:
+                    pending += inner[pattern.kind in ("class_pattern", "keyword_pattern") :]
+
+    def _read_simple(self, node: Node) -> None:
+        kind = node.kind
+        if kind == "expression_statement":
+            self._read_assignment(node.first)
+        elif kind in (FUNCTION, CLASS):
+            self._bind("def" if kind == FUNCTION else "class", node, name=node.name)
+        elif kind in ("import_statement", "import_from_statement"):
+            self._read_import(node)
+        elif kind == "type_alias_statement":
+            name = node.field("left").bare
+            self._bind_targets("alias", name.first or name, node.field("right"))
+        elif kind in ("global_statement", "nonlocal_statement"):
+            self.outer_names.update(name.text for name in node.children)
+
+    def _read_assignment(self, node: Node) -> None:
+        if node.kind == "augmented_assignment":
+            self._bind_targets("other", node.field("left"))
+        targets = []
+        annotation = node.field("type")
+        while node.kind == "assignment":
+            targets.append(node.field("left"))
+            node = node.field("right")
+        for target in targets:
+            if target.kind == "identifier":
+                self._bind("assign", target, node).annotation = annotation
+            else:
+                self._bind_targets("other", target)
+
+    def _read_import(self, node: Node) -> None:
+        origin = None
+        if written := "".join(node.field("module_name").text.replace("\\", " ").split()):
+            name = written.lstrip(".")
+            origin = absolute(len(written) - len(name), name, node.module.package) or ""
+            if origin and node.raw.named_child(node.raw.named_child_count - 1).text == b"*":
+                self.stars.append(origin)
+        for item in node.fields("name"):
+            name = (item.field("name") or item).text
+            alias = item.field("alias").text
+            bound = alias or name.partition(".")[0]
+            binding = self._bind("other" if origin == "" else "import", item, name=bound)
+            if origin is None:
+                binding.origin = name if alias else bound
+            else:
+                binding.origin, binding.member = origin, name
+
+    def _bind_targets(self, kind: str, target: Node, value: Node = ABSENT) -> None:
+        if target.kind == "identifier":
+            self._bind(kind, target, value)
+        pending = target.children if target.kind in _GROUPS else []
+        while pending:
+            node = pending.pop()
+            if node.kind == "identifier":
+                self._bind("other", node)
+            elif node.kind in _GROUPS:
+                pending += node.children
+
+    def _bind(self, kind: str, node: Node, value: Node = ABSENT, name: str = "") -> Binding:
+        binding = Binding(self, kind, name or node.text, node, value)
+        binding.block = self._block
+        self.names.setdefault(binding.name, []).append(binding)
+        return binding
+
+
+def reaching(name: str, use: Node, is_deferred: bool = False) -> list[Binding]:
+    """Look a name up as Python does. No binding means a built-in, or a star import."""
+    module = use.module
+    position = use.start
+    is_innermost = True
+    for raw in module.path_to(use.raw):
+        kind = raw.type
+        if kind not in _SCOPES or not _is_inside(raw, use.start):
+            continue
+        if kind != CLASS or is_innermost:
+            scope = module.scope_of(raw)
+            if name in scope.names and name not in scope.outer_names:
+                found = scope.reaching(name, _END - 1 if is_deferred else position)
+                if found or kind != CLASS:
+                    return found or scope.names[name]
+        is_innermost = False
+        is_deferred = is_deferred or kind in (FUNCTION, "lambda")
+    scope = module.scope()
+    found = [] if is_deferred else scope.reaching(name, position)
+    # An annotation may name what is defined further down.
+    return found or scope.reaching(name)
+
+
+def _is_inside(scope: Any, position: int) -> bool:
+    """Defaults, annotations, bases and a comprehension's first iterable are read outside."""
+    if scope.type in COMPREHENSIONS:
+        clause = next((c for c in scope.named_children if c.type == "for_in_clause"), None)
+        first = clause and clause.child_by_field_name("right")
+        return not (first and first.start_byte <= position < first.end_byte)
+    body = scope.child_by_field_name("body")
+    return body is not None and body.start_byte <= position
