@@ -26,6 +26,11 @@ def _dispatch() -> int:
 
         if (exit_code := check_plainly(arguments[1:])) is not None:
             return exit_code
+    if arguments[:1] == ["stats"]:
+        from inwards_stats.main import report_plainly
+
+        if report_plainly(arguments[1:]):
+            return 0
 
     from inwards_cli.app import run
 

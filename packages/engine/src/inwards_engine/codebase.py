@@ -6,7 +6,7 @@ import os
 
 from inwards_engine.files import is_unchanged, read_stamped
 from inwards_engine.index import SEPARATOR, Index
-from inwards_engine.parallel import parallel_map
+from inwards_engine.parallel import PER_PROCESS, parallel_map
 from inwards_engine.scan.decoding import UndecodableError, decode
 from inwards_engine.scan.source import Source
 from inwards_engine.walk import Tree
@@ -130,6 +130,9 @@ class Codebase:
                 return None, "", facts
             return stamp, source.mentions(), facts
 
+        if self._memory and len(missing) >= 2 * PER_PROCESS:
+            # Kept facts rest on folder listings, and those that a worker reads are lost with it.
+            _ = self.tree
         results = parallel_map(extract, missing, progress=self.progress)
         for file, (stamp, mentions, values) in zip(missing, results, strict=True):
             # A new dictionary, so that a volatile fact never joins those that are kept.

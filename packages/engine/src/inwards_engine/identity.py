@@ -35,7 +35,7 @@ def renamed(identity: Identity, names: Mapping[str, str]) -> Identity:
         return names.get(name) or (f"{names[owner]}.{last}" if owner in names else name)
 
     if code != CYCLES:
-        return code, names.get(module, module), moved(subject)
+        return code, names.get(module, module), " ".join(map(moved, subject.split(" ")))
     graph = subject.partition("\n")[0]
     links = [(names.get(a, a), names.get(b, b)) for _, a, b in cycle_links(subject)]
     return code, names.get(module, module), cycle_subject(graph, links)

@@ -22,6 +22,8 @@ _COMPILED_SUFFIXES = (".so", ".pyd", ".pyc", ".pyx")
 _MARKERS = ("pyvenv.cfg", "pyproject.toml")
 _NOTED_SUFFIXES = (*_COMPILED_SUFFIXES, *_MARKERS)
 _MAX_DEPTH = 100
+_is_symlink = os.DirEntry.is_symlink
+_is_folder = os.DirEntry.is_dir
 
 # The standard library of every supported Python, so that verdicts do not depend on ours.
 STANDARD_LIBRARY = sys.stdlib_module_names | frozenset(
@@ -57,28 +59,28 @@ def list_folder(folder: str, stamped: bool = False) -> Listing:
     listing = Listing()
     try:
         stamp = stamp_of(os.stat(folder)) if stamped else None
-        with os.scandir(folder) as entries:
-            for entry in entries:
-                name = entry.name
-                if name[0] == ".":
-                    continue
-                if entry.is_symlink():
-                    if not os.path.exists(entry.path):
-                        stamp = None  # its target may appear, and this folder would not change
-                        continue
-                    listing.links.add(name)
-                    stamp = None
-                if entry.is_dir():
-                    listing.folders.add(name)
-                elif name.endswith(SOURCE_SUFFIXES):
-                    listing.sources.add(name)
-                elif name.endswith(_NOTED_SUFFIXES):
-                    listing.others.add(name if name in _MARKERS else name.partition(".")[0])
-        listing.stamp = stamp
+        with os.scandir(folder) as scan:
+            entries = list(scan)
     except (FileNotFoundError, NotADirectoryError):
-        pass
+        return listing
     except OSError as error:
         listing.error = error.strerror or str(error)
+        return listing
+    # Most entries are data files, so they are sifted without a Python step for each.
+    if links := list(filter(_is_symlink, entries)):
+        stamp = None  # a target may come or go while this folder stays the same
+        dangling = {link for link in links if not os.path.exists(link)}
+        entries = [entry for entry in entries if entry not in dangling]
+        listing.links = {link.name for link in links if link not in dangling}
+    folders = listing.folders = {e.name for e in filter(_is_folder, entries) if e.name[0] != "."}
+    for name in [name for entry in entries if "py" in (name := entry.name) or ".so" in name]:
+        if name[0] == "." or name in folders:
+            continue
+        if name.endswith(SOURCE_SUFFIXES):
+            listing.sources.add(name)
+        elif name.endswith(_NOTED_SUFFIXES):
+            listing.others.add(name if name in _MARKERS else name.partition(".")[0])
+    listing.stamp = stamp
     return listing
 
 

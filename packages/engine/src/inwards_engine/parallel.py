@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     Item = TypeVar("Item")
     Result = TypeVar("Result")
 
+PER_PROCESS = 150
 _MAX_WORKERS = 8
 # Batches are numbered by one byte, which a pipe hands to exactly one reader.
 _MAX_BATCHES = 250
@@ -35,7 +36,7 @@ def _process_count(wanted: int) -> int:
 def parallel_map(
     function: Callable[[Item], Result],
     items: Sequence[Item],
-    per_process: int = 150,
+    per_process: int = PER_PROCESS,
     progress: Callable[[int, int], None] | None = None,
 ) -> list[Result]:
     """Return `function` of each item. A process is started for every `per_process` items."""

@@ -23,7 +23,10 @@ class Report:
         # None without a baseline. Entries that are gone are known only to a whole check.
         self.baselined: list[Finding] | None = None
         self.resolved: list[Identity] | None = None
-        # Each absolute path with what is to be said after it.
+        # Under `--since`: how many findings the base had too.
+        self.inherited: int | None = None
+        # Each an absolute path with what is to be said after it.
+        self.loosened: list[tuple[str, str]] = []
         self.not_checked: list[tuple[str, str]] = []
         # True if paths were named and none of them could be checked.
         self.is_empty = False
@@ -55,6 +58,9 @@ class Report:
         self.findings += part.findings
         self.suppressed += part.suppressed
         self.not_checked += part.not_checked
+        self.loosened += part.loosened
+        if part.inherited is not None:
+            self.inherited = (self.inherited or 0) + part.inherited
         if part.baselined is not None:
             self.baselined = (self.baselined or []) + part.baselined
         if part.resolved is not None:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from inwards_engine.config.patterns import Owners, lineage
+from os.path import commonprefix
+
+from inwards_engine.config.patterns import Owners
 from inwards_engine.config.templates import roles_of, template_of
 
 TYPE_CHECKING = False
@@ -43,10 +45,11 @@ class Layer:
 class Layers:
     """All layers, innermost first."""
 
-    __slots__ = ("all", "outermost_rank", "owners", "tops")
+    __slots__ = ("_packages", "all", "outermost_rank", "owners", "tops")
 
     def __init__(self, table: Values) -> None:
         self.all: list[Layer] = []
+        self._packages: dict[tuple[Layer, str], str] = {}
         rank = 0
         for item in table["layers"] or ():
             if isinstance(item, list):
@@ -91,13 +94,15 @@ class Layers:
 
     def package_in(self, layer: Layer, near: str) -> str:
         """Return a package of `layer` to suggest: in the slice of `near`, if it has slices."""
-        segments = near.split(".")
-
-        def filled(entry: Pattern) -> str:
-            parts = zip(entry.parts, segments + entry.parts[len(segments) :], strict=False)
-            return ".".join(own if part == "*" else part for part, own in parts)
-
-        def shared(name: str) -> int:
-            return len(set(lineage(name)) & set(lineage(near)))
-
-        return max(map(filled, layer.modules), key=shared, default=layer.name)
+        if (layer, near) not in self._packages:
+            segments = near.split(".")
+            options = [
+                [
+                    segments[i] if p == "*" and i < len(segments) else p
+                    for i, p in enumerate(m.parts)
+                ]
+                for m in layer.modules
+            ]
+            best = max(options, key=lambda parts: len(commonprefix([parts, segments])), default=[])
+            self._packages[layer, near] = ".".join(best) or layer.name
+        return self._packages[layer, near]

@@ -27,7 +27,7 @@ def unreadable(
         "Name the module, or load it in the outermost layer.",
         [
             f"If the module is known, replace the call in {source.module} with a plain import.",
-            f"If it is chosen at run time, load it in {layers.package_in(edge, source.module)} "
+            f"If it is chosen at run time, load it in {layers.package_in(edge, source.package)} "
             f'(layer "{edge.name}") and pass the result in.',
             "Do not rename the loader or build the name from pieces: both are followed.",
         ],

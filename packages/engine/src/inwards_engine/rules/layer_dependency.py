@@ -22,10 +22,10 @@ def no_dodges(layer: Layer) -> str:
 def port_steps(layer: Layer, outer: Layer | None, source: Source, codebase: Codebase) -> list[str]:
     """Say how to turn a dependency round. `outer` is where the implementation belongs."""
     layers = codebase.config.layers
-    home = layers.package_in(layer, source.module)
+    home = layers.package_in(layer, source.package)
     ports = f"{home}.ports" if (found := codebase.index.find(home)) and found.folders else home
     edge = layers.all[-1]
-    implementer = f"in {layers.package_in(outer, source.module)}" if outer else "outside it"
+    implementer = f"in {layers.package_in(outer, source.package)}" if outer else "outside it"
     return [
         f"Declare a typing.Protocol in {ports} with only the operations that the code needs, "
         "and take it as a parameter.",
@@ -54,7 +54,7 @@ def outward(
             f"Remove the import of {imported.base} from {source.module}.",
             *port_steps(shared_home, owner, source, codebase),
             "If what you need is plain data or logic with no outer dependencies, move it into "
-            f"{codebase.config.layers.package_in(shared_home, source.module)} instead.",
+            f"{codebase.config.layers.package_in(shared_home, source.package)} instead.",
             no_dodges(layer),
         ],
     )

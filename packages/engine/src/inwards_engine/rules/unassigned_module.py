@@ -52,7 +52,7 @@ def unassigned_import(
     if imported.name == "__version__" or (module.endswith("._version") and is_generated):
         return None
     package = _unassigned_package(module, codebase)
-    home = layers.package_in(layer, source.module)
+    home = layers.package_in(layer, source.package)
     if package is None:
         message = f'"{module}" is a package above the layers, and could pass on anything'
         first = f"Import it from the module that defines it, not from {module}."

@@ -111,7 +111,10 @@ class _Folder:
         raise NotConstantError
 
     def _name(self, name: str) -> Any:
-        bindings = self._source.scopes().visible(name, self._position)
+        scopes = self._source.scopes()
+        if not scopes.is_rare(name):
+            raise NotConstantError
+        bindings = scopes.visible(name, self._position)
         if not bindings and name in ("__name__", "__package__"):
             return self._source.module if name == "__name__" else self._source.package
         if len(bindings) != 1 or bindings[0].value is None:

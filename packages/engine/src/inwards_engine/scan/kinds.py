@@ -78,17 +78,20 @@ def _split(words: list[str], operator: str) -> list[list[str]]:
 
 def _guard_names(code: str) -> set[str]:
     """Return the names that are false at run time and true for a type checker."""
-    names = {_GUARD}
+    names = set()
+    is_forged = False
     for use in re.finditer(_GUARD_USE, code):
-        if code[use.start() - 1 : use.start()].isidentifier():
+        before = code[max(use.start() - 200, 0) : use.start()].rpartition("\n")[2]
+        words = before.split()
+        if before[-1:].isidentifier():
             continue
         if use[1]:
             names.add(use[1])
-        elif (
-            use[2] is not None and use[2].strip().rpartition(".")[2] not in ("False", _GUARD)
-        ) or (
-            code.endswith(" as ", 0, use.start())
-            and not code.endswith(f"{_GUARD} as ", 0, use.start())
-        ):
-            names.discard(_GUARD)
-    return names
+        elif words[-1:] == ["as"]:
+            is_forged |= not before.endswith(f"{_GUARD} as ")
+        elif use[2] is not None and not re.fullmatch(r"\s*(?:el)?if\b[^:]*", before):
+            is_forged |= use[2].partition(";")[0].strip().rpartition(".")[2] not in (
+                "False",
+                _GUARD,
+            )
+    return names if is_forged else names | {_GUARD}

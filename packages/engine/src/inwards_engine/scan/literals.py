@@ -11,7 +11,13 @@ Spans = list[tuple[int, int]]
 
 # A one-quote string that is left open ends with its line. A triple quote that is left open
 # matches as such a string too, so the code below it is still read.
-_STRING = r'"(?:""[^"\\]*+(?:(?:\\.|"(?!""))[^"\\]*+)*+"""|[^"\\\n]*+(?:\\.[^"\\\n]*+)*+"?)'
+# The first branch is the second again, for the many strings that escape no quote: `re` runs
+# through `[^"]` several times faster than through a set.
+_STRING = (
+    r'"(?:""[^"]*+(?:(?<!\\)"(?!"")[^"]*+)*+(?<!\\)"""'
+    r'|""(?:[^"\\]++|\\.|"(?!""))*+"""'
+    r'|[^"\\\n]*+(?:\\.[^"\\\n]*+)*+"?)'
+)
 _LITERAL = re.compile(
     _STRING + "|" + _STRING.replace('"', "'") + r"|#[^\n]*+|\\.", re.DOTALL
 ).search
@@ -23,7 +29,7 @@ _MAX_NESTING = 150
 
 
 class _UnfinishedError(Exception):
-    """An f-string does not close, so it is read as a plain string."""
+    """An f-string does not close, so it is read as a plain string. Holds where reading stopped."""
 
 
 def literal_spans(text: str, end: int) -> Spans:
@@ -32,16 +38,22 @@ def literal_spans(text: str, end: int) -> Spans:
     The fields of an f-string or t-string are code. A span is a comment if it starts with `#`.
     """
     spans: Spans = []
-    position = 0
+    position = unfinished_until = 0
     while (found := _LITERAL(text, position)) and found.start() < end:
         start, position = span = found.span()
-        if text[start - 1] in "fFtTrR" and _has_fields(text, start, position):
+        if (
+            text[start - 1] in "fFtTrR"
+            and start >= unfinished_until
+            and _has_fields(text, start, position)
+        ):
             count = len(spans)
             try:
                 position = _FormatString(text, start, spans, 0).read()
                 continue
-            except _UnfinishedError:
+            except _UnfinishedError as error:
                 del spans[count:]
+                # Trying each string in that stretch again would take quadratic time.
+                unfinished_until = error.args[0]
         spans.append(span)
     return spans
 
@@ -118,7 +130,7 @@ class _FormatString:
                 if in_spec:
                     break
                 return position - 1 + len(self.quote)
-        raise _UnfinishedError
+        raise _UnfinishedError(position)
 
     def _read_field(self, position: int) -> int:
         self.depth += 1
@@ -140,7 +152,7 @@ class _FormatString:
                 end = position if mark == "}" else self._read_text(position, in_spec=True)
                 self.depth -= 1
                 return end
-        raise _UnfinishedError
+        raise _UnfinishedError(position)
 
     def _read_inner_literal(self, start: int) -> int:
         found = _LITERAL(self.text, start)

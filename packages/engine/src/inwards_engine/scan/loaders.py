@@ -29,6 +29,10 @@ _SYMBOLS = frozenset(
     symbol.rsplit(".", cut)[0] for symbol in (*LOADERS, *_LOOKUPS) for cut in range(3)
 )
 _TRAILER = re.compile(r"\s*+\.\s*+(\w++)|[ \t]*+([(\[])").match
+# The targets, and the values before this one. It may be one branch of `if`/`else` or `or`.
+_ASSIGNMENT = (
+    r"(.*)(?<![=!<>])=(?!=)((?:[^=,()]*+,)*+)(?:.*\b(?:else|or) )?(?:[\s(]|staticmethod)*+"
+)
 # A name that is assigned to, after `try:` or `else:` perhaps, and with its annotation if any.
 _TARGET = (
     r"(?:^|(?<=[,(]))\s*+(?:(?:try|else|(?:if|except)\b.*): *)?([\w.]++) *+(?::[^,]*)?(?=[,)]|$)"
@@ -85,9 +89,9 @@ class _Follower:
                 is_builtin = owner and owner[1] in vars(builtins)
                 return "builtins" if is_builtin or name == "__builtins__" else ""
             owner = re.search(r"(\w*)\s*\.$", scopes.before(start))
-            return self._held.get(f"{owner and owner[1]}.{name}") or (
-                self._held.get(f"self.{name}", "") if owner and owner[1] == "cls" else ""
-            )
+            holder = owner[1] if owner else ""
+            is_class = holder in ("self", "cls") or holder[:1].isupper()
+            return self._held.get(f"{'self' if is_class else holder}.{name}", "")
         if scopes.line_before(start).split()[-1:] in (["def"], ["class"], ["import"], ["from"]):
             return ""
         bindings = scopes.visible(name, start)
@@ -112,6 +116,7 @@ class _Follower:
         start = self._start_of_owner(start)
         while symbol:
             if code.startswith(")", end) and (opening := self._grouping_before(start)) >= 0:
+                self._note_aliases(symbol, start)
                 start, end = opening, end + 1
                 continue
             trailer = _TRAILER(code, end)
@@ -176,7 +181,7 @@ class _Follower:
     def _note_aliases(self, symbol: str, start: int) -> None:
         line = self._scopes.line_before(start)
         offset = start - len(line)
-        assignment = re.fullmatch(r"(.*)(?<![=!<>])=((?:[^=,()]*+,)*+)[\s(]*+", line)
+        assignment = re.fullmatch(_ASSIGNMENT, line)
         if not assignment:
             return
         index = assignment[2].count(",")
@@ -185,9 +190,13 @@ class _Follower:
             is_parameter = "(" in group[0].strip()[1:]
             for target in targets[-1:] if is_parameter else targets[index : index + 1]:
                 owner, _, name = target[1].rpartition(".")
+                holder = owner.rpartition(".")[2]
                 position = offset + group.start() + target.start(1)
-                key = f"{owner.rpartition('.')[2]}.{name}" if owner else position
-                self._hold(key, name, symbol)
+                if not owner:
+                    self._hold(position, name, symbol)
+                if owner or self._scopes.is_in_class_body(position):
+                    is_class = holder in ("", "cls") or holder[0].isupper()
+                    self._hold(f"{'self' if is_class else holder}.{name}", name, symbol)
 
 
 def _known(symbol: str) -> str:

@@ -7,6 +7,7 @@ import re
 
 from inwards_engine.scan.decoding import UndecodableError, decode
 from inwards_engine.scan.folding import NotConstantError, fold
+from inwards_engine.scan.scopes import bound_name
 from inwards_engine.scan.source import Import, Source
 from inwards_engine.scan.statements import MAX_NAME_LENGTH, absolute
 
@@ -148,8 +149,17 @@ def _run_source(call: Call) -> Targets:
         raise NotConstantError from None
     if not isinstance(text, str) or call.depth >= _MAX_NESTED_SOURCES:
         raise NotConstantError
-    inner_source = Source(source.path, source.module, source.package, re.sub("\r\n?", "\n", text))
-    imports = inner_source.statements() + loader_imports(inner_source, call.depth + 1)
+    text = re.sub("\r\n?", "\n", text)
+    # The source runs with the caller's names, and those may hold loaders.
+    inherited = "".join(
+        (f"from {i.base} import {i.name}" if i.name else f"import {i.base}")
+        + (f" as {i.alias}\n" if i.alias else "\n")
+        for i in scopes.imports
+        if i.base.partition(".")[0] in _LOADER_MODULES and bound_name(i) in text
+    )
+    inner = Source(source.path, source.module, source.package, inherited + text)
+    imports = [i for i in inner.statements() if i.start >= len(inherited)]
+    imports += loader_imports(inner, call.depth + 1)
     return [(i.base, i.name if i.base else "") for i in imports]
 
 
@@ -172,3 +182,4 @@ LOADERS: dict[str, Callable[[Call], Targets]] = {
     "builtins.eval": _run_source,
     "builtins.compile": _compile_source,
 }
+_LOADER_MODULES = {loader.partition(".")[0] for loader in LOADERS}

@@ -40,16 +40,14 @@ class Outline:
 
     def headers(self, position: int) -> Iterator[Header]:
         """Yield the clauses round `position`, innermost first, one on its own line included."""
-        line = _LINE(self.code, self.line_start(position))
+        start = self.line_start(position)
+        unopened = self._unopened(start, position)
+        while unopened > 0 and start:
+            end, start = start, self.line_start(start - 1)
+            unopened += self._unopened(start, end)
+        line = _LINE(self.code, start)
         assert line
-        if line[2]:
-            header: Header | None = Header(line)
-        else:
-            # A closing bracket stands as far out as the header that it ends.
-            ends_header = (
-                self.code.startswith(")", line.end()) and ":" in self.code[line.end() : position]
-            )
-            header = self._header_above(line.start(), len(line[1]) + ends_header)
+        header = Header(line) if line[2] else self._header_above(start, len(line[1]))
         while header:
             yield header
             header = self._header_above(header.start, header.indent)
@@ -79,16 +77,17 @@ class Outline:
             if code.startswith(too_deep, cursor):
                 continue
             line = _LINE(code, cursor)
-            if line and line[2] and len(line[1]) < limit and not self._is_bracketed(cursor, start):
+            # The `if` or `for` of an expression stands inside brackets.
+            if line and line[2] and len(line[1]) < limit and self._unopened(cursor, start) <= 0:
                 found = Header(line)
                 break
         known[start, limit] = found
         return found
 
-    def _is_bracketed(self, start: int, end: int) -> bool:
-        """Tell the `if` or `for` of an expression: a bracket closes that opened before it."""
+    def _unopened(self, start: int, end: int) -> int:
+        """Count the brackets that close in a span but opened before it."""
         between = self.code[start:end]
-        return sum(map(between.count, ")]}")) > sum(map(between.count, "([{"))
+        return sum(map(between.count, ")]}")) - sum(map(between.count, "([{"))
 
     def items(self, start: int, separators: str = ",", until: str = "") -> list[tuple[int, int]]:
         """Split at the `separators` outside brackets, up to a closing bracket or an `until`."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import islice
 
 from inwards_engine.scan.outline import Outline
 from inwards_engine.scan.statements import normalised
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 MODULE = -1
 # How much of a line is read on each side of a name, which keeps huge lines cheap.
 _REACH = 300
+_MAX_USES = 10_000
 _BINDING_WORDS = ("def", "class", "as", "for", "global", "nonlocal", "del")
 _ASSIGNS = re.compile(r" *+(?:(?::[^=\n]*+|[-+*/%|&]?)=(?!=)|[,)\]][\w ,.*)\]]*+=(?!=))").match
 
@@ -70,6 +72,10 @@ class Scopes:
             ):
                 yield start, end
         yield from self._exotic.get(name, ())
+
+    def is_rare(self, name: str) -> bool:
+        """Is the name used seldom enough for all its bindings to be found quickly?"""
+        return name in self._bindings or not any(islice(self.occurrences(name), _MAX_USES, None))
 
     def before(self, position: int) -> str:
         """Return the code just before `position`, without the white space at its end."""
@@ -145,9 +151,11 @@ class Scopes:
 
     def _is_target(self, line: str, line_start: int) -> bool:
         """Tell an assignment from a keyword argument, a condition or a dictionary's key."""
-        if self.before(line_start).endswith(("(", "[", "{")) or (
-            self.before(line_start).endswith(",") and self.text[line_start - 1] == "\n"
-        ):
+        above = self.before(line_start)
+        is_listed = above.endswith(",") and self.outline.items(line_start, "")[0][1] < len(
+            self.code
+        )
+        if is_listed or above.endswith(("(", "[", "{")):
             return False
         targets = line.rpartition(":")[2].rpartition("=")[2]
         return line.count("(") - line.count(")") <= targets.lstrip().startswith("(") and bool(
@@ -167,6 +175,9 @@ class Scopes:
             first <= start < last and not self.code[first:start].strip("* \t\n")
             for first, last in self.outline.items(opening + 1)
         )
+
+    def is_in_class_body(self, position: int) -> bool:
+        return [header.keyword for header in self._enclosing(position)[:1]] == ["class"]
 
     def _enclosing(self, position: int) -> list[Header]:
         return [h for h in self.outline.headers(position) if h.keyword in ("def", "class")]

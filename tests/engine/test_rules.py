@@ -1,0 +1,215 @@
+"""The default rules, beyond what the acceptance cases show."""
+
+import pytest
+
+from inwards_engine import Project
+from tests.shop import TABLE
+
+ORDER = "shop/domain/order.py"
+DB = "shop/infrastructure/db.py"
+TYPE_ONLY = "from typing import TYPE_CHECKING\nif TYPE_CHECKING:\n    import {}\n"
+CYCLES = 'cycles = ["modules"]\n'
+SLICES = """\
+[[tool.inwards.contexts]]
+name = "slice"
+modules = ["shop.domain.*"]
+public = ["shop.domain.*.api"]
+"""
+CART = {"shop/domain/cart/api.py": "", "shop/domain/cart/rows.py": ""}
+CASES = {
+    "lookalike package": ({ORDER: "import shop.domain\nimport shopping.infrastructure"}, "", []),
+    "prose inside a name list": (
+        {ORDER: "from shop import (\n domain,  # note: import with care\n infrastructure,\n)"},
+        "",
+        [f"INW001 {ORDER}:3"],
+    ),
+    "a cleared head hides no other name": (
+        {"shop/domain/a.py": "from shop import domain", ORDER: "from shop import application"},
+        "",
+        [f"INW001 {ORDER}:1"],
+    ),
+    "a relative head is cleared for its package only": (
+        {
+            "shop/domain/a/x.py": "from ..order import X",
+            "shop/domain/b/c/x.py": "from ..order import X",
+        },
+        "",
+        ["INW010 shop/domain/b/c/x.py:1"],
+    ),
+    "an unclosed docstring hides nothing": (
+        {ORDER: '"""Orders.\nimport shop.infrastructure'},
+        "",
+        [f"INW001 {ORDER}:2"],
+    ),
+    "an unclosed field hides nothing": (
+        {ORDER: 'x = f"{total\nimport shop.infrastructure\ny = "}"'},
+        "",
+        [f"INW001 {ORDER}:2"],
+    ),
+    "a folder of data is no package": (
+        {"redis/redis.conf": "", ORDER: "import redis"},
+        "",
+        [f"INW005 {ORDER}:1"],
+    ),
+    "a folder does not hide the standard library": (
+        {"socket/demo.py": "", ORDER: "import socket"},
+        'ignore = ["socket"]',
+        [f"INW005 {ORDER}:1"],
+    ),
+    "version number": ({ORDER: "from shop import __version__", DB: "import shop._version"}, "", []),
+    "a package that extends its path": (
+        {"shop/domain/__init__.py": "__path__ += plugins", ORDER: "import shop.domain.plugin"},
+        "",
+        [],
+    ),
+    "a package that only reads its path": (
+        {"shop/domain/__init__.py": "walk(__path__)", ORDER: "import shop.domain.plugin"},
+        "",
+        [f"INW010 {ORDER}:1"],
+    ),
+    "a namespace shared with the environment": (
+        {
+            "shop/__init__.py": None,
+            ".venv/lib/python3.12/site-packages/shop/tax/__init__.py": "",
+            ORDER: "import shop.tax\nfrom shop import tax\nimport shop.duty",
+        },
+        "",
+        [f"INW010 {ORDER}:3"],
+    ),
+    "anchored ignore": (
+        {"tools/a.py": "", "shop/tools/a.py": ""},
+        'ignore = ["/tools"]',
+        ["INW006 shop/tools/a.py:1 warning"],
+    ),
+    "odd test data outside the layers": ({"tests/a.py": b"\xff"}, 'ignore = ["tests"]', []),
+    "a nested project": (
+        {"lib/pyproject.toml": "", "lib/src/x.py": ""},
+        "",
+        ["INW006 pyproject.toml:1 warning", "INW006 lib/src/x.py:1 warning"],
+    ),
+    "options of a rule that is off": (
+        {},
+        '[tool.inwards.rules]\nignore = ["INW001"]\n[tool.inwards.rules.layer-dependency]',
+        ["INW001 pyproject.toml:9 warning"],
+    ),
+    "a dead scope": (
+        {},
+        'rules.pure-domain.modules = ["shop.domian"]',
+        ["INW006 pyproject.toml:7 warning"],
+    ),
+    "stubs form no cycle": (
+        {"shop/domain/a.pyi": "from . import b", "shop/domain/b.pyi": "from . import a"},
+        CYCLES,
+        [],
+    ),
+    "a package that gathers its modules is no cycle": (
+        {"shop/domain/__init__.py": "from .a import A", "shop/domain/a.py": "from . import order"},
+        CYCLES,
+        [],
+    ),
+    "a function does not enter a package at load time": (
+        {
+            "shop/domain/a.py": "def f():\n    import shop.domain.tax.rates",
+            "shop/domain/tax/__init__.py": "import shop.domain.a",
+            "shop/domain/tax/rates.py": "",
+        },
+        CYCLES,
+        [],
+    ),
+    "each match of a selector is a context": (
+        CART | {"shop/domain/pay/x.py": "import shop.domain.cart.api\nfrom . import x"},
+        SLICES,
+        ["INW002 shop/domain/pay/x.py:1"],
+    ),
+    "matches that depend on each other keep to public modules": (
+        CART | {"shop/domain/pay/x.py": "from ..cart import api\nfrom ..cart import rows"},
+        SLICES + 'depends-on = ["slice"]',
+        ["INW003 shop/domain/pay/x.py:2"],
+    ),
+    "a name in the package above is no context": (
+        CART | {"shop/domain/pay/x.py": "from shop.domain import Money"},
+        SLICES,
+        [],
+    ),
+    "a context that allows type-only imports": (
+        CART
+        | {"shop/domain/pay/x.py": TYPE_ONLY.format("shop.domain.cart") + "from .. import cart"},
+        SLICES + "allow-type-imports = true",
+        ["INW002 shop/domain/pay/x.py:4"],
+    ),
+    "a suppression that names an unsuppressible rule": (
+        {ORDER: 'import redis  # inwards: ignore[INW005, INW004] reason="x"'},
+        "",
+        [f"INW005 {ORDER}:1", f"INW009 {ORDER}:1"],
+    ),
+    "a suppression of a rule that is off": (
+        {ORDER: 'import os  # inwards: ignore[INW013] reason="x"'},
+        "",
+        [],
+    ),
+}
+
+
+@pytest.mark.parametrize(("files", "config", "expected"), CASES.values(), ids=list(CASES))
+def test_findings(check_shop, files, config, expected):
+    assert check_shop(files, config) == expected
+
+
+def findings(shop, *arguments, **options):
+    return Project(shop.root / "pyproject.toml").check(*arguments, **options).findings
+
+
+def test_a_layer_may_allow_type_only_imports(shop):
+    table = TABLE.replace('["shop.domain"]', '["shop.domain"], allow-type-imports = true')
+    source = TYPE_ONLY.format("shop.infrastructure, redis") + "import shop.infrastructure, redis"
+    shop.write({"pyproject.toml": table, ORDER: source})
+    assert [(f.code, f.line) for f in findings(shop)] == [("INW001", 4), ("INW005", 4)]
+
+
+def test_one_graph_spans_several_roots(shop):
+    shop.configure('root = [".", "plugins"]')
+    shop.write({"shop/__init__.py": None, "plugins/shop/domain/vat.py": "import shop.application"})
+    shop.write({DB: "import shop.domain.vat"})
+    assert [(f.code, f.module) for f in findings(shop)] == [("INW001", "shop.domain.vat")]
+
+
+def test_columns_count_utf16_units(shop):
+    shop.write({ORDER: "x = '𝕏'; import shop.application as é"})
+    (found,) = findings(shop)
+    assert (found.place.column, found.place.end_column) == (18, 39)
+
+
+def test_fix_steps_name_real_modules(shop):
+    shop.write({ORDER: "import shop.infrastructure.db\nimport shop.domain.ordr"})
+    outward, missing = findings(shop)
+    assert "shop.domain.ports" in " ".join(outward.steps)
+    assert missing.steps[0] == "Did you mean shop.domain.order?"
+
+
+def test_a_private_import_is_sent_to_the_module_that_exports_it(shop):
+    shop.configure(SLICES)
+    api = "try:\n    from .rows import Row\nexcept ImportError:\n    pass"
+    shop.write(CART | {"shop/domain/cart/api.py": api, DB: "from shop.domain.cart.rows import Row"})
+    (found,) = findings(shop)
+    assert "from shop.domain.cart.api import Row" in found.steps[0]
+
+
+def test_an_edit_is_blamed_for_the_cycle_that_it_closes(shop):
+    shop.configure(CYCLES)
+    shop.write({"shop/domain/a.py": "from . import order"})
+    unsaved = {ORDER: "import os\nimport shop.domain.a"}
+    assert findings(shop, [ORDER], unsaved) == []
+    (found,) = findings(shop, [ORDER], unsaved, edit=True)
+    assert (found.code, found.module, found.line) == ("INW004", "shop.domain.order", 2)
+
+
+@pytest.mark.parametrize(
+    ("target", "expected"),
+    [("..", True), ("../../../outside", True), ("../../../data", False), ("../../tools", False)],
+    ids=["above the layers", "out of the root", "data only", "unassigned code"],
+)
+def test_symlinks_in_a_layer(shop, target, expected):
+    shop.configure('ignore = ["tools"]')
+    shop.write({"../outside/a.py": "", "../data/a.csv": "", "tools/a.py": ""})
+    (shop.root / "shop/domain/link").symlink_to(target)
+    assert [f.subject for f in findings(shop)] == ["link shop.domain.link"] * expected
