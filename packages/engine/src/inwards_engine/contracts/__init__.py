@@ -1,0 +1,7 @@
+"""Named contracts: `[[tool.inwards.contracts]]`. INW101 reports the imports that break them."""
+
+from inwards_engine.contracts.selection import Entry, Selection, read_entry
+from inwards_engine.contracts.summary import describe
+from inwards_engine.contracts.table import CONTRACTS, is_read
+
+__all__ = ["CONTRACTS", "Entry", "Selection", "describe", "is_read", "read_entry"]
