@@ -1,19 +1,188 @@
-"""`inwards check`, without typer."""
+"""`inwards check`, without typer.
+
+Invariant: `OPTIONS` is the only list of the command's options, and a feature that was not asked
+for is not imported.
+"""
 
 from __future__ import annotations
 
 import gc
+import os
 import sys
+import time
 
-from inwards_engine import Project, Workspace
-from inwards_engine.formats import Options, render
+from inwards_engine import InwardsError, Workspace, did_you_mean, runlog, shown_path
+from inwards_engine.formats import FORMATS, Options, printable, render
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import Any
+
+    from inwards_engine import Project, Report
+
+# By name: the type, where `bool` is a switch, the help, the value's name, and the default.
+OPTIONS: dict[str, tuple[type, str, str | None, Any]] = {
+    "format": (str, f"One of {', '.join(FORMATS)}.", "FORMAT", "text"),
+    "max_diagnostics": (int, "Show at most this many findings, errors first.", "N", None),
+    "summary": (bool, "Group findings by cause, the largest first.", None, False),
+    "since": (str, "Report only what is new since the merge base with this ref.", "REF", None),
+    "strict_baseline": (bool, "Fail if the baseline holds entries that are fixed.", None, False),
+    "fix": (bool, "Make the fixes that are certainly safe, then check.", None, False),
+    "diff": (bool, "Print those fixes as a diff, and write nothing.", None, False),
+    "config": (str, "Use this pyproject.toml for every path.", "FILE", None),
+    "log": (bool, "Add this run to the run log, even if the log is off.", None, False),
+    "no_cache": (bool, "Has no effect: nothing is cached on disk.", None, False),
+}
+_PROGRESS_AFTER_SECONDS = 1.0
 
 
 def check_plainly(arguments: list[str]) -> int | None:
+    """Run a well-formed command line. Return None for any other, which typer then explains."""
+    parsed = parse(arguments)
+    if parsed is None:
+        return None
     gc.disable()
-    paths = [a for a in arguments if a not in ("--format", "json")]
-    report = Workspace(resident=False).check(paths or None, run=Project.check)
-    sys.stdout.write(render("json", report, Options()))
+    exit_code = check(*parsed)
+    # The interpreter's last collection would walk every object, only to free what exit frees.
+    gc.freeze()
+    return exit_code
+
+
+def parse(arguments: list[str]) -> tuple[list[str], dict[str, Any]] | None:
+    paths = []
+    chosen = {name: option[3] for name, option in OPTIONS.items()}
+    rest = iter(arguments)
+    for argument in rest:
+        if not argument.startswith("-"):
+            # No shell expands patterns on Windows, so typer does.
+            if os.name == "nt" and any(sign in argument for sign in "*?[~%$"):
+                return None
+            paths.append(argument)
+            continue
+        flag, equals, value = argument.partition("=")
+        name = flag[2:].replace("-", "_")
+        if not flag.startswith("--") or "_" in flag or name not in OPTIONS:
+            return None
+        kind = OPTIONS[name][0]
+        if kind is bool:
+            if equals:
+                return None
+            chosen[name] = True
+            continue
+        value = value if equals else next(rest, "-")
+        if value.startswith("-") or (kind is int and not (value.isdecimal() and len(value) < 19)):
+            return None
+        chosen[name] = kind(value)
+    return paths, chosen
+
+
+def check(paths: list[str], chosen: Mapping[str, Any]) -> int:
+    """Check the paths, or everything, with a value for each of `OPTIONS`."""
+    _refuse_conflicts(paths, chosen)
+    workspace = Workspace(config=chosen["config"], resident=False)
+    with Progress() as progress:
+
+        def run(project: Project, named: list[str] | None, _: object) -> Report:
+            return project.check(named, progress=progress)
+
+        report = workspace.check(paths or None, run=run)
+    sys.stdout.write(render(chosen["format"], report, layout(chosen)))
+    complain(report)
+    exit_code = report.exit_code
+    for part in report.parts:
+        _log(part, paths, chosen["log"], exit_code)
+    return exit_code
+
+
+def _refuse_conflicts(paths: list[str], chosen: Mapping[str, Any]) -> None:
+    name, most = chosen["format"], chosen["max_diagnostics"]
+    if name not in FORMATS:
+        hint = did_you_mean(name, FORMATS)
+        problem = f'--format must be one of {", ".join(FORMATS)}, not "{printable(name)}".{hint}'
+    elif most is not None and most < 0:
+        problem = "--max-diagnostics must be 0 or more."
+    elif most is not None and name == "sarif":
+        problem = "--max-diagnostics does not go with sarif, where a missing result reads as fixed."
+    elif chosen["summary"] and name not in ("text", "json"):
+        problem = "--summary goes with the formats text and json."
+    elif chosen["strict_baseline"] and paths:
+        problem = "--strict-baseline takes no paths: only a whole check knows what is fixed."
+    elif chosen["diff"] and (name != "text" or chosen["summary"] or chosen["strict_baseline"]):
+        problem = (
+            "--diff prints no report, so it takes no --format, --summary or --strict-baseline."
+        )
+    elif "" in (*paths, chosen["config"], chosen["since"]):
+        problem = "an argument is empty. Is a shell variable unset?"
+    else:
+        return
+    raise InwardsError(problem)
+
+
+def layout(chosen: Mapping[str, Any]) -> Options:
+    is_terminal = sys.stdout.isatty()
+    environ = os.environ
+    # The old Windows console shows escape codes as they are. Those that do not say who they are.
+    takes_colour = environ.get("TERM") != "dumb" and (
+        os.name != "nt" or any(name in environ for name in ("WT_SESSION", "TERM", "TERM_PROGRAM"))
+    )
+    forced = environ.get("FORCE_COLOR", "")
+    colour = forced != "0" if forced else is_terminal and takes_colour
+    return Options(
+        chosen.get("max_diagnostics"),
+        colour=colour and not environ.get("NO_COLOR"),
+        excerpts=is_terminal,
+        by_cause=chosen.get("summary", False),
+    )
+
+
+def complain(report: Report) -> None:
+    """Say why members of a workspace could not be checked."""
+    sys.stdout.flush()
     for failure in report.failures:
         print(f"inwards: {failure}", file=sys.stderr)
-    return report.exit_code
+
+
+class Progress:
+    """Counts files on a terminal once a check has taken a while, and wipes the line after it."""
+
+    def __init__(self) -> None:
+        self._next_at = time.monotonic() + _PROGRESS_AFTER_SECONDS
+        self._width = 0
+
+    def __enter__(self) -> Progress | None:
+        return self if sys.stderr and sys.stderr.isatty() else None
+
+    def __call__(self, done: int, total: int) -> None:
+        if total > 1 and time.monotonic() >= self._next_at:
+            self._next_at = time.monotonic() + 0.1
+            self._show(f"Checking: {done:,} of {total:,} files")
+
+    def __exit__(self, *_: object) -> None:
+        if self._width:
+            self._show("")
+
+    def _show(self, line: str) -> None:
+        print(f"\r{line:{self._width}}\r", end="", file=sys.stderr, flush=True)
+        self._width = len(line)
+
+
+def _log(part: Report, paths: list[str], forced: bool, exit_code: int) -> None:
+    assert part.codebase
+    config = part.codebase.config
+    if forced or runlog.is_on(config.table["run-log"], os.environ):
+        named = map(os.path.abspath, paths)
+        own = [p for p in named if shown_path(p, config.folder).partition("/")[0] != ".."]
+        runlog.append(
+            config.folder,
+            event="check",
+            session_id=None,
+            tool=None,
+            files=own or ["."],
+            lines=(),
+            findings=part.findings,
+            suppressed=len(part.suppressed),
+            rejected=(),
+            exit_code=exit_code,
+            duration_ms=runlog.process_age_ms(),
+        )

@@ -1,35 +1,71 @@
-"""Lay a report out. A format is a module with `render(report, options) -> str`."""
+"""Lay a report out. A format is a module with `render(report, options) -> str`.
+
+Invariant: only the chosen format is imported, and none of them prints.
+"""
 
 from __future__ import annotations
 
 import os
 
 from inwards_engine.errors import shown_path
+from inwards_engine.formats.wording import counted as counted, printable as printable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
+    from inwards_engine.findings import Finding
     from inwards_engine.report import Report
 
-FORMATS = ("text", "json")
+FORMATS = ("text", "concise", "json", "sarif", "github")
 
 
 class Options:
-    """`most` caps the findings shown, and paths are spelled from `cwd`."""
+    """`most` caps the findings shown, and paths are spelled from `cwd`.
 
-    __slots__ = ("_paths", "colour", "cwd", "most")
+    `excerpts` adds source lines to text, and `by_cause` groups findings in text and JSON.
+    """
 
-    def __init__(self, most: int | None = None, cwd: str = ".", colour: bool = False) -> None:
+    __slots__ = ("_inside", "_paths", "by_cause", "colour", "cwd", "excerpts", "most")
+
+    def __init__(
+        self,
+        most: int | None = None,
+        cwd: str = ".",
+        colour: bool = False,
+        excerpts: bool = False,
+        by_cause: bool = False,
+    ) -> None:
         self.most = most
         self.cwd = os.path.abspath(cwd)
         self.colour = colour
+        self.excerpts = excerpts
+        self.by_cause = by_cause
+        self._inside = os.path.join(self.cwd, "")
         self._paths: dict[str, str] = {}
 
     def shown(self, path: str) -> str:
         if path not in self._paths:
-            self._paths[path] = shown_path(path, self.cwd)
+            # `relpath` is slow enough to show with thousands of files.
+            below = path[len(self._inside) :] if path.startswith(self._inside) else ""
+            self._paths[path] = below.replace(os.sep, "/") or shown_path(path, self.cwd)
         return self._paths[path]
 
 
 def render(name: str, report: Report, options: Options) -> str:
     rendered: str = __import__(f"{__name__}.{name}", fromlist=["render"]).render(report, options)
     return rendered
+
+
+def document(report: Report, options: Options) -> dict[str, Any]:
+    """Return the report as `inwards/diagnostics@1`, ready for `json.dumps`."""
+    from inwards_engine.formats import json
+
+    return json.document(report, options)
+
+
+def diagnostic(finding: Finding, options: Options) -> dict[str, Any]:
+    """Return one item of the document's `diagnostics`."""
+    from inwards_engine.formats import json
+
+    return json.diagnostic(finding, options)

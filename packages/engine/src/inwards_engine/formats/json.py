@@ -1,10 +1,11 @@
-"""`inwards/diagnostics@1`."""
+"""`inwards/diagnostics@1`, which `schemas/diagnostics-1.json` describes."""
 
 from __future__ import annotations
 
 import json
 
-from inwards_engine.rules import RULES
+from inwards_engine.formats.wording import MAX_SENTENCE, about_paths, bounded, not_checked
+from inwards_engine.rules import RULES, docs_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,11 +16,23 @@ if TYPE_CHECKING:
     from inwards_engine.report import Report
 
 
+def fix_of(finding: Finding) -> dict[str, Any]:
+    steps = [step if len(step) <= MAX_SENTENCE else bounded(step) for step in finding.steps]
+    return {"summary": bounded(finding.fix), "steps": steps}
+
+
+def extra_of(finding: Finding, options: Options) -> dict[str, Any]:
+    extra = dict(finding.extra or ())
+    if "chain" in extra:
+        extra["chain"] = [hop | {"file": options.shown(hop["file"])} for hop in extra["chain"]]
+    return extra
+
+
 def diagnostic(finding: Finding, options: Options) -> dict[str, Any]:
-    place, rule = finding.place, RULES[finding.code]
-    return {
+    place = finding.place
+    fields = {
         "code": finding.code,
-        "rule": rule.name,
+        "rule": RULES[finding.code].name,
         "severity": finding.severity,
         "file": options.shown(place.path),
         "module": place.module,
@@ -27,23 +40,52 @@ def diagnostic(finding: Finding, options: Options) -> dict[str, Any]:
         "column": place.column,
         "endLine": place.end_line,
         "endColumn": place.end_column,
-        "message": finding.message,
-        "fix": {"summary": finding.fix, "steps": list(finding.steps)},
-        "docs": rule.docs,
+        "message": bounded(finding.message),
+        "fix": fix_of(finding),
+        "docs": docs_of(finding.code),
     }
+    return fields | extra_of(finding, options) if finding.extra else fields
+
+
+def _summary(report: Report, omitted: int) -> dict[str, Any]:
+    counts = {
+        "filesChecked": report.files_checked,
+        "violations": report.violations,
+        "warnings": report.warnings,
+        "omitted": omitted or None,
+        "inherited": report.inherited,
+        "baselined": None if report.baselined is None else len(report.baselined),
+        "resolved": None if report.resolved is None else len(report.resolved),
+        "suppressed": len(report.suppressed) or None,
+        "durationMs": round(report.duration_ms, 1),
+    }
+    return {name: count for name, count in counts.items() if count is not None}
 
 
 def document(report: Report, options: Options) -> dict[str, Any]:
     shown = report.capped(options.most)
-    summary = {
-        "filesChecked": report.files_checked,
-        "violations": report.violations,
-        "warnings": report.warnings,
-        "durationMs": round(report.duration_ms, 1),
+    fields: dict[str, Any] = {
+        "schema": "inwards/diagnostics@1",
+        "summary": _summary(report, len(report.findings) - len(shown)),
     }
-    diagnostics = [diagnostic(finding, options) for finding in shown]
-    return {"schema": "inwards/diagnostics@1", "summary": summary, "diagnostics": diagnostics}
+    lists = {
+        "notChecked": not_checked(report, options),
+        "loosened": about_paths(report.loosened, options),
+    }
+    for name, notes in lists.items():
+        if notes:
+            fields[name] = [{"path": path, "message": message} for path, message in notes]
+    if options.by_cause:
+        from inwards_engine.formats.causes import causes_of
+
+        fields["causes"] = [cause.fields() for cause in causes_of(report)]
+    fields["diagnostics"] = [diagnostic(finding, options) for finding in shown]
+    return fields
+
+
+def one_line(fields: dict[str, Any]) -> str:
+    return json.dumps(fields, separators=(",", ":"), check_circular=False) + "\n"
 
 
 def render(report: Report, options: Options) -> str:
-    return json.dumps(document(report, options), separators=(",", ":")) + "\n"
+    return one_line(document(report, options))
