@@ -1,0 +1,16 @@
+"""What git knows of a project's past.
+
+    repository = Repository.holding(project.folder)
+    changes = repository.changes(repository.merge_base("main"), paths_that_matter)
+    before = project.check(contents=changes.old)
+    names = moved_modules(changes.renames, codebase.index)
+    known = carried_over([found.identity for found in before.findings], names, findings)
+
+Invariants: nothing is written to the work tree or the repository, and no program that the
+repository's config names is run.
+"""
+
+from inwards_engine.history.renames import carried_over, moved_modules
+from inwards_engine.history.repository import Changes, Repository
+
+__all__ = ["Changes", "Repository", "carried_over", "moved_modules"]
