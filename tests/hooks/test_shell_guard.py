@@ -17,6 +17,7 @@ REFUSED = [
     "rm .claude/*",
     "rm -r .claude",
     "mv .claude old",
+    "cd $(git rev-parse --show-toplevel) && rm -r .claude",
     "rm -rf $PWD/.inwards",
     'rm -rf "$(pwd)/.inwards"',
     'rm -rf "$(git rev-parse --show-toplevel)/.inwards"',

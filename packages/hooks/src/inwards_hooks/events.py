@@ -123,6 +123,7 @@ class Event:
     env         The hook's environment. The daemon also takes it on as `os.environ`, and the
                 hook's working directory as its own, for the length of the event
     started     When the hook's process started, on the clock of `time.time()`
+    resident    Whether the daemon handles it, so that what is remembered will be used again
     tool        The host's name for the tool, or None
     command     The text of a shell command, or None for any other tool
     changes     What a file tool is about to do (PRE_TOOL) or has done (POST_TOOL)
@@ -142,6 +143,7 @@ class Event:
         "host",
         "kind",
         "project",
+        "resident",
         "session_id",
         "source",
         "started",
@@ -178,6 +180,7 @@ class Event:
         self.cwd = cwd or project
         self.env = env
         self.started = started
+        self.resident = False
         self.tool = tool
         self.command = command
         self.changes = changes

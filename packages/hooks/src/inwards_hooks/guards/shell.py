@@ -99,16 +99,17 @@ class _Walk:
         if "xargs" in command.words or (self.scope.powershell and name in programs.WRITERS):
             words += piped
         if name in programs.FOLDER_CHANGERS:
-            folders = [word for word in words[1:] if not word.startswith("-")]
-            self.scope.folder = self.scope.absolute(folders[0]) if folders else self.event.cwd
+            folder = next((word for word in words[1:] if not word.startswith("-")), "~")
+            # A folder that we cannot work out is most often the project's own.
+            is_known = words[1:] != ["-"] and folder != OUTPUT
+            self.scope.folder = self.scope.absolute(folder) if is_known else self.event.project
         elif name in programs.POSIX_SHELLS or name in programs.POWERSHELLS:
             self._shell(name, words, self._input_of(command), depth)
         else:
             self._program(name, words, command)
         if name in programs.LISTERS or (name == "git" and "ls-files" in words):
-            return [word for word in words[1:] if not word.startswith("-")][:MOST_SPELLINGS] + (
-                piped[:MOST_SPELLINGS]
-            )
+            named = [word for word in words[1:] if not word.startswith("-")]
+            return named[:MOST_SPELLINGS] + piped[:MOST_SPELLINGS]
         return piped if name in ("grep", "sort", "head", "tail", "uniq") else []
 
     def _assigns(
