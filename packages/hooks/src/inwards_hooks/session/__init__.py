@@ -1,0 +1,71 @@
+"""Answer a hook's event in the light of its session.
+
+Invariants: code is held to the config and baseline of the session's start; nothing is written in
+a project that does not use Inwards; and a guard's answer loads no more of the engine than it needs.
+"""
+
+from __future__ import annotations
+
+from inwards_hooks import events, guards
+from inwards_hooks.events import Answer
+from inwards_hooks.session.state import Session
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from inwards_engine import Project
+    from inwards_hooks.events import Event
+
+
+def handle(event: Event) -> Answer:
+    Session.is_resident = event.resident
+    session = Session(event)
+    if event.kind == events.SESSION_START:
+        from inwards_hooks.session.starting import on_start
+
+        return on_start(session)
+    if event.kind == events.PROMPT:
+        from inwards_hooks.session.turns import on_prompt
+
+        return on_prompt(session)
+    if not session.is_governed():
+        return Answer()
+    if event.kind == events.POST_TOOL:
+        from inwards_hooks.session.editing import after_tool
+
+        return after_tool(session)
+    if event.kind in (events.STOP, events.SUBAGENT_STOP):
+        from inwards_hooks.session.gate import on_stop
+
+        return on_stop(session)
+    return _guard(session)
+
+
+def _guard(session: Session) -> Answer:
+    event, notice = session.event, ""
+    is_tool = event.kind == events.PRE_TOOL
+    if is_tool and session.start and not event.agent_id and session.journal.is_between_turns:
+        # The settings have no hook for the prompt, and this is the turn's first deed.
+        from inwards_hooks.session.turns import on_prompt
+
+        notice = on_prompt(session).notice
+    wiring = session.start.head["wiring"] if session.start else None
+    reason = guards.objection(event, lambda path: _project_for(session, path), wiring)
+    if is_tool:
+        session.log()
+    if reason is None:
+        return Answer(notice=notice)
+    return Answer(events.DENY if is_tool else events.BLOCK, reason, notice)
+
+
+def _project_for(session: Session, path: str) -> Project | None:
+    from inwards_engine import Project, find_config
+    from inwards_hooks.session.origins import Origin
+    from inwards_hooks.session.projects import project_of
+
+    checkout = session.checkout_of(path)
+    if checkout and session.start:
+        origin = Origin(session, checkout)
+        config = origin.config_of(path)
+        return project_of(config, origin.terms[config][0]) if config else None
+    config = find_config(path) if checkout else None
+    return Project(config, resident=False) if config and session.checkout_of(config) else None

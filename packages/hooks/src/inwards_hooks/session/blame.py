@@ -1,0 +1,165 @@
+"""Old or new: check a checkout as its start's terms say, and compare with what was known then."""
+
+from __future__ import annotations
+
+import os
+
+from inwards_engine import ERROR, WARNING, renamed, split_new
+from inwards_hooks.session.checkouts import is_inside
+from inwards_hooks.session.record import BASELINED, SUPPRESSED
+from inwards_hooks.session.store import short_hash
+from inwards_hooks.session.survey import CYCLE, check
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+
+    from inwards_engine import Codebase, Finding, Identity, Report
+    from inwards_hooks.session.journal import Entry
+    from inwards_hooks.session.origins import Origin
+
+    # By standing.
+    Known = dict[str, list[Identity]]
+
+
+class Verdict:
+    """What one or more checks found. Each of `rejected` is among the others too."""
+
+    def __init__(self) -> None:
+        self.new: list[Finding] = []
+        self.old: list[Finding] = []
+        self.new_warnings: list[Finding] = []
+        self.old_warnings: list[Finding] = []
+        # Those whose suppression the agent added, and those whose suppression is honoured.
+        self.rejected: list[Finding] = []
+        self.suppressed: list[Finding] = []
+        self.files_checked = 0
+        self.duration_ms = 0.0
+
+    def add(self, other: Verdict) -> None:
+        for name, value in vars(other).items():
+            setattr(self, name, getattr(self, name) + value)
+
+    def entries(self, errors: Iterable[Finding]) -> list[Entry]:
+        rejected = set(self.rejected)
+        return [(key_of(f), f.path, f.code, f in rejected) for f in errors]
+
+
+def key_of(finding: Finding) -> str:
+    return short_hash((finding.path, finding.identity))
+
+
+def judge(
+    origin: Origin, config: str, paths: Sequence[str] | None = None, is_gate: bool = False
+) -> Verdict:
+    """Judge the edited `paths`, or all that a config governs. Raises InwardsError."""
+    report, codebase = check(config, origin.terms[config], paths)
+    if paths is None:
+        _drop_foreign(report, origin, config, codebase)
+    known = _known(origin, config, codebase)
+    if is_gate and codebase.config.table["stop-gate"] == "project":
+        known[ERROR] = []
+    verdict = _compare(report, known, origin, codebase)
+    if paths is not None and not _may_have_moved(verdict, known, origin, config, codebase):
+        return verdict
+    marks = origin.marks(config)
+    gone = marks.keys() - {file.path for file in codebase.files}
+    moves: dict[str, str] = {}
+    names: dict[str, str] = {}
+    if gone:
+        from inwards_hooks.session.moves import find_moves, module_names
+
+        earlier = origin.session.journal.moves
+        moves = find_moves(codebase, marks, earlier)
+        if not moves.items() <= earlier.items():
+            origin.session.note(moves=moves)
+        names = module_names(codebase, moves)
+    if names:
+        known = {standing: [renamed(i, names) for i in own] for standing, own in known.items()}
+        verdict = _compare(report, known, origin, codebase)
+    if paths is None and (gone or codebase.tree.links):
+        from inwards_hooks.session import escapes
+
+        links = {k: v for part in origin.parts(config) for k, v in part["links"].items()}
+        found = [*escapes.moved_out(codebase, moves), *escapes.emptied(codebase, gone, names)]
+        said = {finding.identity for finding in verdict.new}
+        found += escapes.new_links(codebase, links)
+        verdict.new += [finding for finding in found if finding.identity not in said]
+    return verdict
+
+
+def _compare(report: Report, known: Known, origin: Origin, codebase: Codebase) -> Verdict:
+    verdict = Verdict()
+    verdict.files_checked, verdict.duration_ms = report.files_checked, report.duration_ms
+    verdict.suppressed = [finding for finding, _ in report.suppressed]
+    if codebase.config.table["agent-suppressions"] == "deny":
+        added = split_new(verdict.suppressed, known[SUPPRESSED])[0] if verdict.suppressed else []
+        verdict.rejected = [f for f in added if key_of(f) not in origin.session.journal.allowed]
+        rejected = set(verdict.rejected)
+        verdict.suppressed = [f for f in verdict.suppressed if f not in rejected]
+    findings = report.findings + verdict.rejected
+    if errors := [finding for finding in findings if finding.is_error]:
+        # The baseline's findings use up their share of what is known, and are never reported.
+        baselined = [finding for finding in report.baselined or () if finding.code != CYCLE]
+        new = set(split_new(baselined + errors, known[BASELINED] + known[ERROR])[0])
+        verdict.new = [finding for finding in errors if finding in new]
+        verdict.old = [finding for finding in errors if finding not in new]
+    if warnings := [finding for finding in findings if not finding.is_error]:
+        verdict.new_warnings, verdict.old_warnings, _ = split_new(warnings, known[WARNING])
+    return verdict
+
+
+def _known(origin: Origin, config: str, codebase: Codebase) -> Known:
+    """Return each identity as often as the record that has it most often."""
+    edited = {file.path: file.module for file in codebase.named or ()}
+    modules = set(edited.values())
+    is_blind = origin.start.head["is_blind"]
+    touched = origin.session.journal.stamps.keys() | edited.keys() if is_blind else ()
+    most: dict[tuple[str, Identity], int] = {}
+    for part in origin.parts(config):
+        counts: dict[tuple[str, Identity], int] = {}
+        for code, module, subject, path, standing in part["known"]:
+            # A stub shares its module's name, and not its excuses.
+            is_twin = module in modules and path not in edited and code != CYCLE
+            if path not in touched and not (is_twin and os.path.exists(path)):
+                key = (standing, (code, module, subject))
+                counts[key] = counts.get(key, 0) + 1
+        most |= {key: count for key, count in counts.items() if count > most.get(key, 0)}
+    known: Known = {ERROR: [], WARNING: [], BASELINED: [], SUPPRESSED: []}
+    for (standing, identity), count in most.items():
+        known[standing] += [identity] * count
+    return known
+
+
+def _may_have_moved(
+    verdict: Verdict, known: Known, origin: Origin, config: str, codebase: Codebase
+) -> bool:
+    """Could a move explain what is new? Finding out for sure takes a walk of the project."""
+    blamed = [finding.identity for finding in verdict.new + verdict.rejected]
+    codes = {identity[0] for identity in blamed}
+    alike = [identity for own in known.values() for identity in own if identity[0] in codes]
+    if not alike:
+        return False
+    from inwards_hooks.session.moves import paths_named
+
+    marks = origin.marks(config)
+    return any(p not in marks and os.path.isfile(p) for p in paths_named(blamed, codebase)) and any(
+        p in marks and not os.path.exists(p) for p in paths_named(alike, codebase)
+    )
+
+
+def _drop_foreign(report: Report, origin: Origin, config: str, codebase: Codebase) -> None:
+    """Leave out what belongs to a nearer config, or to a worktree beside the layers."""
+    folder, tops = codebase.config.folder, codebase.config.layers.tops
+    worktrees = [top for top in origin.session.worktree_tops if not is_inside(folder, top)]
+    inner = [os.path.dirname(c) for c in origin.terms if c != config and is_inside(c, folder)]
+
+    def is_own(finding: Finding) -> bool:
+        if any(is_inside(finding.path, top) for top in worktrees):
+            return finding.module.partition(".")[0] in tops
+        is_nested = finding.module and any(is_inside(finding.path, other) for other in inner)
+        return not is_nested or origin.config_of(finding.path) in (config, None)
+
+    if worktrees or inner:
+        report.findings = list(filter(is_own, report.findings))
+        report.suppressed = [pair for pair in report.suppressed if is_own(pair[0])]

@@ -1,0 +1,80 @@
+"""Which files a tool call changed, and under which config each is checked."""
+
+from __future__ import annotations
+
+import os
+
+from inwards_engine import SOURCE_SUFFIXES, InwardsError
+from inwards_hooks.session.checkouts import is_inside
+from inwards_hooks.session.marks import stamp_at, stamp_in
+from inwards_hooks.session.projects import nearest_first, project_of
+from inwards_hooks.session.survey import diagrams_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Mapping
+
+    from inwards_hooks.session.origins import Origin
+    from inwards_hooks.session.state import Session
+
+
+def spellings(path: str, session: Session) -> list[str]:
+    """Return a path as the walk spells it, then where it really is."""
+    path = os.path.normpath(path)
+    real = os.path.realpath(path)
+    if path != real and not session.checkout_of(path):
+        from inwards_engine import folders_upward
+
+        # The way into the project leads through a symlink, as /tmp does on macOS.
+        for folder in reversed(folders_upward(path)):
+            if session.checkout_of(entry := os.path.realpath(folder)):
+                path = entry + path[len(folder) :]
+                break
+    return list(dict.fromkeys((path, real)))
+
+
+def named(origin: Origin, path: str) -> Iterator[tuple[str, str]]:
+    """Yield each config with a name under which it checks an edited file."""
+    if not path.endswith(SOURCE_SUFFIXES):
+        for config in nearest_first(path, origin.terms):
+            if origin.parts(config)[0]["diagrams"] is not None and path in _diagrams(
+                origin, config
+            ):
+                yield config, path
+        return
+    names = [path]
+    for config in origin.terms:
+        links = origin.parts(config)[0]["links"].items()
+        aliases = (link + path[len(target) :] for link, target in links if is_inside(path, target))
+        names += filter(os.path.exists, aliases)
+    for name in names:
+        if governing := origin.config_of(name):
+            yield governing, name
+
+
+def changed(origin: Origin, config: str, seen: Mapping[str, str]) -> dict[str, str]:
+    """Return the stamp of each file that differs from the start, or from what was `seen` since."""
+    try:
+        codebase = project_of(config, origin.terms[config][0]).codebase()
+    except InwardsError:
+        return {}
+    marks = origin.start.marks.get(config, {})
+    drawn = (origin.parts(config)[-1]["diagrams"] or {}).keys() | _diagrams(origin, config)
+    if drawn:
+        marks = marks | (origin.parts(config)[-1]["diagrams"] or {})
+    stamps = {}
+    for path in {file.path for file in codebase.files}.union(marks, drawn, seen):
+        stamp = stamp_at(path)
+        if stamp != (seen[path] if path in seen else stamp_in(marks.get(path, ""))):
+            is_here = origin.session.checkout_of(path) is origin.checkout
+            is_source = path.endswith(SOURCE_SUFFIXES)
+            if is_here and (origin.config_of(path) == config if is_source else path in drawn):
+                stamps[path] = stamp
+    return stamps
+
+
+def _diagrams(origin: Origin, config: str) -> list[str]:
+    try:
+        return diagrams_of(project_of(config, origin.terms[config][0]).config)
+    except InwardsError:
+        return []

@@ -1,0 +1,57 @@
+"""A file's mark: a stamp that tells when it changes, and a few lines that tell where it went.
+
+Marks decide only what is checked early and what counts as moved. The gate checks every file.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+from zlib import crc32
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from inwards_engine import Codebase, Source
+
+_STAMP_WIDTH = 8
+_LINE_WIDTH = 6
+_SAMPLES = 5
+_UNSAVED = "-" * _STAMP_WIDTH
+# Shorter lines, such as a closing bracket, are in every file.
+_LINE = re.compile(r"^[ \t]*+(.{5,})", re.MULTILINE)
+
+
+def stamp_at(path: str) -> str:
+    """Return the stamp of a file as it is now, or nothing if there is no such file."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return ""
+    fields = (status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
+    return f"{hash(fields) & 0xFFFFFFFF:08x}"
+
+
+def mark_of(source: Source, codebase: Codebase) -> str:
+    text = source.text
+    mark = (source.path not in codebase.contents and stamp_at(source.path)) or _UNSAVED
+    for offset in range(0, len(text), len(text) // _SAMPLES + 1):
+        if found := _LINE.search(text, offset):
+            mark += _hash_of(found[1])
+    return mark
+
+
+def stamp_in(mark: str) -> str:
+    return mark[:_STAMP_WIDTH]
+
+
+def sample_in(mark: str) -> set[str]:
+    return {mark[at : at + _LINE_WIDTH] for at in range(_STAMP_WIDTH, len(mark), _LINE_WIDTH)}
+
+
+def lines_of(text: str) -> set[str]:
+    """Return all of a text's lines, in the form that a sample holds some."""
+    return set(map(_hash_of, _LINE.findall(text)))
+
+
+def _hash_of(line: str) -> str:
+    return f"{crc32(line.encode(errors='replace')) & 0xFFFFFF:06x}"

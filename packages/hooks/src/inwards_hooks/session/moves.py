@@ -1,0 +1,85 @@
+"""Which files were moved. Their lines tell, so neither git nor a commit is needed."""
+
+from __future__ import annotations
+
+import os
+
+from inwards_engine import cycle_links
+from inwards_engine.history import moved_modules
+from inwards_hooks.session.marks import lines_of, sample_in
+from inwards_hooks.session.survey import CYCLE
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator, Mapping
+
+    from inwards_engine import Codebase, Identity
+
+_ENDINGS = (".py", ".pyi", f"{os.sep}__init__.py", f"{os.sep}__init__.pyi")
+# A line or a name that more files share suggests none of them.
+_MAX_SHARERS = 40
+
+
+def find_moves(
+    codebase: Codebase, marks: Mapping[str, str], earlier: Mapping[str, str]
+) -> dict[str, str]:
+    """Map each marked file that is gone to the new file that holds most of its sampled lines.
+
+    The `earlier` moves stand, however much their files have been edited since.
+    """
+    files = {file.path: file for file in codebase.files}
+    gone, came = marks.keys() - files.keys(), files.keys() - marks.keys()
+    moves = {old: new for old, new in earlier.items() if old in gone and new in came}
+    samples = {path: sample_in(marks[path]) for path in gone - moves.keys()}
+    suggested: dict[str, list[str]] = {}
+    for path, sample in samples.items():
+        for clue in (*sample, *_names_of(path)):
+            suggested.setdefault(clue, []).append(path)
+    pairs = []
+    for new in came - set(moves.values()) if samples else ():
+        lines, names = lines_of(codebase.source(files[new]).text), _names_of(new)
+        sharers = (suggested.get(clue, ()) for clue in (*lines, *names))
+        for old in {path for paths in sharers if len(paths) <= _MAX_SHARERS for path in paths}:
+            share = len(samples[old] & lines) / max(len(samples[old]), 1)
+            alike = len(set(names) & set(_names_of(old)))
+            if share > 0.5 or (share and alike and "__init__" not in names[0]):
+                pairs.append((-share, -alike, old, new))
+    taken = set(moves.values())
+    for _, _, old, new in sorted(pairs):
+        if old not in moves and new not in taken:
+            moves[old] = new
+            taken.add(new)
+    return moves
+
+
+def module_names(codebase: Codebase, moves: Mapping[str, str]) -> dict[str, str]:
+    """Map old module names to new ones, with the packages that moved along."""
+    names = moved_modules(moves, codebase.index)
+    for old, new in list(names.items()):
+        while old.rpartition(".")[2] == new.rpartition(".")[2]:
+            old, new = old.rpartition(".")[0], new.rpartition(".")[0]
+            if not (old and new) or codebase.index.files_of(old):
+                break
+            names.setdefault(old, new)
+    return names
+
+
+def paths_named(identities: Iterable[Identity], codebase: Codebase) -> Iterator[str]:
+    """Yield each path at which a module that the identities speak of could be."""
+    names = set()
+    for code, module, subject in identities:
+        names.add(module)
+        if code == CYCLE:
+            names.update(name for link in cycle_links(subject) for name in link[1:])
+        else:
+            names.update((subject, subject.rpartition(".")[0]))
+    for root in codebase.config.roots:
+        for name in names:
+            stem = root + os.sep + name.replace(".", os.sep)
+            yield from (stem + ending for ending in _ENDINGS)
+
+
+def _names_of(path: str) -> tuple[str, str]:
+    """Return a file's name, and that with its folder's."""
+    folder, name = os.path.split(path)
+    return name, os.path.join(os.path.basename(folder), name)

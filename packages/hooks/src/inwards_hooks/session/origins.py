@@ -1,0 +1,220 @@
+"""What a checkout is compared with: its start, and the old commits that it has since moved to."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from inwards_engine import CONFIG_NAME, InwardsError
+from inwards_hooks.session import record, terms
+from inwards_hooks.session.checkouts import size_of
+from inwards_hooks.session.marks import stamp_at, stamp_in
+from inwards_hooks.session.projects import is_walked, nearest_first, project_of
+from inwards_hooks.session.record import START, Record
+from inwards_hooks.session.store import short_hash
+from inwards_hooks.session.survey import CYCLE, survey
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Collection, Sequence
+
+    from inwards_engine import Identity
+    from inwards_hooks.session.checkouts import Checkout
+    from inwards_hooks.session.record import Head, Part
+    from inwards_hooks.session.state import Session
+    from inwards_hooks.session.terms import Terms
+
+_DEFAULT_TRIES = 3
+
+
+class Origin:
+    """`records` holds those of the old commits first and the start's last."""
+
+    __slots__ = ("checkout", "kind", "records", "session", "terms")
+
+    def __init__(self, session: Session, checkout: Checkout) -> None:
+        self.session = session
+        self.checkout = checkout
+        # A worktree that is removed and made again is another.
+        made = stamp_at(os.path.join(checkout.top, ".git")) if checkout.is_linked else ""
+        self.kind = f"{short_hash((checkout.folder, made))}.{START}" if made else START
+        start = self._worktree_start() if made else session.start
+        assert start
+        self.records = [*(self._commit_record(base, start) for base in self._bases(start)), start]
+        self.terms = self._terms_in_force()
+
+    @property
+    def start(self) -> Record:
+        return self.records[-1]
+
+    def parts(self, config: str) -> list[Part]:
+        return [known.parts[config] for known in self.records if config in known.parts]
+
+    def marks(self, config: str) -> dict[str, str]:
+        """Return the marks of the files that the checkout had before the session changed it."""
+        return next(known.marks[config] for known in self.records if config in known.parts)
+
+    def config_of(self, path: str) -> str | None:
+        """Return the nearest config that covers a file, or else a broken one above it."""
+        above = nearest_first(path, self.terms)
+        for config in dict.fromkeys([*above, *self.terms]):
+            try:
+                if is_walked(path, project_of(config, self.terms[config][0]).config):
+                    return config
+            except InwardsError:
+                if config in above:
+                    return config
+        return None
+
+    def drift(self) -> tuple[Terms, dict[str, str]]:
+        """Return the terms as they are now, and which files among them have changed."""
+        from inwards_engine import ignored_among
+
+        folder = self.checkout.folder
+        now = terms.terms_in(folder, self.session.worktree_tops)
+        # A build's or a tool's copy of the project reaches nobody else.
+        for config in ignored_among(folder, [c for c in now if not self.parts(c)]):
+            del now[config]
+        return now, terms.drift(now, [terms.recorded(known) for known in self.records])
+
+    def revise(self, configs: Collection[str], now: Terms, owed: Sequence[Identity]) -> None:
+        """Start afresh under the present terms of some configs. What is `owed` stays new."""
+        old = self.start
+        parts, marks = survey({c: now[c] for c in configs if c in now}, owed=owed)
+        for config, part in parts.items():
+            keep_old_cycles(part, self.parts(config))
+        parts |= {c: part for c, part in old.parts.items() if c not in configs}
+        marks |= {c: own for c, own in old.marks.items() if c not in configs}
+        self.replace_start(Record.of(with_options(old.head.copy(), parts), parts, marks))
+
+    def replace_start(self, start: Record) -> None:
+        record.save(self.session.store, self.kind, start)
+        self.records[-1] = start
+        self.terms = self._terms_in_force()
+        if self.kind == START:
+            self.session.start = start
+
+    def _terms_in_force(self) -> Terms:
+        """A commit's terms hold in place of the start's only where git has brought them in."""
+        at_start = terms.recorded(self.start)
+        in_force = dict(at_start)
+        for base in reversed(self.records[:-1]):
+            theirs = terms.recorded(base)
+            for config in {*at_start, *theirs}:
+                now = terms.terms_of([config]).get(config, (None, None))
+                text, baseline = at_start.get(config, (None, None))
+                other = theirs.get(config, (None, None))
+                text = text if terms.is_same_config(now[0], text) else other[0]
+                baseline = baseline if terms.is_same_baseline(now[1], baseline) else other[1]
+                if text is None:
+                    in_force.pop(config, None)
+                else:
+                    in_force[config] = (text, baseline)
+        return in_force
+
+    def _bases(self, start: Record) -> list[str]:
+        position = self.checkout.position()
+        if position == start.head["position"] or not start.head["commit"]:
+            return []
+        bases = self.session.journal.bases.get(position)
+        if bases is None:
+            tips = self._old_tips(start.head)
+            bases = [tip for tip in tips if tip != start.head["commit"]]
+            self.session.note(bases={position: bases})
+        return bases
+
+    def _old_tips(self, head: Head) -> list[str]:
+        from inwards_hooks.session.commits import old_tips
+
+        return old_tips(self.checkout, head, [c.reflog for c in self.session.checkouts])
+
+    def _commit_record(self, commit: str, start: Record) -> Record:
+        def build() -> Record:
+            from inwards_hooks.session.past import survey_at, terms_at
+
+            # What the two commits have alike is as the start had it, uncommitted edits included.
+            theirs, ours = (terms_at(self.checkout, c) for c in (commit, start.head["commit"]))
+            merged = terms.recorded(start)
+            for config in {*theirs, *ours}:
+                if config not in theirs:
+                    merged.pop(config, None)
+                elif theirs[config] != ours.get(config):
+                    merged[config] = theirs[config]
+            marks = {path: mark for own in start.marks.values() for path, mark in own.items()}
+
+            def has_changed(path: str) -> bool:
+                return stamp_at(path) != stamp_in(marks.get(path, "?"))
+
+            return Record.of(start.head, *survey_at(self.checkout, commit, merged, has_changed))
+
+        return self._kept(f"{short_hash(commit)}.{self.kind}", build)
+
+    def _worktree_start(self) -> Record:
+        def build() -> Record:
+            from inwards_hooks.session.commits import first_commit_of
+            from inwards_hooks.session.past import survey_at, terms_at
+
+            checkout = self.checkout
+            assert self.session.start
+            head = self.session.start.head.copy()
+            is_new = checkout.reflog not in head["reflogs"]
+            commit = first_commit_of(checkout) if is_new else ""
+            commit = commit or "".join(self._old_tips(head)[:1])
+            head["folder"], head["commit"], head["position"] = checkout.folder, commit, ""
+
+            def has_changed(path: str) -> bool:
+                return is_new or is_newer(path, head["at"])
+
+            found = terms_at(checkout, commit)
+            found |= terms.terms_of(config for config in found if not has_changed(config))
+            return Record.of(head, *survey_at(checkout, commit, found, has_changed))
+
+        return self._kept(self.kind, build)
+
+    def _kept(self, kind: str, build: Callable[[], Record]) -> Record:
+        kept = record.load(self.session.store, kind)
+        if kept is None:
+            record.save(self.session.store, kind, kept := build())
+        return kept
+
+
+def new_head(session: Session) -> Head:
+    from inwards_hooks.guards.settings import wiring
+    from inwards_hooks.session.commits import head_of
+
+    checkout = session.checkouts[0]
+    return {
+        "folder": checkout.folder,
+        "at": time.time(),
+        "commit": head_of(checkout),
+        "position": checkout.position(),
+        "reflogs": {c.reflog: size_of(c.reflog) for c in session.checkouts if c.admin},
+        "wiring": wiring(session.event),
+        "run_log": False,
+        "escalate_after": _DEFAULT_TRIES,
+        "is_late": False,
+        "is_blind": False,
+    }
+
+
+def with_options(head: Head, parts: dict[str, Part]) -> Head:
+    """The outermost config sets what holds for a whole session."""
+    sound = [config for config, part in parts.items() if not part["fault"]]
+    if config := min(sound, key=lambda path: (path.count(os.sep), path), default=None):
+        table = project_of(config, parts[config]["config"]).config.table
+        head["escalate_after"] = table["escalate-after"]
+        head["run_log"] = table["run-log"] and config == os.path.join(head["folder"], CONFIG_NAME)
+    return head
+
+
+def keep_old_cycles(part: Part, earlier: Sequence[Part]) -> None:
+    """A cycle that is owed takes its whole group out of a survey, old links and all."""
+    part["known"] += [entry for old in earlier for entry in old["known"] if entry[0] == CYCLE]
+
+
+def is_newer(path: str, moment: float) -> bool:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return True
+    return max(status.st_ctime, status.st_mtime) >= moment

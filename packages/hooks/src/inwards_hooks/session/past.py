@@ -1,0 +1,54 @@
+"""A checkout as one of its commits has it."""
+
+from __future__ import annotations
+
+import os
+
+from inwards_engine import CONFIG_NAME, InwardsError, run_git, table_of
+from inwards_engine.history import Repository
+from inwards_hooks.session.survey import survey
+from inwards_hooks.session.terms import baseline_beside
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from inwards_engine import Project
+    from inwards_hooks.session.checkouts import Checkout
+    from inwards_hooks.session.record import Marks, Part
+    from inwards_hooks.session.terms import Terms
+
+
+def terms_at(checkout: Checkout, commit: str) -> Terms:
+    listed = run_git(checkout.folder, "ls-tree", "-r", "-z", "--name-only", commit)
+    names = [name.split("/") for name in os.fsdecode(listed or b"").split("\0")]
+    configs = [
+        os.path.join(checkout.folder, *parts)
+        for parts in names
+        if parts[-1] == CONFIG_NAME and not any(part.startswith(".") for part in parts)
+    ]
+    stored = Repository(checkout.top).read(commit, [*configs, *map(baseline_beside, configs)])
+    texts = {p: data.decode("utf-8-sig", "replace") for p, data in stored.items() if data}
+    return {
+        c: (texts[c], texts.get(baseline_beside(c))) for c in configs if _has_table(texts.get(c))
+    }
+
+
+def survey_at(
+    checkout: Checkout, commit: str, terms: Terms, has_changed: Callable[[str], bool]
+) -> tuple[dict[str, Part], Marks]:
+    """Survey a checkout with the commit's text in the place of each file that has changed."""
+
+    def overlay(project: Project) -> dict[str, bytes | None]:
+        paths = [file.path for file in project.codebase().files]
+        old = Repository(checkout.top).changes(commit, paths).old
+        return {path: data for path, data in old.items() if has_changed(path)}
+
+    return survey(terms, overlay)
+
+
+def _has_table(text: str | None) -> bool:
+    try:
+        return table_of(text or "") is not None
+    except InwardsError:
+        return "tool.inwards" in (text or "")

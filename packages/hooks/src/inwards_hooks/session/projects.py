@@ -1,0 +1,85 @@
+"""Find a checkout's configs, and open the engine on the text that one had at the start."""
+
+from __future__ import annotations
+
+import os
+
+from inwards_engine import CONFIG_NAME, Config, Project, has_table
+from inwards_hooks.session.checkouts import is_inside
+from inwards_hooks.session.marks import mark_of
+from inwards_hooks.session.state import Session
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection
+
+    from inwards_engine import Codebase
+
+# A user-wide hook meets every folder, so the search gives up early where it finds nothing.
+_DEPTH_WITHOUT_CONFIG = 4
+_FOLDERS_WITHOUT_CONFIG = 2000
+_MAX_FOLDERS = 50_000
+_MAX_CACHED = 256
+_MAX_VERSIONS = 3
+_TOOLING = {"node_modules", "__pycache__"}
+_cache: dict[str, dict[str, Project]] = {}
+
+
+def project_of(path: str, text: str) -> Project:
+    """Raises InwardsError for a config that cannot be used. No text makes one without layers."""
+    if path not in _cache and len(_cache) >= _MAX_CACHED:
+        del _cache[next(iter(_cache))]
+    versions = _cache.setdefault(path, {})
+    project = versions.pop(text, None)
+    if project is None or not all(map(os.path.isdir, project.config.roots)):
+        config = Config(path, text) if text else Config.bare(os.path.dirname(path), ["."])
+        project = Project(config, resident=Session.is_resident, extractors=[mark_of])
+    if len(versions) >= _MAX_VERSIONS:
+        del versions[next(iter(versions))]
+    versions[text] = project
+    return project
+
+
+def configs_in(
+    folder: str, skipped: Collection[str], codebase: Codebase | None, is_sure: bool
+) -> list[str]:
+    """Return the configs at or below a folder. A check's `codebase` has listed most folders."""
+    index = (codebase or project_of(os.path.join(folder, CONFIG_NAME), "").codebase()).index
+    tops = codebase.config.layers.tops if codebase else ()
+    found: list[str] = []
+    pending = [(folder, 0)]
+    for count, (current, depth) in enumerate(pending):
+        is_fruitless = depth > _DEPTH_WITHOUT_CONFIG or count > _FOLDERS_WITHOUT_CONFIG
+        if count > _MAX_FOLDERS or (is_fruitless and not (found or is_sure)):
+            break
+        listing = index.listing(current)
+        is_venv = depth and "pyvenv.cfg" in listing.others
+        if is_venv and (index.package_of(current) or "").partition(".")[0] not in tops:
+            continue
+        if CONFIG_NAME in listing.others and has_table(path := os.path.join(current, CONFIG_NAME)):
+            found.append(path)
+        for name in listing.folders:
+            inner = current + os.sep + name
+            if name not in _TOOLING and name not in listing.links and inner not in skipped:
+                pending.append((inner, depth + 1))
+    return sorted(found)
+
+
+def nearest_first(path: str, configs: Collection[str]) -> list[str]:
+    """Return the configs above a path."""
+    above = [config for config in configs if is_inside(path, os.path.dirname(config))]
+    return sorted(above, key=len, reverse=True)
+
+
+def is_walked(path: str, config: Config) -> bool:
+    """Would a whole check come to this file? Of any other, the start knows nothing."""
+    root = max((root for root in config.roots if is_inside(path, root)), key=len, default="")
+    names = path[len(root) + 1 :].split(os.sep)
+    if not root or any(name.startswith(".") for name in names):
+        return False
+    if names[0] in config.layers.tops:
+        return True
+    folders = (os.path.join(root, *names[:length]) for length in range(1, len(names)))
+    return _TOOLING.isdisjoint(names) and not any(
+        os.path.exists(os.path.join(folder, "pyvenv.cfg")) for folder in folders
+    )

@@ -1,0 +1,128 @@
+"""The start record: what one checkout was like when the session began.
+
+Its file is a checksum and three lines of JSON, each parsed only when needed: a guard reads the
+first, the check of an edit the second too, and only a search for changed files the third.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+from zlib import crc32
+
+from inwards_engine import read_stamped
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, TypedDict
+
+    from inwards_hooks.session.store import Store
+
+    class Head(TypedDict):
+        folder: str
+        at: float
+        # The commit, a value that changes when HEAD moves, and the length of each reflog.
+        commit: str
+        position: str
+        reflogs: dict[str, int]
+        wiring: list[str]
+        run_log: bool
+        escalate_after: int
+        # The record was made after the session began; a blind one also without git to look back.
+        is_late: bool
+        is_blind: bool
+
+    class Part(TypedDict):
+        """What one config's check found. With a `fault`, there was none."""
+
+        config: str
+        baseline: str | None
+        fault: str
+        # Each listed diagram with its stamp, or None if the config lists none.
+        diagrams: dict[str, str] | None
+        # Each finding's code, module, subject, path and standing.
+        known: list[tuple[str, str, str, str, str]]
+        # Each symlink with its target.
+        links: dict[str, str]
+
+    # By config, the mark of each file. See `marks.py`.
+    Marks = dict[str, dict[str, str]]
+
+START = "start"
+# A known finding's standing, besides its severity.
+BASELINED, SUPPRESSED = "baselined", "suppressed"
+_FORMAT = b"inwards/start@1"
+_MAX_CACHED = 16
+_cache: dict[str, tuple[object, Record | None]] = {}
+
+
+class Record:
+    __slots__ = ("_lines", "_values", "data")
+
+    def __init__(self, data: bytes, values: list[Any] | None = None) -> None:
+        self.data = data
+        self._lines = data.split(b"\n")[1:]
+        self._values = values or [None, None, None]
+
+    @classmethod
+    def of(cls, head: Head, parts: dict[str, Part], marks: Marks) -> Record:
+        values: list[Any] = [head, parts, marks]
+        body = "\n".join(json.dumps(value, separators=(",", ":")) for value in values).encode()
+        return cls(_seal(body) + b"\n" + body, values)
+
+    @property
+    def head(self) -> Head:
+        head: Head = self._value(0)
+        return head
+
+    @property
+    def parts(self) -> dict[str, Part]:
+        """By the path of each config."""
+        parts: dict[str, Part] = self._value(1)
+        return parts
+
+    @property
+    def marks(self) -> Marks:
+        marks: Marks = self._value(2)
+        return marks
+
+    def _value(self, index: int) -> Any:
+        if self._values[index] is None:
+            self._values[index] = json.loads(self._lines[index])
+        return self._values[index]
+
+
+def load(store: Store, kind: str) -> Record | None:
+    return next(filter(None, map(_read, store.paths(kind))), None)
+
+
+def save(store: Store, kind: str, record: Record) -> bool:
+    return store.write(kind, record.data)
+
+
+def mend(store: Store, record: Record) -> str:
+    """Put back a copy of the start that was lost or altered, and return its path."""
+    for path in store.paths(START):
+        copy = _read(path)
+        if (copy is None or copy.data != record.data) and store.write(START, record.data, path):
+            return path
+    return ""
+
+
+def _seal(body: bytes) -> bytes:
+    return b"%b %08x" % (_FORMAT, crc32(body))
+
+
+def _read(path: str) -> Record | None:
+    try:
+        status = os.stat(path)
+        stamp = (status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
+        if path not in _cache or _cache[path][0] != stamp:
+            data = read_stamped(path)[0]
+            seal, _, body = data.partition(b"\n")
+            if len(_cache) >= _MAX_CACHED:
+                del _cache[next(iter(_cache))]
+            _cache[path] = (stamp, Record(data) if seal == _seal(body) else None)
+    except OSError:
+        return None
+    return _cache[path][1]

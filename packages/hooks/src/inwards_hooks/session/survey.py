@@ -1,0 +1,87 @@
+"""Check a whole checkout, and keep what was found as a record."""
+
+from __future__ import annotations
+
+import os
+
+from inwards_engine import InwardsError, split_new
+from inwards_hooks.session.marks import mark_of, stamp_at
+from inwards_hooks.session.projects import project_of
+from inwards_hooks.session.record import BASELINED, SUPPRESSED
+from inwards_hooks.session.terms import UNREADABLE
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Mapping, Sequence
+
+    from inwards_engine import Codebase, Config, Identity, Project, Report
+    from inwards_hooks.session.record import Marks, Part
+    from inwards_hooks.session.terms import Terms
+
+    Overlay = Callable[[Project], Mapping[str, bytes | None]]
+
+CYCLE = "INW004"
+
+
+def check(
+    config: str,
+    terms: tuple[str, str | None],
+    paths: Sequence[str] | None = None,
+    overlay: Overlay | None = None,
+) -> tuple[Report, Codebase]:
+    """Check under the given terms, whatever the files say now. Raises InwardsError."""
+    text, baseline = terms
+    for given in filter(None, terms):
+        if given.startswith(UNREADABLE):
+            raise InwardsError(given.removeprefix(UNREADABLE))
+    project = project_of(config, text)
+    contents = overlay(project) if overlay else None
+    accepted = False if baseline is None else baseline
+    report = project.check(paths, contents, edit=paths is not None, baseline=accepted)
+    assert report.codebase
+    return report, report.codebase
+
+
+def survey(
+    terms: Terms, overlay: Overlay | None = None, owed: Sequence[Identity] = ()
+) -> tuple[dict[str, Part], Marks]:
+    """The `owed` errors are left out of what is known, and so stay new."""
+    parts: dict[str, Part] = {}
+    marks: Marks = {}
+    for config, (text, baseline) in terms.items():
+        part: Part = {
+            "config": text,
+            "baseline": baseline,
+            "fault": "",
+            "diagrams": None,
+            "known": [],
+            "links": {},
+        }
+        parts[config], marks[config] = part, {}
+        try:
+            report, codebase = check(config, (text, baseline), overlay=overlay)
+        except InwardsError as error:
+            part["fault"] = str(error)
+            continue
+        standings = {finding: finding.severity for finding in report.findings}
+        standings |= {finding: SUPPRESSED for finding, _ in report.suppressed}
+        if owed:
+            _, unfixed, _ = split_new(list(standings)[::-1], owed)
+            for finding in unfixed:
+                del standings[finding]
+        standings |= dict.fromkeys(report.baselined or (), BASELINED)
+        part["known"] = [(*f.identity, f.path, standing) for f, standing in standings.items()]
+        part["links"] = {link.path: os.path.realpath(link.path) for link in codebase.tree.links}
+        if codebase.config.table["diagrams"]:
+            part["diagrams"] = {path: stamp_at(path) for path in diagrams_of(codebase.config)}
+        facts = codebase.gather(codebase.files, mark_of)
+        marks[config] = {f.path: own[mark_of] for f, own in zip(codebase.files, facts, strict=True)}
+    return parts, marks
+
+
+def diagrams_of(config: Config) -> list[str]:
+    if not config.table["diagrams"]:
+        return []
+    from inwards_engine.diagrams import listed_files
+
+    return list(listed_files(config))

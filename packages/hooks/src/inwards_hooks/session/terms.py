@@ -1,0 +1,82 @@
+"""The terms that code is held to: each config's text, and that of the baseline beside it."""
+
+from __future__ import annotations
+
+import os
+
+from inwards_engine import BASELINE_NAME, CONFIG_NAME, InwardsError, has_table, read_text, table_of
+from inwards_hooks.session.projects import configs_in, project_of
+from inwards_hooks.session.store import short_hash
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection, Iterable, Sequence
+
+    from inwards_hooks.session.record import Record
+
+    Terms = dict[str, tuple[str, str | None]]
+
+# Stands first in the place of a text that cannot be read, before the reason.
+UNREADABLE = "\0"
+
+
+def baseline_beside(config: str) -> str:
+    return os.path.join(os.path.dirname(config), BASELINE_NAME)
+
+
+def text_at(path: str) -> str | None:
+    if not os.path.lexists(path):
+        return None
+    try:
+        return read_text(path)
+    except InwardsError as error:
+        return f"{UNREADABLE}{error}"
+
+
+def terms_of(configs: Iterable[str]) -> Terms:
+    texts = {config: text_at(config) for config in configs}
+    return {c: (text, text_at(baseline_beside(c))) for c, text in texts.items() if text is not None}
+
+
+def terms_in(folder: str, skipped: Collection[str], is_sure: bool = True) -> Terms:
+    """Return a checkout's terms as they are now. `is_sure` says that it has a config somewhere."""
+    root = os.path.join(folder, CONFIG_NAME)
+    try:
+        codebase = project_of(root, read_text(root)).codebase() if has_table(root) else None
+    except InwardsError:
+        codebase = None
+    return terms_of(configs_in(folder, skipped, codebase, is_sure))
+
+
+def recorded(record: Record) -> Terms:
+    return {config: (part["config"], part["baseline"]) for config, part in record.parts.items()}
+
+
+def drift(now: Terms, accepted: Sequence[Terms]) -> dict[str, str]:
+    """Return a hash of each config and baseline that is as none of `accepted` has it."""
+    drifted = {}
+    for config in sorted({*now, *(config for terms in accepted for config in terms)}):
+        text, baseline = now.get(config, (None, None))
+        before = [terms.get(config, (None, None)) for terms in accepted]
+        if not any(is_same_config(text, old) for old, _ in before):
+            drifted[config] = short_hash(_table(text))
+        is_kept = text is not None and any(old is not None for old, _ in before)
+        if is_kept and not any(is_same_baseline(baseline, old) for _, old in before):
+            drifted[baseline_beside(config)] = short_hash(baseline)
+    return drifted
+
+
+def is_same_config(first: str | None, second: str | None) -> bool:
+    return first == second or _table(first) == _table(second)
+
+
+def is_same_baseline(first: str | None, second: str | None) -> bool:
+    """Git may change the line ends."""
+    return first == second or (first or "").split() == (second or "").split() != []
+
+
+def _table(text: str | None) -> object:
+    try:
+        return table_of(text or "")
+    except InwardsError:
+        return text

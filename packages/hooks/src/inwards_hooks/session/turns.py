@@ -1,0 +1,121 @@
+"""Between two turns only the user acts, so what changed then is accepted."""
+
+from __future__ import annotations
+
+import os
+
+from inwards_engine import CONFIG_NAME, InwardsError, shown_path
+from inwards_hooks.events import CONTEXT, Answer
+from inwards_hooks.guards import settings
+from inwards_hooks.session.origins import Origin
+from inwards_hooks.session.record import Record
+from inwards_hooks.session.store import short_hash
+from inwards_hooks.session.terms import baseline_beside
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection
+
+    from inwards_engine import Identity
+    from inwards_hooks.session.state import Session
+
+# Stands among the checkouts in the journal's `drift`.
+SETTINGS = "settings"
+
+
+def on_prompt(session: Session) -> Answer:
+    if session.start is None:
+        if session.is_governed():
+            from inwards_hooks.session.starting import start_late
+
+            start_late(session, has_acted=False)
+        return Answer()
+    if session.event.agent_id:
+        return Answer()
+    session.note(turn=session.event.turn_id)
+    accepted = []
+    for checkout in session.checkouts:
+        if not checkout.is_linked or checkout.folder in session.journal.checkouts.get("", ()):
+            origin = Origin(session, checkout)
+            _accept_suppressions(origin)
+            accepted += _accept_terms(origin)
+    _accept_settings(session)
+    if not accepted:
+        return Answer()
+    from inwards_hooks.session.messages import compose
+
+    names = ", ".join(shown_path(path, session.event.project) for path in accepted)
+    said = compose(
+        [f"{names} changed between turns. That is taken as the user's, and now applies."]
+    )
+    return Answer(CONTEXT, said, said)
+
+
+def settings_drift(session: Session) -> dict[str, str]:
+    """Say what has left the host's settings since the start, with a hash of what they now hold."""
+    assert session.start
+    lost = settings.lost(session.event, session.start.head["wiring"])
+    return {lost: short_hash(settings.wiring(session.event))} if lost else {}
+
+
+def _accept_terms(origin: Origin) -> list[str]:
+    """A change that a hook saw before the turn ended was the agent's, and stays refused."""
+    now, drifted = origin.drift()
+    seen = origin.session.journal.drift.get(origin.checkout.folder, {})
+    paths = [path for path, state in drifted.items() if seen.get(path) != state]
+    configs = {os.path.join(os.path.dirname(path), CONFIG_NAME) for path in paths}
+    refused = drifted.keys() - paths
+    taken = {}
+    for config in configs & now.keys():
+        (text, baseline), before = now[config], origin.terms.get(config)
+        if config not in refused:
+            taken[config] = (text, baseline)
+        if before:
+            taken[config] = (
+                before[0] if config in refused else text,
+                before[1] if baseline_beside(config) in refused else baseline,
+            )
+    if configs:
+        origin.revise(configs, taken, _owed(origin, configs))
+    return paths
+
+
+def _owed(origin: Origin, configs: Collection[str]) -> list[Identity]:
+    from inwards_hooks.session.blame import judge
+
+    owed = []
+    for config in origin.terms.keys() & configs:
+        try:
+            owed += [finding.identity for finding in judge(origin, config).new]
+        except InwardsError:
+            continue
+    return owed
+
+
+def _accept_suppressions(origin: Origin) -> None:
+    """The user may answer an error that the gate gave up on by suppressing it."""
+    past = origin.session.journal
+    bare = {key: error.path for key, error in past.unfixed.items() if not error.is_rejected}
+    if not (past.is_between_turns and bare):
+        return
+    from inwards_hooks.session.blame import judge, key_of
+
+    for config in filter(None, set(map(origin.config_of, set(bare.values())))):
+        try:
+            keys = [key for key in map(key_of, judge(origin, config).rejected) if key in bare]
+        except InwardsError:
+            continue
+        if keys:
+            origin.session.note(allowed=keys)
+            past.allowed.update(keys)
+
+
+def _accept_settings(session: Session) -> None:
+    start, drifted = session.start, settings_drift(session)
+    assert start
+    past = session.journal
+    if drifted and past.is_between_turns and drifted != past.drift.get(SETTINGS):
+        head = start.head.copy()
+        head["wiring"] = settings.wiring(session.event)
+        origin = Origin(session, session.checkouts[0])
+        origin.replace_start(Record.of(head, start.parts, start.marks))
