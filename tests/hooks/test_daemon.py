@@ -114,10 +114,11 @@ def test_an_answer_that_nobody_took_is_not_recorded(hooks):
     env = {name.encode(): value.encode() for name, value in env.items()}
     with socket.socket(socket.AF_UNIX) as client:
         client.connect(str(hooks.sockets()[0]))
-        link.send(client, ("hook", str(hooks.shop.root), "claude-code", payload, env, time.time()))
+        request = ("hook", str(hooks.shop.root), "claude-code", payload, env, time.time())
+        client.sendall(link.framed(request))
         while client.recv(1) not in (link.REPLY, b""):
             pass
-        assert link.receive(client)[0] == 2
+        assert link.receive(client)[0][0] == 2
     assert hooks.status()["events"] == 2
     assert not hooks.logged()
 
@@ -155,6 +156,7 @@ def test_it_gives_way_to_a_reinstalled_inwards(hooks, tmp_path, monkeypatch):
     import_path = f"{copy.parent}{os.pathsep}{commands._import_path()}"
     monkeypatch.setattr(commands, "_import_path", lambda: import_path)
     hooks.begin()
+    (copy / "__init__.py").write_bytes((copy / "__init__.py").read_bytes())
     (copy / "session/__init__.py").write_text(
         "from inwards_hooks.events import Answer\nhandle = lambda event: Answer(notice='new')\n"
     )

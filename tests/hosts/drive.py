@@ -1,14 +1,16 @@
 """Play a script of model turns to a real host, inside `isolation.isolate`.
 
-    python -m tests.hosts.drive HOST PROGRAM PROJECT SCRIPT
+    python -m tests.hosts.drive HOST PROGRAM PROJECT SCRIPT AWAITED
 
-SCRIPT is JSON. The model's requests are printed as JSON; the host's output goes to stderr.
+SCRIPT is JSON. Once the host has ended and the model has had AWAITED requests, these are printed
+as JSON. The host's output goes to stderr.
 """
 
 import json
 import os
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 from tests.hosts.isolation import seal
@@ -21,7 +23,7 @@ KEY = "dummy-key"
 TIMEOUT_SECONDS = 180
 
 
-def claude(mock, project):
+def claude(mock, project, program):
     env = {
         "ANTHROPIC_BASE_URL": mock.url,
         "ANTHROPIC_API_KEY": KEY,
@@ -33,7 +35,7 @@ def claude(mock, project):
     return ["-p", PROMPT, "--permission-mode", "acceptEdits", "--allowedTools", "Bash"], env
 
 
-def opencode(mock, project):
+def opencode(mock, project, program):
     provider = {
         "npm": "@ai-sdk/openai-compatible",
         "options": {"baseURL": f"{mock.url}/v1", "apiKey": KEY},
@@ -51,7 +53,21 @@ def opencode(mock, project):
     return ["run", PROMPT], env
 
 
-def codex(mock, project):
+def opencode_server(mock, project, program):
+    """The interactive screen talks to such a server, which outlives a turn."""
+    arguments, env = opencode(mock, project, program)
+    server = subprocess.Popen(
+        [program, "serve", "--hostname", "127.0.0.1"],
+        cwd=project,
+        env=os.environ | env,
+        stdout=subprocess.PIPE,
+        text=True,
+    )
+    url = next(line.split()[-1] for line in server.stdout if "http://" in line)
+    return [*arguments, "--attach", url, "--dir", project], env
+
+
+def codex(mock, project, program):
     config = f"""\
 model = "gpt-5.5"
 model_provider = "mock"
@@ -74,7 +90,7 @@ trust_level = "trusted"
     return ["exec", *flags, PROMPT], {"MOCK_API_KEY": KEY}
 
 
-def aider(mock, project):
+def aider(mock, project, program):
     mock.uses_tools = False
     env = {
         "OPENAI_API_BASE": f"{mock.url}/v1",
@@ -88,14 +104,14 @@ def aider(mock, project):
     return [*flags.split(), "--message", PROMPT, TARGET], env
 
 
-HOSTS = {"claude": claude, "opencode": opencode, "codex": codex, "aider": aider}
+HOSTS = {host.__name__: host for host in (claude, opencode, opencode_server, codex, aider)}
 
 
-def main(host, program, project, script):
+def main(host, program, project, script, awaited):
     seal()
     mock = Mock()
     mock.script = json.loads(script)
-    arguments, env = HOSTS[host](mock, project)
+    arguments, env = HOSTS[host](mock, project, program)
     subprocess.run(
         [program, *arguments],
         cwd=project,
@@ -103,6 +119,9 @@ def main(host, program, project, script):
         stdout=sys.stderr,
         timeout=TIMEOUT_SECONDS,
     )
+    deadline = time.monotonic() + TIMEOUT_SECONDS
+    while len(mock.requests) < int(awaited) and time.monotonic() < deadline:
+        time.sleep(0.1)
     json.dump(mock.requests, sys.stdout)
 
 

@@ -8,6 +8,7 @@ import pytest
 
 from tests.hosts.drive import TARGET
 from tests.hosts.isolation import isolate
+from tests.shop import SCRIPTS
 from tests.tools import npm_tool, python_tool
 
 pytestmark = [
@@ -25,9 +26,9 @@ VIOLATION = "import shop.infrastructure.db\n"
 
 
 class Host:
-    def __init__(self, name, shop):
+    def __init__(self, name, shop, *options):
         self.name, self.shop = name, shop
-        wired = shop.run("init", "--agent", name)
+        wired = shop.run("init", "--agent", name, *options)
         assert wired.returncode == 0, wired.stderr
         if name == "aider":
             shop.write({".aider.conf.yml": wired.stdout.splitlines()[-1]})
@@ -51,10 +52,12 @@ class Host:
             "opencode": [("bash", {"command": command, "description": "Run"})],
         }[self.name]
 
-    def play(self, *turns, daemon="1"):
+    def play(self, *turns, daemon="1", way=None, awaited=0):
         program, root = INSTALL[self.name](), self.shop.root
-        command = [sys.executable, "-m", "tests.hosts.drive", self.name, program, root]
-        done = isolate(root.parent, [*command, json.dumps(turns)], INWARDS_DAEMON=daemon)
+        command = [sys.executable, "-m", "tests.hosts.drive", way or self.name, program, root]
+        done = isolate(
+            root.parent, [*command, json.dumps(turns), str(awaited)], INWARDS_DAEMON=daemon
+        )
         assert done.returncode == 0, done.stderr
         self.requests = [json.dumps(request) for request in json.loads(done.stdout)]
         assert self.requests, done.stderr
@@ -88,6 +91,20 @@ def test_guards_shell_edits_and_the_gate_with_the_daemon(shop, name):
         assert host.heard("INW001")[:1] == [3]
     else:
         assert host.heard("INW001") == [3, 4, 5, 6]
+
+
+@pytest.mark.parametrize("name", ["claude", "codex"])
+def test_shared_settings_with_a_launcher(shop, name):
+    host = Host(name, shop, "--shared", "--launcher", f"env 'PATH={SCRIPTS}:/usr/bin:/bin'")
+    host.play(host.write(TARGET, VIOLATION))
+    assert host.heard("INW001") == [1, 2, 3, 4]
+
+
+def test_the_gate_starts_new_turns_in_an_opencode_server(shop):
+    host = Host("opencode", shop)
+    host.play(host.write(TARGET, VIOLATION), way="opencode_server", awaited=5)
+    assert host.heard("INW001") == [1, 2, 3, 4]
+    assert host.heard("last time") == [4]
 
 
 def test_claude_code_keeps_its_hooks_when_a_script_empties_the_settings(shop):

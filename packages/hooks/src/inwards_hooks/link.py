@@ -2,11 +2,11 @@
 
 One connection carries one request:
 
+    client  the request; the end of a long one after READY, so that sending never blocks
     daemon  READY
-    client  the request
-    daemon  REPLY, the reply
+    daemon  REPLY, the reply, and whether there are deferred writes. If there are:
     client  TAKEN
-    daemon  DONE, once it has made the event's deferred writes
+    daemon  DONE, once it has made them
 
 Whenever it keeps a client waiting, the daemon sends ALIVE several times a second. A client that
 gives up never sends TAKEN, so the daemon records nothing, and no event counts twice.
@@ -33,6 +33,8 @@ ALIVE, READY, REPLY, TAKEN, DONE = b".", b"?", b"!", b"+", b"$"
 SILENCE_SECONDS = 1.0
 # The room in a socket's address is 104 bytes on macOS and the BSDs, and 108 on Linux.
 _LONGEST_ADDRESS = 103
+# What a socket holds unread: macOS has 8 KiB, Linux some 200.
+_ROOM_IN_A_SOCKET = 65_536 if sys.platform == "linux" else 4096
 
 
 def variable(name: str) -> str:
@@ -93,13 +95,18 @@ def exchange(connection: "socket", address: str, request: tuple[object, ...]) ->
     """Return the daemon's reply, or None if it gave none and has recorded nothing."""
     reply = None
     try:
+        data = framed(request)
+        connection.sendall(data[:_ROOM_IN_A_SOCKET])
         _wait_for(READY, connection)
-        send(connection, request)
+        if rest := data[_ROOM_IN_A_SOCKET:]:
+            connection.sendall(rest)
         _wait_for(REPLY, connection)
-        received = receive(connection)
-        connection.sendall(TAKEN)
+        received, is_recorded = receive(connection)
+        if is_recorded:
+            connection.sendall(TAKEN)
         reply = received
-        _wait_for(DONE, connection)
+        if is_recorded:
+            _wait_for(DONE, connection)
     except TimeoutError:
         # The next hook starts a new daemon rather than wait for this one.
         forget(address)
@@ -110,9 +117,9 @@ def exchange(connection: "socket", address: str, request: tuple[object, ...]) ->
     return reply
 
 
-def send(connection: "socket", message: "Any", signal: bytes = b"") -> None:
+def framed(message: "Any") -> bytes:
     data = marshal.dumps(message)
-    connection.sendall(signal + len(data).to_bytes(4, "big") + data)
+    return len(data).to_bytes(4, "big") + data
 
 
 def receive(connection: "socket") -> "Any":

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 _BEAT_SECONDS = link.SILENCE_SECONDS / 8
 _SLOWEST_CLIENT_SECONDS = 5
 _STUCK_SECONDS = 20
-_LOOK_AROUND_SECONDS = 5
+_LOOK_AROUND_SECONDS = 2
 
 
 class Server:
@@ -56,7 +56,7 @@ class Server:
                 self._accept()
                 if self.waiting:
                     self._serve_one(self.waiting.pop(0))
-                elif left <= 0 or not self._owns_address() or not os.path.isdir(self.project):
+                elif left <= 0 or not self._is_wanted():
                     break
         finally:
             self._give_up_address()
@@ -75,8 +75,7 @@ class Server:
                 return
             if verb == "stop":
                 self._retire()
-            self._deliver(connection, self._status())
-            connection.sendall(link.DONE)
+            self._reply(connection, self._status())
         except (OSError, EOFError, ValueError, TypeError):
             pass  # The client has left, or is none of ours.
         finally:
@@ -93,7 +92,8 @@ class Server:
         environment: dict[bytes, bytes],
         started: float,
     ) -> None:
-        if self._code_has_changed():
+        # An install rewrites every file, so two suffice while the client waits.
+        if self._has_changed(["inwards_engine", "inwards_hooks"]):
             self._retire()
             return
         from inwards_hooks.dispatch import respond
@@ -111,16 +111,16 @@ class Server:
             if outcome.is_our_fault:
                 self._retire()
             return
-        self._deliver(connection, (outcome.exit_code, outcome.stdout, outcome.stderr))
-        outcome.record()
-        connection.sendall(link.DONE)
+        is_recorded = bool(outcome.event and outcome.event.deferred)
+        self._reply(connection, (outcome.exit_code, outcome.stdout, outcome.stderr), is_recorded)
+        if is_recorded and connection.recv(1) == link.TAKEN:
+            outcome.record()
+            connection.sendall(link.DONE)
 
-    def _deliver(self, connection: socket.socket, reply: object) -> None:
+    def _reply(self, connection: socket.socket, reply: object, is_recorded: bool = False) -> None:
         self.current = None  # An ALIVE in the middle would garble the reply.
-        link.send(connection, reply, link.REPLY)
+        connection.sendall(link.REPLY + link.framed((reply, is_recorded)))
         self.current = connection
-        if connection.recv(1) != link.TAKEN:
-            raise EOFError
 
     def _accept(self) -> None:
         while True:
@@ -159,15 +159,17 @@ class Server:
             "idle": self.idle,
         }
 
-    def _code_has_changed(self) -> bool:
-        """Tell whether Inwards was reinstalled or edited since we loaded it."""
-        ours = [module for name, module in sys.modules.items() if name.startswith("inwards_")]
+    def _has_changed(self, modules: list[str]) -> bool:
+        """Tell whether any of these modules was reinstalled or edited since we started."""
+        files = (getattr(sys.modules.get(name), "__file__", None) for name in modules)
         try:
-            return any(
-                os.stat(m.__file__).st_ctime_ns > self.started_ns for m in ours if m.__file__
-            )
+            return any(os.stat(file).st_ctime_ns > self.started_ns for file in files if file)
         except OSError:
             return True
+
+    def _is_wanted(self) -> bool:
+        ours = [name for name in sys.modules if name.startswith("inwards_")]
+        return self._owns_address() and os.path.isdir(self.project) and not self._has_changed(ours)
 
     def _owns_address(self) -> bool:
         return self.socket_id is not None and _identity(self.address) == self.socket_id
