@@ -40,9 +40,7 @@ def run(bench):
         checks = {label: Command([p, "check", one], root) for label, p in programs.items()}
         bench.show("  one file", bench.time(checks, runs=bench.runs * 2))
         found, theirs = (positions(bench, program, root) for program in programs.values())
-        print(
-            f"  {len(found):,} INW001 and INW005 findings; {len(found ^ theirs)} differ from the peer's"
-        )
+        print(f"  {len(found):,} INW001 and INW005 findings, {len(found ^ theirs)} unlike the peer")
 
 
 def positions(bench, program, root):

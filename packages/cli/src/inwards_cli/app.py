@@ -63,9 +63,8 @@ def build(names: list[str]) -> typer.Typer:
 def run(arguments: list[str]) -> int:
     completing = "_INWARDS_COMPLETE" in os.environ
     called = arguments[0] if arguments and not completing else None
-    if called == "--version":
-        names = []
-    else:
-        names = [called] if called in COMMANDS else list(COMMANDS)
+    names = [name for name in COMMANDS if name == called]
+    if not names and called != "--version":
+        names = list(COMMANDS)
     build(names)(args=arguments or ["--help"], prog_name="inwards")
     return 0

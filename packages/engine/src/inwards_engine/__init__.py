@@ -42,7 +42,7 @@ _EXPORTS = {
     "findings": ("ERROR", "WARNING", "Finding", "Place", "listed"),
     "git": ("ignored_among", "run_git", "work_tree_of"),
     "graph": ("cyclic_groups", "reachable", "shortest_path"),
-    "identity": ("Identity", "cycle_links", "renamed", "split_new"),
+    "identity": ("Identity", "cycle_links", "is_linked", "renamed", "split_new"),
     "index": ("SOURCE_SUFFIXES", "STANDARD_LIBRARY", "File"),
     "links": ("ENTERS", "ImportGraph", "links_of"),
     "parallel": ("parallel_map",),

@@ -65,6 +65,7 @@ from inwards_engine.graph import (
 from inwards_engine.identity import (
     Identity as Identity,
     cycle_links as cycle_links,
+    is_linked as is_linked,
     renamed as renamed,
     split_new as split_new,
 )

@@ -101,7 +101,7 @@ class Codebase:
     def source(self, file: File) -> Source:
         """Return a file's text, and hold on to it for the rest of the check."""
         if file.path not in self._sources:
-            self._sources[file.path] = self._read(file)[0]
+            self._sources[file.path] = self._read(file)
         return self._sources[file.path]
 
     def fact(self, extractor: Callable[[Source, Codebase], Fact], file: File) -> Fact:
@@ -124,11 +124,12 @@ class Codebase:
                 missing.append(file)
 
         def extract(file: File) -> tuple[Stamp | None, str, list[Any]]:
-            source, stamp = self._read(file)
+            source = self._read(file)
             facts = [extractor(source, self) for extractor in extractors]
+            source.release()
             if self._memory is None or source.is_volatile:
                 return None, "", facts
-            return stamp, source.mentions(), facts
+            return source.stamp, source.mentions(), facts
 
         if self._memory and len(missing) >= 2 * PER_PROCESS:
             # Kept facts rest on folder listings, and those that a worker reads are lost with it.
@@ -136,11 +137,11 @@ class Codebase:
         results = parallel_map(extract, missing, progress=self.progress)
         for file, (stamp, mentions, values) in zip(missing, results, strict=True):
             # A new dictionary, so that a volatile fact never joins those that are kept.
-            facts = known[file.path] = known[file.path] | dict(zip(extractors, values, strict=True))
+            fresh = dict(zip(extractors, values, strict=True))
+            known[file.path] = known[file.path] | fresh if known[file.path] else fresh
             if self._memory and stamp and not self._is_overlaid(file.path, mentions):
                 kept = self._memory.facts.get(file.path)
                 older = kept[2] if kept and kept[0] == stamp else {}
-                fresh = {extractor: facts[extractor] for extractor in extractors}
                 self._memory.facts[file.path] = (stamp, mentions, older | fresh)
         return [known[file.path] for file in files]
 
@@ -155,7 +156,7 @@ class Codebase:
             return {}
         return kept[2] if is_unchanged(path, kept[0]) else {}
 
-    def _read(self, file: File) -> tuple[Source, Stamp | None]:
+    def _read(self, file: File) -> Source:
         stamp, text, fault = None, "", None
         try:
             content = self.contents.get(file.path)
@@ -165,10 +166,10 @@ class Codebase:
         except UndecodableError as error:
             fault = (error.args[0], error.args[1])
         except OSError as error:
-            fault = ("unreadable", (error.strerror or str(error)).lower())
+            fault = ("unreadable", error.strerror or str(error))
         source = Source(file.path, file.module, file.package, text)
-        source.fault = fault
-        return source, stamp
+        source.fault, source.stamp = fault, stamp
+        return source
 
     def _reach_of(self, folder: str, old: Listing, new: Listing) -> tuple[str, str]:
         """Say whose verdicts may change with a folder's members.

@@ -19,6 +19,11 @@ def cycle_subject(graph: str, links: Iterable[tuple[str, str]]) -> str:
     return "\n".join([graph, *sorted(f"{tail}{_ARROW}{head}" for tail, head in links)])
 
 
+def is_linked(code: str, subject: str) -> bool:
+    """Is a subject a set of links: a cycle, or a chain that breaks a contract?"""
+    return code == CYCLES or (code == "INW101" and "\n" in subject)
+
+
 def cycle_links(subject: str) -> set[tuple[str, str, str]]:
     """Return the graph, tail and head of each link in a cycle's subject."""
     graph, *links = subject.split("\n")
@@ -34,7 +39,7 @@ def renamed(identity: Identity, names: Mapping[str, str]) -> Identity:
         owner, _, last = name.rpartition(".")
         return names.get(name) or (f"{names[owner]}.{last}" if owner in names else name)
 
-    if code != CYCLES:
+    if not is_linked(code, subject):
         return code, names.get(module, module), " ".join(map(moved, subject.split(" ")))
     graph = subject.partition("\n")[0]
     links = [(names.get(a, a), names.get(b, b)) for _, a, b in cycle_links(subject)]
@@ -51,7 +56,7 @@ def split_new(
     left: dict[Identity, int] = {}
     cycles: list[Identity] = []
     for identity in known:
-        if identity[0] == CYCLES:
+        if is_linked(identity[0], identity[2]):
             cycles.append(identity)
         else:
             left[identity] = left.get(identity, 0) + 1
@@ -61,7 +66,7 @@ def split_new(
     new: list[Finding] = []
     old: list[Finding] = []
     for finding in findings:
-        if finding.code == CYCLES:
+        if is_linked(finding.code, finding.subject):
             links = cycle_links(finding.subject)
             live |= links
             is_old = links <= accepted

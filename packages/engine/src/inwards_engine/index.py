@@ -141,6 +141,7 @@ class Index:
         self._on_change = on_change
         self._listings: dict[str, Listing] = {}
         self._modules: dict[str, Module | None] = {"": Module("", roots)}
+        self._importable: dict[str, set[str]] = {}
         self._holds_python: dict[str, bool] = {}
         # Each folder that the overlay changes, as it is on disk.
         self.overlaid: dict[str, Listing] = {}
@@ -181,7 +182,7 @@ class Index:
         if old and is_unchanged(folder, old.stamp):
             return old
         new = list_folder(folder, stamped=True)
-        if old or any(new.names()):
+        if old or new.stamp or any(new.names()):
             self._kept[folder] = new
         if old and self._on_change and old.names() != new.names():
             self._on_change(folder, old, new)
@@ -248,6 +249,17 @@ class Index:
         names = (module.stem + suffix for suffix in SOURCE_SUFFIXES)
         sources = self.listing(module.home).sources
         return [File.in_folder(module.home, n, package) for n in names if n in sources]
+
+    def importable_in(self, package: str) -> set[str]:
+        """Return each name for which `find` finds a module inside a package."""
+        if package not in self._importable:
+            module = self.find(package)
+            names = self._importable[package] = set()
+            for listing in map(self.listing, module.folders if module else ()):
+                names.update([name[: name.rindex(".")] for name in listing.sources])
+                names |= listing.folders | listing.others
+            names -= {"__pycache__", *_MARKERS}
+        return self._importable[package]
 
     def members(self, package: str) -> list[str]:
         """Return the names of the modules and packages directly inside a package."""

@@ -2,21 +2,34 @@
 
 from __future__ import annotations
 
-from inwards_engine.config.patterns import lineage
 from inwards_engine.scan.kinds import ALL_KINDS, DYNAMIC, LOAD
+from inwards_engine.scan.source import Import
+from inwards_engine.scan.statements import absolute, origin_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    import re
+    from collections.abc import Callable, Iterable, Iterator
 
     from inwards_engine.codebase import Codebase
-    from inwards_engine.scan.source import Import, Source
+    from inwards_engine.scan.source import Source
 
 # Beside the kinds of import: a load-time import runs this package's `__init__.py` on its way.
 ENTERS = 16
 
 # A target is a module of the project, a missing one, or a library's top-level name.
 Links = dict[str, int]
+
+
+class _Memo(dict[str, tuple[str, ...]]):
+    """A function's results, looked up without a call once they are known."""
+
+    def __init__(self, function: Callable[[str], tuple[str, ...]]) -> None:
+        self._function = function
+
+    def __missing__(self, key: str) -> tuple[str, ...]:
+        self[key] = self._function(key)
+        return self[key]
 
 
 class ImportGraph:
@@ -30,7 +43,7 @@ class ImportGraph:
         # What a head leads to, for the heads whose list of names cannot matter.
         self._by_head: dict[str, list[str]] = {}
         self._by_relative_head: dict[str, dict[str, list[str]]] = {}
-        self._packages_above: dict[str, list[str]] = {}
+        self._packages_above = _Memo(self._find_packages_above)
 
     def all(self) -> dict[str, Links]:
         """Return the links of every module that has a file, and the kinds of each as bits."""
@@ -68,16 +81,19 @@ class ImportGraph:
             if nearest is None:
                 return base.partition(".")[0]
             return base if nearest.folders else nearest.name
-        is_submodule = imported.name and module.folders and self._index.find(imported.target)
-        return imported.target if is_submodule else base
+        return imported.target if imported.name in self._index.importable_in(base) else base
 
-    def entered(self, target: str, package: str) -> list[str]:
-        """Return the packages that importing `target` from inside `package` runs on the way."""
-        if target not in self._packages_above:
-            above = map(self._index.find, lineage(target)[:-1])
-            self._packages_above[target] = [m.name + "." for m in above if m and m.home]
-        inside = package + "."
-        return [name[:-1] for name in self._packages_above[target] if not inside.startswith(name)]
+    def entered(self, targets: Iterable[str], package: str) -> set[str]:
+        """Return the packages that importing `targets` from inside `package` runs on the way."""
+        above = set().union(*map(self._packages_above.__getitem__, targets))
+        return above.difference(self._packages_above[package + "."])
+
+    def _find_packages_above(self, target: str) -> tuple[str, ...]:
+        package = target.rpartition(".")[0]
+        if not package:
+            return ()
+        found = self._index.find(package)
+        return (*self._packages_above[package], *([package] if found and found.home else ()))
 
     def imports(
         self, module: str, target: str, kinds: int = ALL_KINDS
@@ -94,39 +110,57 @@ class ImportGraph:
                     yield source, imported
                 elif (
                     kinds & ENTERS
-                    and target in self.entered(reached, source.package)
+                    and target in self.entered([reached], source.package)
                     and source.kind_of(imported) == LOAD
                 ):
                     entering.append((source, imported))
         yield from entering
 
     def read(self, source: Source) -> Links:
-        links: Links = {}
         by_head = self._by_head
         by_relative_head = self._by_relative_head.setdefault(source.package, {})
-        for match in source.head_matches():
-            head = match[0]
+        loaded: list[str] = []
+        others = set()
+        runs_its_margin = source.runs_its_margin()
+        for head in source.heads():
             targets = by_head.get(head) or by_relative_head.get(head)
-            if targets is None:
-                imports = source.statement_at(match)
-                targets = [target for target in map(self.target_of, imports) if target]
-                if imports and not self._lists_modules(imports[0]):
-                    targets = targets[:1] if imports[0].name else targets
-                    (by_relative_head if imports[0].level else by_head)[head] = targets
-            kind = source.kind_of_head(match)
-            for target in targets:
+            if targets and runs_its_margin and head[1] in "fi":
+                loaded += targets
+            else:
+                others.add(head)
+        links = dict.fromkeys(loaded, LOAD)
+        for match in source.head_matches(others) if others else ():
+            head = match[0]
+            kind = LOAD if runs_its_margin and head[1] in "fi" else source.kind_of_head(match)
+            for target in by_head.get(head) or self._targets_at(match, source):
                 links[target] = links.get(target, 0) | kind
-        for target in filter(None, map(self.target_of, source.loaded())):
-            links[target] = links.get(target, 0) | DYNAMIC
-        for target in [target for target, kinds in links.items() if kinds & LOAD and "." in target]:
-            for package in self.entered(target, source.package):
-                links[package] = links.get(package, 0) | ENTERS
+                if kind == LOAD:
+                    loaded.append(target)
+        for imported in source.loaded():
+            if target := self.target_of(imported):
+                links[target] = links.get(target, 0) | DYNAMIC
+        for package in self.entered(loaded, source.package):
+            links[package] = links.get(package, 0) | ENTERS
         links.pop(source.module, None)
         return links
 
-    def _lists_modules(self, imported: Import) -> bool:
-        package = self._index.find(imported.base) if imported.name and imported.base else None
-        return bool(package and package.folders)
+    def _targets_at(self, match: re.Match[str], source: Source) -> list[str]:
+        origin = origin_of(match[0])
+        if origin is None:
+            targets = self._by_head[match[0]] = list(
+                map(self.target_of, source.statement_at(match))
+            )
+            return targets
+        base = absolute(origin[0], origin[1], source.package)
+        if base is None:
+            return []
+        if members := self._index.importable_in(base):
+            return [
+                f"{base}.{name}" if name in members else base for name in source.listed_at(match)
+            ]
+        known = self._by_relative_head[source.package] if origin[0] else self._by_head
+        known[match[0]] = [self.target_of(Import(base))]
+        return known[match[0]]
 
 
 def links_of(source: Source, codebase: Codebase) -> Links:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from os.path import commonprefix
-
 from inwards_engine.config.patterns import Owners
 from inwards_engine.config.templates import roles_of, template_of
 
@@ -103,6 +101,6 @@ class Layers:
                 ]
                 for m in layer.modules
             ]
-            best = max(options, key=lambda parts: len(commonprefix([parts, segments])), default=[])
+            best = max(options, key=lambda parts: sum(map(str.__eq__, parts, segments)), default=[])
             self._packages[layer, near] = ".".join(best) or layer.name
         return self._packages[layer, near]

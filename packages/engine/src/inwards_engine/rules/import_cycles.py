@@ -50,6 +50,7 @@ class _Contexts(_Modules):
     def __init__(self, codebase: Codebase) -> None:
         super().__init__(codebase)
         self._nodes: dict[str, str | None] = {}
+        self._in_no_context: set[str] = set()
         self._homes: dict[str, list[str]] = {}
         self._members: dict[str, list[str]] = {}
         self._successors: dict[str, list[str]] = {}
@@ -62,7 +63,9 @@ class _Contexts(_Modules):
         if module not in self._nodes:
             context = self.codebase.config.contexts.of(module)
             self._nodes[module] = context.name if context else None
-            if context and context.name not in self._homes:
+            if context is None:
+                self._in_no_context.add(module)
+            elif context.name not in self._homes and self.codebase.named is not None:
                 self._homes[context.name] = context.modules
         return self._nodes[module]
 
@@ -76,9 +79,17 @@ class _Contexts(_Modules):
 
     def successors(self, node: str) -> list[str]:
         if node not in self._successors:
-            links = map(self.graph.links, self.modules_of(node))
-            targets = {target for own in links for target, kinds in own.items() if kinds & RUNS}
-            self._successors[node] = [n for n in set(map(self.node_of, targets)) if n and n != node]
+            links = list(map(self.graph.links, self.modules_of(node)))
+            targets = set().union(*links) - self._in_no_context
+            self._successors[node] = list(
+                {
+                    other
+                    for target in targets
+                    if (other := self.node_of(target))
+                    and other != node
+                    and any(own.get(target, 0) & RUNS for own in links)
+                }
+            )
         return self._successors[node]
 
 
@@ -102,7 +113,9 @@ def _groups(view: _Modules, starts: list[str]) -> Iterator[dict[str, list[str]]]
 
 def _whole(view: _Modules) -> Iterator[Finding]:
     """One finding for each group."""
-    for group in _groups(view, list(filter(None, map(view.node_of, view.graph.all())))):
+    # Only what something imports can lie on a cycle.
+    imported = view.graph.all().keys() & set().union(*view.graph.all().values())
+    for group in _groups(view, sorted({node for node in map(view.node_of, imported) if node})):
         first = min(group)
         path = shortest_path([first], group.__getitem__, first.__eq__)
         assert path

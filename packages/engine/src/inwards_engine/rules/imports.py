@@ -11,10 +11,12 @@ from inwards_engine.rules import layer_dependency, pure_domain, unknown_first_pa
 from inwards_engine.rules.unknown_first_party import ELSEWHERE, MISSING
 from inwards_engine.scan.kinds import TYPE_ONLY
 from inwards_engine.scan.source import Import
-from inwards_engine.scan.statements import absolute, names_after, origin_of
+from inwards_engine.scan.statements import MAX_NAME_LENGTH, absolute, names_after, origin_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Container
+
     from inwards_engine.codebase import Codebase
     from inwards_engine.config.contexts import Context
     from inwards_engine.config.layers import Layer
@@ -22,21 +24,25 @@ if TYPE_CHECKING:
     from inwards_engine.rules.pure_domain import Denial
     from inwards_engine.scan.source import Source
 
+    # Heads that draw no finding whatever they list, and a module and name that draw none.
+    Cleared = set[str | tuple[str, str]]
+
 
 class Standing:
-    """All that a verdict knows of the importer. Files that share it share what was cleared."""
+    """What a verdict knows of the importer, its own context aside. Files share what it cleared."""
 
-    __slots__ = ("cleared", "context", "denials", "layer", "relative_cleared")
+    __slots__ = ("cleared", "denials", "is_independent", "layer", "nearby")
 
     def __init__(
-        self, layer: Layer | None, context: Context | None, denials: tuple[Denial, ...]
+        self, layer: Layer | None, denials: tuple[Denial, ...], is_independent: bool
     ) -> None:
         self.layer = layer
-        self.context = context
         self.denials = denials
-        # Heads that draw no finding, whatever names they list. Relative ones go by package.
-        self.cleared: set[str] = set()
-        self.relative_cleared: dict[str, set[str]] = {}
+        # Does INW002 apply? If not, INW003 judges in its place.
+        self.is_independent = is_independent
+        self.cleared: Cleared = set()
+        # The same where that holds only within one package and context.
+        self.nearby: dict[tuple[str, Context | None], Cleared] = {}
 
 
 class Judge:
@@ -46,89 +52,109 @@ class Judge:
         self._denials = pure_domain.denials(config)
         self._has_contexts = bool(config.contexts.entries)
         self._standings: dict[tuple[object, ...], Standing] = {}
-        self._origins: dict[str, tuple[int, str, int, int] | None] = {}
-        self._is_uniform: dict[str, bool] = {}
-        lists = [
-            entries for layer in config.layers.all for entries in (layer.denied, layer.allowed)
-        ]
+        self._decisive: dict[str, Container[str] | None] = {}
+        layers = config.layers.all
+        lists = [layer.denied for layer in layers] + [layer.allowed or [] for layer in layers]
         lists += [denial.libraries for denial in self._denials]
-        self._split_libraries = {
-            package
-            for entries in lists
-            for entry in entries or ()
-            for package in lineage(entry)[:-1]
-        }
+        self._split_libraries = {p for entries in lists for e in entries for p in lineage(e)[:-1]}
 
     def standing_of(self, module: str) -> Standing | None:
         """Return None for a module whose imports no rule here looks at."""
         layer = self._config.layers.of(module)
-        context = self._config.contexts.of(module) if self._has_contexts else None
+        context = self._context_of(module)
         denials = tuple(d for d in self._denials if module in d.modules) if self._denials else ()
         if not (layer or self._has_contexts or denials):
             return None
-        key = (layer, context, denials)
-        return self._standings.get(key) or self._standings.setdefault(key, Standing(*key))
+        is_independent = bool(context) and self._config.switches["INW002"].reports_in(module)
+        key = (layer, denials, is_independent, context and context.entry)
+        if key not in self._standings:
+            self._standings[key] = Standing(layer, denials, is_independent)
+        return self._standings[key]
+
+    def _context_of(self, module: str) -> Context | None:
+        return self._config.contexts.of(module) if self._has_contexts else None
 
     def check(self, source: Source) -> list[Finding]:
         standing = self.standing_of(source.module)
         if standing is None:
             return []
-        suspects = set(source.heads()) - standing.cleared
-        if suspects:
-            nearby = standing.relative_cleared.setdefault(source.package, set())
+        imports = source.loaded()
+        if suspects := set(source.heads()).difference(standing.cleared):
+            own = self._context_of(source.module)
+            nearby = standing.nearby.setdefault((source.package, own), set())
             suspects = {
-                h for h in suspects - nearby if not self._clear(h, source, standing, nearby)
+                h
+                for h in suspects.difference(nearby)
+                if not self._clear(h, source, standing, nearby)
             }
-        imports = source.statements(suspects) + source.loaded() if suspects else source.loaded()
-        return [found for imported in imports for found in self._judge(imported, source, standing)]
+            imports = source.statements(suspects) + imports if suspects else imports
+        findings = []
+        for imported in imports:
+            for finding in self._judge(imported, source, standing):
+                if not self._is_exempt(finding, imported, source, standing):
+                    findings.append(finding)
+        return findings
 
-    def _clear(self, head: str, source: Source, standing: Standing, nearby: set[str]) -> bool:
-        """Try a head as if it took everything from its module, and remember it if it passes."""
-        if head not in self._origins:
-            self._origins[head] = origin_of(head)
-        origin = self._origins[head]
+    def _clear(self, head: str, source: Source, standing: Standing, nearby: Cleared) -> bool:
+        """Try a head's statements without reading their places. True if they draw no finding."""
+        origin = origin_of(head)
         if origin is None:
-            probes = [Import(name[0]) for name in names_after(head, head.index("import") + 6)]
+            listed = names_after(head, head.index("import") + 6)
+            keys = [(name[0], "") for name in listed]
+        elif (base := absolute(origin[0], origin[1], source.package)) is None:
+            return False
+        elif (decisive := self._decisive_names(base)) == ():
+            keys = [(base, "*")]
         else:
-            base = absolute(origin[0], origin[1], source.package)
-            if base is None or not self._names_cannot_matter(base):
-                return False
-            probes = [Import(base, "*", level=origin[0])]
-        for probe in probes:
-            if self._judge(probe, source, standing, is_probe=True) or source.is_volatile:
-                return False
-        (nearby if origin and origin[0] else standing.cleared).add(head)
+            names = {name for m in source.head_matches([head]) for name in source.listed_at(m)}
+            keys = [(base, n if decisive is None or n in decisive else "*") for n in names]
+            head = ""  # another file may list other names after it
+        level = origin[0] if origin else 0
+        is_local = level > 0
+        for key in keys:
+            if key in standing.cleared:
+                continue
+            if key not in nearby:
+                probe = Import(key[0], key[1][:MAX_NAME_LENGTH], level=level)
+                if self._judge(probe, source, standing) or source.is_volatile:
+                    return False
+                # What a context may take from itself says nothing about its peers.
+                own = self._context_of(source.module)
+                is_own = own is not None and own in map(self._context_of, (key[0], probe.target))
+                (nearby if is_own or level else standing.cleared).add(key)
+            is_local = is_local or key in nearby
+        (nearby if is_local else standing.cleared).add(head)
         return True
 
-    def _names_cannot_matter(self, base: str) -> bool:
-        if base not in self._is_uniform:
-            config = self._config
-            context = config.contexts.of(base) if self._has_contexts else None
-            self._is_uniform[base] = not (
-                base in self._split_libraries
-                or config.layers.owners.looks_below(base)
-                or (self._has_contexts and config.contexts.owners.looks_below(base))
-                or (context and context.entry.opens_only(base))
-            )
-        return self._is_uniform[base]
+    def _decisive_names(self, base: str) -> Container[str] | None:
+        """Return the names whose import from `base` may be judged apart from it. None is any."""
+        if base not in self._decisive:
+            contexts = self._config.contexts
+            context = self._context_of(base)
+            if base in self._split_libraries or self._config.layers.owners.looks_below(base):
+                self._decisive[base] = None
+            elif contexts.owners.looks_below(base) or (context and context.entry.opens_only(base)):
+                self._decisive[base] = self._codebase.index.importable_in(base)
+            else:
+                self._decisive[base] = ()
+        return self._decisive[base]
 
-    def _judge(
-        self, imported: Import, source: Source, standing: Standing, is_probe: bool = False
-    ) -> list[Finding]:
+    def _judge(self, imported: Import, source: Source, standing: Standing) -> list[Finding]:
         found = self._layer_finding(imported, source, standing)
         findings = [found] if found else []
-        if found and standing.layer and standing.layer.allows_types and not is_probe:
-            is_exempt = found.code in ("INW001", "INW005") and source.kind_of(imported) == TYPE_ONLY
-            findings = [] if is_exempt else findings
-        if self._has_contexts and imported.base:
-            found = self._context_finding(imported, source, standing.context)
-            own = standing.context
-            if found and (
-                is_probe
-                or not (own and own.entry.allows_types and source.kind_of(imported) == TYPE_ONLY)
-            ):
-                findings.append(found)
+        if self._has_contexts and (found := self._context_finding(imported, source, standing)):
+            findings.append(found)
         return findings
+
+    def _is_exempt(
+        self, finding: Finding, imported: Import, source: Source, standing: Standing
+    ) -> bool:
+        if finding.code in ("INW001", "INW005"):
+            allows_types = bool(standing.layer and standing.layer.allows_types)
+        else:
+            own = self._context_of(source.module) if finding.code in ("INW002", "INW003") else None
+            allows_types = bool(own and own.entry.allows_types)
+        return allows_types and source.kind_of(imported) == TYPE_ONLY
 
     def _layer_finding(
         self, imported: Import, source: Source, standing: Standing
@@ -158,20 +184,16 @@ class Judge:
         return pure_domain.refused(imported, source, layer, standing.denials, codebase)
 
     def _context_finding(
-        self, imported: Import, source: Source, own: Context | None
+        self, imported: Import, source: Source, standing: Standing
     ) -> Finding | None:
-        index = self._codebase.index
+        contexts = self._config.contexts
         module = imported.base
-        if imported.target != module and index.find(imported.target):
+        if imported.target != module and self._codebase.index.find(imported.target):
             module = imported.target
-        other = self._config.contexts.of(module)
-        if other is None or other is own:
+        other = contexts.of(module)
+        if other is None or other is (own := contexts.of(source.module)):
             return None
-        if (
-            own
-            and not own.may_import(other)
-            and self._config.switches["INW002"].reports_in(source.module)
-        ):
+        if own and standing.is_independent and not own.may_import(other):
             from inwards_engine.rules.context_independence import undeclared
 
             return undeclared(imported, source, own, other)

@@ -40,16 +40,19 @@ def check_module(source: Source, codebase: Codebase) -> list[Finding]:
 
 
 def _is_read_anyway(source: Source, codebase: Codebase) -> bool:
-    switches = codebase.config.switches.values()
-    return bool(codebase.config.table["contracts"]) or any(
-        not s.rule.is_default and s.rule.is_suppressible and s.reports_in(source.module)
-        for s in switches
-    )
+    config = codebase.config
+    if config.table["contracts"]:
+        from inwards_engine.contracts import is_read
+
+        if is_read(source.module, config):
+            return True
+    opt_in = (s for s in config.switches.values() if not s.rule.is_default)
+    return any(s.rule.is_suppressible and s.reports_in(source.module) for s in opt_in)
 
 
 def check_project(codebase: Codebase) -> Iterator[Finding]:
     for folder, reason in codebase.tree.unreadable if codebase.named is None else ():
-        yield _unreadable(Place(folder.path, folder.module), reason.lower())
+        yield _unreadable(Place(folder.path, folder.module), reason)
 
 
 def _unreadable(place: Place, reason: str) -> Finding:
@@ -57,7 +60,7 @@ def _unreadable(place: Place, reason: str) -> Finding:
         "INW000",
         place,
         _UNREADABLE,
-        f"This cannot be read, so it was not checked: {reason}.",
+        f"This cannot be read, so it was not checked. {reason}.",
         "Make it readable, or remove it.",
         ["Check that it is an ordinary file or folder, and that you have permission to read it."],
     )

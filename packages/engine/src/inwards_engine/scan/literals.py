@@ -32,13 +32,13 @@ class _UnfinishedError(Exception):
     """An f-string does not close, so it is read as a plain string. Holds where reading stopped."""
 
 
-def literal_spans(text: str, end: int) -> Spans:
+def literal_spans(text: str, end: int, position: int = 0) -> Spans:
     """List the strings, comments and backslash continuations that start before `end`.
 
     The fields of an f-string or t-string are code. A span is a comment if it starts with `#`.
     """
     spans: Spans = []
-    position = unfinished_until = 0
+    unfinished_until = 0
     while (found := _LITERAL(text, position)) and found.start() < end:
         start, position = span = found.span()
         if (
@@ -58,11 +58,14 @@ def literal_spans(text: str, end: int) -> Spans:
     return spans
 
 
-def blanked(text: str, end: int) -> str:
-    """Return `text[:end]` with spaces in place of its literals, so that offsets still hold."""
-    pieces = []
-    position = 0
-    for start, stop in literal_spans(text, end):
+def blanked(text: str, end: int, known: str = "") -> str:
+    """Return `text[:end]` with spaces in place of its literals, so that offsets still hold.
+
+    `known` is an earlier result for the same text, to go on from.
+    """
+    pieces = [known]
+    position = len(known)
+    for start, stop in literal_spans(text, end, position):
         pieces.append(text[position:start].ljust(stop - position))
         position = stop
     pieces.append(text[position:end])

@@ -11,7 +11,7 @@ import builtins
 import re
 
 from inwards_engine.scan.folding import NotConstantError, fold
-from inwards_engine.scan.loads import LOADERS, Call, loaded_by
+from inwards_engine.scan.loads import LOADERS, Call, loaded_by, loader_modules
 from inwards_engine.scan.scopes import bound_name
 from inwards_engine.scan.statements import normalised
 
@@ -19,8 +19,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from inwards_engine.scan.source import Import, Source
 
-_BUILTINS = ("getattr", "vars", "globals", "exec", "eval", "compile", "__import__")
-_LOOKUPS = ("builtins.getattr", "builtins.vars", "builtins.globals", "sys.modules.get")
+_BUILTINS = ("exec", "eval", "compile", "__import__", "__builtins__", "__self__")
+_LOOKUPS = ("builtins.globals", "sys.modules.get")
 _SYNONYMS = {
     "importlib.__import__": "builtins.__import__",
     "builtins.__builtins__": "builtins",
@@ -37,8 +37,6 @@ _ASSIGNMENT = (
 _TARGET = (
     r"(?:^|(?<=[,(]))\s*+(?:(?:try|else|(?:if|except)\b.*): *)?([\w.]++) *+(?::[^,]*)?(?=[,)]|$)"
 )
-# Far above any real nesting of look-ups.
-_MAX_DEPTH = 20
 
 
 def loader_imports(source: Source, depth: int = 0) -> list[Import]:
@@ -54,11 +52,10 @@ class _Follower:
         self._found: dict[tuple[int, int], list[Import]] = {}
         # What each binding holds, by its position; an attribute's goes by its name.
         self._held: dict[int | str, str] = {}
-        self._pending = [*_BUILTINS, "__builtins__", "__self__"]
-        self._followed = set(self._pending)
+        self._pending = [*_BUILTINS, "globals"] if "__builtins__" in source.text else [*_BUILTINS]
 
     def run(self) -> list[Import]:
-        for imported in self._scopes.imports:
+        for imported in loader_modules(self._source):
             whole = imported.target if imported.alias or imported.name else bound_name(imported)
             if imported.name == "*":
                 for symbol in sorted(_SYMBOLS):
@@ -77,9 +74,8 @@ class _Follower:
     def _hold(self, key: int | str, name: str, symbol: str) -> None:
         if key not in self._held:
             self._held[key] = symbol
-            self._followed.add(name)
-            # Look-ups go last, since the new name may be their argument.
-            self._pending[:0] = [n for n in ("getattr", "vars", name) if n not in self._pending]
+            if name not in self._pending:
+                self._pending.append(name)
 
     def _symbol_of(self, name: str, start: int) -> str:
         scopes = self._scopes
@@ -99,8 +95,8 @@ class _Follower:
             return next(filter(None, (self._held.get(b.position) for b in bindings)), "")
         return self._held.get(f"*{name}") or _known(f"builtins.{name}")
 
-    def _follow(self, symbol: str, start: int, end: int, depth: int = 0) -> None:
-        symbol, start, end = self._through_trailers(symbol, start, end, depth)
+    def _follow(self, symbol: str, start: int, end: int) -> None:
+        symbol, start, end = self._through_trailers(symbol, start, end)
         if symbol:
             self._note_aliases(symbol, start)
         if symbol in LOADERS and self._code[end : end + 100].lstrip().startswith(","):
@@ -109,9 +105,7 @@ class _Follower:
             if call.arguments:
                 self._found[start, end] = [i for i in loaded_by(call) if i.base]
 
-    def _through_trailers(
-        self, symbol: str, start: int, end: int, depth: int
-    ) -> tuple[str, int, int]:
+    def _through_trailers(self, symbol: str, start: int, end: int) -> tuple[str, int, int]:
         code, outline = self._code, self._scopes.outline
         start = self._start_of_owner(start)
         while symbol:
@@ -121,7 +115,15 @@ class _Follower:
                 continue
             trailer = _TRAILER(code, end)
             if not trailer:
-                break
+                lookup = re.search(r"\b(getattr|vars)\($", self._scopes.before(start))
+                if not lookup:
+                    break
+                items = outline.items(end)
+                start = code.rindex(lookup[0], 0, start)
+                end = min(items[-1][1] + 1, len(code))
+                if lookup[1] == "getattr":
+                    symbol = self._looked_up(symbol, items[1]) if len(items) > 1 else ""
+                continue
             if trailer[1]:
                 name = normalised(trailer[1])
                 if name not in ("__dict__", "__call__"):
@@ -136,31 +138,18 @@ class _Follower:
                 returns_module = symbol.endswith(("import_module", "__import__"))
                 symbol = _known(loaded[0].target) if loaded and returns_module else ""
             else:
-                symbol = self._looked_up(symbol, items, depth)
+                symbol = self._looked_up(symbol, items[0])
         return symbol, start, end
 
-    def _looked_up(self, symbol: str, items: list[tuple[int, int]], depth: int) -> str:
-        """Return what `getattr`, `vars`, `globals`, a subscript or `.get` gives."""
+    def _looked_up(self, symbol: str, key_span: tuple[int, int]) -> str:
+        """Return what `getattr`, a subscript, `.get` or `globals()` gives."""
         if symbol == "builtins.globals":
             return "builtins"  # close enough: `__builtins__` is found in both
-        if symbol in ("builtins.getattr", "builtins.vars"):
-            owner = self._symbol_in(*items[0], depth)
-            if symbol == "builtins.vars" or not owner or len(items) < 2:
-                return owner
-            symbol, items = owner, items[1:]
         try:
-            key = fold(self._source, *items[0])
+            key = fold(self._source, *key_span)
         except NotConstantError:
             return ""
         return _known(f"{key}" if symbol.startswith("sys.modules") else f"{symbol}.{key}")
-
-    def _symbol_in(self, start: int, end: int, depth: int) -> str:
-        word = re.compile(r"\s*+(\w++)").match(self._code, start, end)
-        if not word or depth > _MAX_DEPTH:
-            return ""
-        name = normalised(word[1])
-        symbol = self._symbol_of(name, word.start(1)) if name in self._followed else ""
-        return symbol and self._through_trailers(symbol, word.start(1), word.end(), depth + 1)[0]
 
     def _start_of_owner(self, start: int) -> int:
         if not self._scopes.is_attribute(start):

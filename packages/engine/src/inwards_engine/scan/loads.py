@@ -9,7 +9,7 @@ from inwards_engine.scan.decoding import UndecodableError, decode
 from inwards_engine.scan.folding import NotConstantError, fold
 from inwards_engine.scan.scopes import bound_name
 from inwards_engine.scan.source import Import, Source
-from inwards_engine.scan.statements import MAX_NAME_LENGTH, absolute
+from inwards_engine.scan.statements import MAX_NAME_LENGTH, absolute, normalised
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     Targets = list[tuple[str, str]]
 
 _MAX_NESTED_SOURCES = 5
+_MODULES = ("importlib", "runpy", "pkgutil", "builtins", "sys")
+_NAMES_MODULE = re.compile("|".join(_MODULES)).search
 _KEYWORD = re.compile(r"\s*+(?:(\w++)\s*+=(?!=)|(\*))").match
 
 
@@ -154,8 +156,8 @@ def _run_source(call: Call) -> Targets:
     inherited = "".join(
         (f"from {i.base} import {i.name}" if i.name else f"import {i.base}")
         + (f" as {i.alias}\n" if i.alias else "\n")
-        for i in scopes.imports
-        if i.base.partition(".")[0] in _LOADER_MODULES and bound_name(i) in text
+        for i in loader_modules(source)
+        if bound_name(i) in text
     )
     inner = Source(source.path, source.module, source.package, inherited + text)
     imports = [i for i in inner.statements() if i.start >= len(inherited)]
@@ -182,4 +184,9 @@ LOADERS: dict[str, Callable[[Call], Targets]] = {
     "builtins.eval": _run_source,
     "builtins.compile": _compile_source,
 }
-_LOADER_MODULES = {loader.partition(".")[0] for loader in LOADERS}
+
+
+def loader_modules(source: Source) -> list[Import]:
+    """Return a file's imports of the modules that hold loaders, or that can look one up."""
+    heads = {head for head in source.heads() if _NAMES_MODULE(normalised(head))}
+    return [i for i in source.statements(heads) if i.base.partition(".")[0] in _MODULES]

@@ -10,7 +10,7 @@ from inwards_engine.scan.statements import normalised
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Callable, Iterator
 
     from inwards_engine.scan.outline import Header
     from inwards_engine.scan.source import Import
@@ -44,17 +44,14 @@ class Binding:
 class Scopes:
     """A scope is `MODULE`, or the offset of its `def` or `class` line."""
 
-    __slots__ = ("_bindings", "_exotic", "_imported", "code", "imports", "outline", "text")
+    __slots__ = ("_bindings", "_exotic", "_imports_with", "code", "outline", "text")
 
-    def __init__(self, text: str, code: str, imports: list[Import]) -> None:
+    def __init__(self, text: str, code: str, imports_with: Callable[[str], list[Import]]) -> None:
         self.text = text
         self.code = code
         self.outline = Outline(code)
-        self.imports = imports
+        self._imports_with = imports_with
         self._bindings: dict[str, list[Binding]] = {}
-        self._imported: dict[str, list[Import]] = {}
-        for imported in imports:
-            self._imported.setdefault(bound_name(imported), []).append(imported)
         self._exotic: dict[str, list[tuple[int, int]]] = {}
         if not code.isascii():
             for word in re.finditer(r"\b\w*[^\x00-\x7f]\w*+", code):
@@ -111,11 +108,12 @@ class Scopes:
 
     def bindings(self, name: str) -> list[Binding]:
         if name not in self._bindings:
+            imports = [i for i in self._imports_with(name) if bound_name(i) == name]
             found = [
                 Binding(imported.start, self._scope_at(imported.statement), imported=imported)
-                for imported in self._imported.get(name, ())
+                for imported in imports
             ]
-            in_imports = {imported.end for imported in self._imported.get(name, ())}
+            in_imports = {imported.end for imported in imports}
             for start, end in self.occurrences(name):
                 if end not in in_imports and (binding := self._binding_at(start, end)):
                     found.append(binding)

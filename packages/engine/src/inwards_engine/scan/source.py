@@ -11,14 +11,17 @@ from inwards_engine.scan.literals import blanked
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Container, Iterator
+    from collections.abc import Collection
 
+    from inwards_engine.files import Stamp
     from inwards_engine.scan.scopes import Scopes
 
 # Each starts with a literal, which `re` finds several times faster than an alternation.
-_NAMES_LOADER = re.compile(r"mp(?:ort(?:lib|__)|ile\b(?<![\w.]compile)(?<=compile))").search
+_NAMES_LOADER = re.compile(r"mp(?:ort(?:lib|__)|ile\b(?<![\w.]compile)(?<=compile))").finditer
 _NAMES_EXEC = re.compile(r"xec\b(?<=\bexec)(?<!def exec)").finditer
 _NAMES_EVAL = re.compile(r"val\b(?<=\beval)(?<!def eval)").finditer
+_QUOTES_LOADER = re.compile(r"""mport(?:lib[\w.]*|__)["']""").search
+_FEW_HEADS = 20
 _ASCII = bytes(range(128))
 
 
@@ -59,15 +62,20 @@ class Source:
     __slots__ = (
         "_code",
         "_cursor",
+        "_heads",
         "_kinds",
+        "_known_code",
+        "_last_mention",
         "_lines",
         "_loaded",
+        "_matches",
         "_scopes",
         "fault",
         "is_volatile",
         "module",
         "package",
         "path",
+        "stamp",
         "text",
     )
 
@@ -80,15 +88,27 @@ class Source:
         self.is_volatile = False
         # Why the file could not be read, as a subject and a reason. Its text is then empty.
         self.fault: tuple[str, str] | None = None
-        self._code = statements.code_with_imports(text)
+        # What the file was like when it was read. None for unsaved text, or a file too new to tell.
+        self.stamp: Stamp | None = None
+        self._last_mention = text.rfind("mport")
+        self._code = self._known_code = statements.code_with_imports(text, self._last_mention)
+        self._heads: list[str] | None = None
+        self._matches: list[re.Match[str]] | None = None
         self._lines = statements.one_per_line(self._code)
         self._cursor = (0, 1)
         self._kinds: Kinds | None = None
         self._scopes: Scopes | None = None
         self._loaded: list[Import] | None = None
 
+    @property
+    def lines(self) -> str:
+        """The code as far as the last import, with a line end before every statement."""
+        return self._lines
+
     def heads(self) -> list[str]:
-        return statements.HEAD.findall(self._lines)
+        if self._heads is None:
+            self._heads = statements.HEAD.findall(self._lines)
+        return self._heads
 
     def mentions(self) -> str:
         """Return a text that holds the name of every package that the file's imports name."""
@@ -99,16 +119,48 @@ class Source:
         """Return every import: the statements in order, then the loader calls."""
         return self.statements() + self.loaded()
 
-    def statements(self, heads: Container[str] | None = None) -> list[Import]:
+    def statements(self, heads: Collection[str] | None = None) -> list[Import]:
         """Return the imports of every statement, or of those with one of `heads`."""
-        found: list[Import] = []
-        for match in self.head_matches():
-            if heads is None or match[0] in heads:
-                found += self.statement_at(match)
-        return found
+        return [found for match in self.head_matches(heads) for found in self.statement_at(match)]
 
-    def head_matches(self) -> Iterator[re.Match[str]]:
-        return statements.HEAD.finditer(self._lines)
+    def statements_with(self, word: str) -> list[Import]:
+        """Return the imports of at least those statements that hold a word."""
+        lines = self._lines
+        if not lines.isascii():
+            return self.statements()
+        matches = self.head_matches() if word in lines else []
+        ends = [*map(re.Match.start, matches[1:]), len(lines)]
+        near = (
+            m
+            for m, end in zip(matches, ends, strict=False)
+            if lines.find(word, m.start(), end) >= 0
+        )
+        return [found for match in near for found in self.statement_at(match)]
+
+    def head_matches(self, heads: Collection[str] | None = None) -> list[re.Match[str]]:
+        lines = self._lines
+        if heads is None:
+            if self._matches is None:
+                self._matches = list(statements.HEAD.finditer(lines))
+            return self._matches
+        if len(heads) > _FEW_HEADS:
+            return [match for match in self.head_matches() if match[0] in heads]
+        matches = []
+        for head in heads:
+            position = -1
+            while (position := lines.find(head, position + 1)) >= 0:
+                if (match := statements.HEAD.match(lines, position)) and match[0] == head:
+                    matches.append(match)
+        return sorted(matches, key=re.Match.start)
+
+    def listed_at(self, match: re.Match[str]) -> list[str]:
+        """Return the names that a `from` statement lists."""
+        return statements.words_after(self._lines, match.end())
+
+    def runs_its_margin(self) -> bool:
+        """Is each head that starts with its keyword a load-time import? Not in `if x:import y`."""
+        code = self._code
+        return self.path[-1] != "i" and not (":i" in code or ":f" in code or ";" in code)
 
     def statement_at(self, match: re.Match[str]) -> list[Import]:
         head = match[0]
@@ -159,24 +211,35 @@ class Source:
             # Python reads full-width letters in a name as plain ones.
             exotic = text.encode(errors="replace").translate(None, _ASCII).decode()
             if re.search("[a-z]", statements.normalised(exotic)):
-                text = code = statements.normalised(text)
-        if _NAMES_LOADER(text) or "runpy" in code or "pkgutil" in code or "builtins" in code:
+                return True
+        if "runpy" in code or "pkgutil" in code or "builtins" in code:
             return True
-        is_method = False
-        for finder in (_NAMES_EXEC, _NAMES_EVAL):
-            for found in finder(text):
-                if text[found.start() - 2] != ".":
-                    return True
-                is_method = True
-        return is_method and ("builtins" in text or "__self__" in text)
+        mentions = [*_NAMES_EXEC(text), *_NAMES_EVAL(text)]
+        if mentions and "builtins" not in text and "__self__" not in text:
+            mentions = [found for found in mentions if text[found.start() - 2] != "."]
+        # The other loaders, and any source worth compiling, hold the word outside a statement.
+        if self._last_mention >= len(code) or text.count("mport", 0, len(code)) > len(self.heads()):
+            if "importlib" in code or _QUOTES_LOADER(text):
+                return True
+            mentions += _NAMES_LOADER(text)
+        if not mentions:
+            return False
+        starts = [found.start() for found in mentions]
+        self._known_code = blanked(text, max(starts) + 1, self._known_code)
+        return any(self._known_code[start] != " " for start in starts)
 
     def scopes(self) -> Scopes:
         """Return where the file binds its names."""
         if self._scopes is None:
             from inwards_engine.scan.scopes import Scopes
 
-            self._scopes = Scopes(self.text, blanked(self.text, len(self.text)), self.statements())
+            code = blanked(self.text, len(self.text), self._known_code)
+            self._scopes = Scopes(self.text, code, self.statements_with)
         return self._scopes
+
+    def release(self) -> None:
+        """Let the text be freed at once: the scopes refer back to it, and `gc` may be off."""
+        self._scopes = None
 
     def kind_of(self, imported: Import) -> int:
         return DYNAMIC if imported.loader else self._kind_at(imported.statement)

@@ -7,6 +7,7 @@ across a project, so most are judged once and their names are never read.
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from inwards_engine.scan.literals import blanked
 
@@ -24,21 +25,23 @@ _NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ01234567
 Name = tuple[str, str, int, int]
 
 
-def code_with_imports(text: str) -> str:
-    """Return the code of `text`, literals blanked, as far as its last import statement."""
-    start, end = _last_statement(text, text)
+def code_with_imports(text: str, last_mention: int) -> str:
+    """Return the code of `text`, literals blanked, as far as its last import statement.
+
+    `last_mention` is where "mport" last stands, which is found faster than the whole word.
+    """
+    start, end = _last_statement(text, text, last_mention + 5)
     code = blanked(text, end)
     if end and code[start] != "i":
         # That was prose, perhaps a comment in the middle of the real statement's names.
-        real_end = _last_statement(code, text)[1]
-        return blanked(text, real_end) if real_end > end else code[:real_end]
+        real_end = _last_statement(code, text, len(code))[1]
+        return blanked(text, real_end, code)
     return code
 
 
-def _last_statement(searched: str, text: str) -> tuple[int, int]:
+def _last_statement(searched: str, text: str, position: int) -> tuple[int, int]:
     """Return the span from the last `import` that may be a keyword to the end of its names."""
-    position = len(searched)
-    while (position := searched.rfind("import", 0, position)) >= 0:
+    while (position := searched.rfind("mport", 0, position) - 1) >= 0:
         before = searched[max(position - 100, 0) : position].rstrip(_NAME_CHARACTERS)[-1:]
         # A doctest's prompt or a comment's mark in front rules the word out at no cost.
         if (before in "\n;:" or before > "\x7f") and (rest := _REST(text, position)):
@@ -62,7 +65,7 @@ def normalised(name: str) -> str:
 
 def _dotted(written: str) -> str:
     """Return the dotted name in `written`, or nothing if it holds anything else."""
-    parts = [part.strip() for part in written[:MAX_NAME_LENGTH].split(".")]
+    parts = list(map(str.strip, written[:MAX_NAME_LENGTH].split(".")))
     if len(written) > MAX_NAME_LENGTH:
         squeezed = " ".join(written.split())
         if squeezed != written:
@@ -71,6 +74,7 @@ def _dotted(written: str) -> str:
     return normalised(".".join(parts)) if all(map(str.isidentifier, parts)) else ""
 
 
+@lru_cache(maxsize=30_000)
 def origin_of(head: str) -> tuple[int, str, int, int] | None:
     """Return a `from` head's number of dots, its module, and where those stand in the head."""
     if not head.endswith("import") or not (before := head.partition("from"))[1]:
@@ -87,17 +91,28 @@ def origin_of(head: str) -> tuple[int, str, int, int] | None:
     return level, name, start, start + len(written.strip())
 
 
-def names_after(lines: str, position: int) -> list[Name]:
-    """Read the intact names that follow an `import` keyword."""
+def _list_after(lines: str, position: int) -> tuple[int, str]:
+    """Return the start and text of the list that follows an `import` keyword."""
     found = _NAME_LIST(lines, position)
     assert found
-    assert found.lastindex
-    start = found.start(found.lastindex)
-    listed = found[found.lastindex]
-    if found.lastindex == 1 and not lines.startswith(")", found.end()):
+    group = found.lastindex or 0
+    listed = found[group]
+    if group == 1 and not lines.startswith(")", found.end()):
         # The bracket is left open: the list ends at the first line that does not go on.
         open_list = re.match(r"\s*+(?:[^,\n]*+,\s*+)*+.*", listed)
         listed = open_list[0] if open_list else ""
+    return found.start(group), listed
+
+
+def words_after(lines: str, position: int) -> list[str]:
+    """Return the first word of each item: `names_after`, without places and so much faster."""
+    items = normalised(_list_after(lines, position)[1]).split(",")
+    return [words[0] for words in map(str.split, items) if words]
+
+
+def names_after(lines: str, position: int) -> list[Name]:
+    """Read the intact names that follow an `import` keyword."""
+    start, listed = _list_after(lines, position)
     names: list[Name] = []
     for item in listed.split(","):
         words = item.split()
@@ -118,8 +133,7 @@ def absolute(level: int, module: str, package: str) -> str | None:
     """Resolve a relative module against `package`. None if the dots climb out of it."""
     if not level:
         return module
-    parts = package.split(".") if package else []
-    if level > len(parts):
+    base = package.rsplit(".", level - 1)[0]
+    if not package or level > package.count(".") + 1:
         return None
-    base = ".".join(parts[: len(parts) - level + 1])
     return f"{base}.{module}" if module else base
