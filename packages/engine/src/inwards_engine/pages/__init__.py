@@ -9,7 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from inwards_engine.errors import InwardsError, closest
+from inwards_engine.pages.rule_list import listing, listing_table
 from inwards_engine.rules import RULES, Rule, docs_of
+
+__all__ = ["SECTIONS", "find", "listing", "listing_table", "markdown", "path_of", "structured"]
 
 BASIC_SECTIONS = ("What it does", "Why is this bad", "Example", "How to fix")
 SECTIONS = (*BASIC_SECTIONS, "How it works", "Fix safety", "Configuration", "Known limitations")

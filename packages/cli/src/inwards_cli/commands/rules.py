@@ -1,0 +1,24 @@
+"""`inwards rules`."""
+
+from typing import Annotated
+
+import typer
+
+app = typer.Typer()
+
+
+@app.command("rules")
+def rules(
+    config: Annotated[
+        str | None, typer.Option("--config", metavar="FILE", help="The pyproject.toml to read.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print inwards/rules@1.")] = False,
+) -> None:
+    """List every rule, with whether this project turns it on."""
+    import json
+
+    from inwards_engine import Project, find_config, pages
+
+    path = find_config(".") if config is None else config
+    listed = pages.listing(None if path is None else Project(path).config)
+    print(json.dumps(listed, indent=2) + "\n" if as_json else pages.listing_table(listed), end="")
