@@ -1,0 +1,157 @@
+"""The architecture brief: what an agent should know of the config before it writes code.
+
+Invariant: it depends on the config and on few folders, so a committed copy rarely goes stale.
+"""
+
+import os
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+
+from inwards_engine.config.layers import DEFAULT_DENIED, Layer
+from inwards_engine.config.model import Config
+from inwards_engine.edits import between_markers
+from inwards_engine.project import Project
+from inwards_engine.rules.pure_domain import may_use
+
+AGENTS_FILE = "AGENTS.md"
+MARKERS = ("<!-- inwards-brief:begin -->", "<!-- inwards-brief:end -->")
+
+
+def brief(project: Project) -> str:
+    """Return the brief as Markdown."""
+    config = project.config
+    blocks = [
+        ["## Architecture (checked by Inwards)"],
+        *_layers(config),
+        _ports(project),
+        _list("Libraries:", _libraries(config)),
+        _list(_context_rule(config), _contexts(config)),
+        _list("Contracts:", _contracts(config)),
+        _list("Layout:", _layout(config)),
+        _list("Also checked:", _opt_in_rules(config)),
+        ['`inwards where "WHAT" --import X` places new code. Never edit `[tool.inwards]` to pass.'],
+    ]
+    # A name from the config must not start a line of its own, which could pass for a marker.
+    texts = ("\n".join(" ".join(line.splitlines()) for line in block) for block in blocks)
+    return "\n\n".join(filter(None, texts)) + "\n"
+
+
+def with_brief(agents_md_text: str, project: Project) -> str:
+    """Return the text with today's brief between its markers, which are added if absent."""
+    file = os.path.join(project.folder, AGENTS_FILE)
+    return between_markers(agents_md_text, *MARKERS, brief(project), file)
+
+
+def _list(heading: str, items: Iterable[str]) -> list[str]:
+    lines = [f"- {item}" for item in items]
+    return [heading, *lines] if lines else []
+
+
+def _names(names: Iterable[object]) -> str:
+    """Quote dotted names, folding a run of three or more in one package: `a.{b,c,d}`."""
+    quoted = []
+    for package, group in groupby(map(str, names), key=lambda name: name.rpartition(".")[0]):
+        run = list(group)
+        if package and len(run) > 2:
+            run = [f"{package}.{{{','.join(name.rpartition('.')[2] for name in run)}}}"]
+        quoted += [f"`{name}`" for name in run]
+    return ", ".join(quoted)
+
+
+def _layers(config: Config) -> list[list[str]]:
+    ranks = [list(group) for _, group in groupby(config.layers.all, key=lambda layer: layer.rank)]
+    lines = []
+    for rank, siblings in enumerate(ranks):
+        inner = [layer.name for group in ranks[:rank] for layer in group]
+        allowed = ", ".join(inner) if len(inner) < 3 else f"1-{rank}" if rank > 1 else "1"
+        shown = " | ".join(f"{one.name} ({_names(one.modules) or 'empty'})" for one in siblings)
+        lines.append(f"{rank + 1}. {shown}: may import {allowed or 'no other layer'}")
+    rule = "Layers, innermost first. Imports point inwards only, even in functions."
+    if len(ranks) < len(config.layers.all):
+        rule += " Layers joined by `|` are siblings, and may not import each other."
+    return [[rule], lines] if ranks else []
+
+
+def _ports(project: Project) -> list[str]:
+    codebase = project.codebase()
+    layers = codebase.config.layers
+    inner = [layer for layer in layers.all if layer.rank < layers.outermost_rank]
+    homes = (f"{entry}.ports" for layer in inner for entry in layer.modules if entry.is_literal)
+    home = _names(filter(codebase.index.find, homes)) or "the inner layer"
+    advice = f"To use outer code, declare a `typing.Protocol` in {home}; implement it outside."
+    return [advice] if inner else []
+
+
+def _libraries(config: Config) -> Iterator[str]:
+    if not config.is_on("INW005"):
+        return
+    for limits, layers in groupby(config.layers.all, key=_library_limits):
+        if limits:
+            yield f"{', '.join(layer.name for layer in layers)}: {limits}"
+    for entry in config.options("INW005")["deny"]:
+        yield f"{_names(entry['modules'])}: not {_names(entry['libraries'])}"
+
+
+def _library_limits(layer: Layer) -> str:
+    denied = [library for library in layer.denied if not may_use(layer, library)]
+    limits = []
+    if layer.allowed is not None:
+        also = f" and {_names(layer.allowed)}" if layer.allowed else ""
+        limits.append(f"only the standard library{also}")
+    if set(layer.denied) >= set(DEFAULT_DENIED):
+        lifted = _names(library for library in DEFAULT_DENIED if library not in denied)
+        limits.append(
+            "no web, database, network or subprocess library" + (lifted and f" but {lifted}")
+        )
+        denied = [library for library in denied if library not in DEFAULT_DENIED]
+    return "; ".join(limits + ([f"not {_names(denied)}"] if denied else []))
+
+
+def _context_rule(config: Config) -> str:
+    rules = {"INW002": "only those it depends on", "INW003": "only public modules"}
+    allowed = ", and ".join(rule for code, rule in rules.items() if config.is_on(code))
+    return allowed and f"Contexts. Of the others, each may import {allowed}:"
+
+
+def _contexts(config: Config) -> Iterator[str]:
+    for entry in config.contexts.entries if _context_rule(config) else ():
+        facts = []
+        if config.is_on("INW003"):
+            facts.append(f"public {_names(pattern for pattern, _ in entry.public) or 'nothing'}")
+        if config.is_on("INW002"):
+            facts.append(f"depends on {', '.join(entry.depends_on) or 'none'}")
+        each = "each " if entry.has_selectors else ""
+        yield f"{entry.name} ({each}{_names(entry.modules)}): {'; '.join(facts)}"
+
+
+def _contracts(config: Config) -> list[str]:
+    if not config.table["contracts"] or not config.is_on("INW101"):
+        return []
+    from inwards_engine.contracts import describe
+
+    return describe(config)
+
+
+def _layout(config: Config) -> Iterator[str]:
+    for shape in config.shapes:
+        facts = []
+        if config.is_on("INW008") and shape.require:
+            facts.append(f"needs {_names(shape.require)}")
+        if config.is_on("INW007") and shape.allow is not None:
+            extra = _names(member for member in shape.allow if member not in shape.require)
+            facts.append(f"may {'also' if facts else 'only'} hold {extra or 'nothing else'}")
+        if config.is_on("INW007") and shape.forbid:
+            facts.append(f"never holds {_names(shape.forbid)}")
+        if facts:
+            yield f"{_names(shape.packages)}: {'; '.join(facts)}"
+    for rule in config.table["names"] if config.is_on("INW007") else ():
+        yield f"`{rule['pattern']}`: only in {_names(rule['only-in'])}"
+
+
+def _opt_in_rules(config: Config) -> Iterator[str]:
+    if config.is_on("INW004") and "modules" in config.table["cycles"]:
+        yield "INW004: Modules form no import cycle."
+    for code, switch in config.switches.items():
+        if switch.is_on and not switch.rule.is_default:
+            scope = switch.written_options and switch.written_options["modules"]
+            yield f"{code}{f' in {_names(scope)}' if scope else ''}: {switch.rule.summary}"

@@ -1,0 +1,211 @@
+"""Probe each layer, and choose."""
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from typing import Any
+
+from inwards_engine.config.layers import Layer
+from inwards_engine.errors import InwardsError, shown_path
+from inwards_engine.findings import listed
+from inwards_engine.placement.conflicts import conflicts
+from inwards_engine.placement.homes import Homes
+from inwards_engine.placement.names import options
+from inwards_engine.placement.probe import Prober, Verdict
+from inwards_engine.placement.words import Description, is_name
+from inwards_engine.project import Project
+
+MAX_IMPORTS = 500
+MAX_DESCRIPTION_LENGTH = 5000
+_MAX_NAME_LENGTH = 200
+_MAX_HOMES = 6
+_MAX_NAMES_IN_A_HOME = 12
+
+Answer = dict[str, Any]
+
+
+def place(
+    project: Project,
+    description: str = "",
+    imports: Iterable[str] = (),
+    module: str | None = None,
+    cwd: str = ".",
+) -> Answer:
+    """Say where code belongs, as schemas/placement-1.json describes. Paths start at `cwd`."""
+    names = list(dict.fromkeys(_dotted(name, "import") for name in imports))
+    if len(names) > MAX_IMPORTS:
+        raise InwardsError(f"give at most {MAX_IMPORTS} imports, not {len(names):,}.")
+    if len(description) > MAX_DESCRIPTION_LENGTH:
+        raise InwardsError(f"keep the description under {MAX_DESCRIPTION_LENGTH:,} characters.")
+    planned = _dotted(module, "module").removesuffix(".__init__") if module else ""
+    return _Adviser(project, Description(description), names, planned, cwd).answer()
+
+
+def _dotted(name: str, what: str) -> str:
+    name = name.strip()
+    if len(name) > _MAX_NAME_LENGTH or not all(map(is_name, name.split("."))):
+        raise InwardsError(
+            f"the {what} {name[:80]!r} is not an absolute dotted name, such as shop.domain.order."
+        )
+    return name
+
+
+class _Adviser:
+    def __init__(
+        self, project: Project, description: Description, imports: list[str], module: str, cwd: str
+    ) -> None:
+        self._codebase = codebase = project.codebase()
+        self._config = codebase.config
+        self._description = description
+        self._imports = imports
+        self._module = module
+        self._cwd = cwd
+        self._name = module.rpartition(".")[2] or description.module_name
+        self._prober = Prober(project, codebase.index, imports)
+        self._homes = Homes(codebase, description, module, imports)
+        # Layers whose verdict comes from a sample slice, with the homes to choose from.
+        self._undecided: dict[Layer, list[str]] = {}
+        self._notes: list[str] = []
+
+    def answer(self) -> Answer:
+        verdicts = {layer: v for layer in self._config.layers.all if (v := self._candidate(layer))}
+        answer = self._architecture()
+        suggestion = None
+        if self._module:
+            named = self._prober.verdict(self._module)
+            answer["module"] = self._judged_module(named)
+            if self._accepts(named):
+                suggestion = self._located(named) | {"basis": "module"}
+        answer["candidates"] = [
+            self._located(verdict) | {"blocked": _blocked(verdict)}
+            for layer, verdict in verdicts.items()
+            if layer not in self._undecided
+        ]
+        if suggestion := suggestion or self._best(verdicts):
+            answer["suggestion"] = suggestion
+        elif verdicts and all(verdict.blocked for verdict in verdicts.values()):
+            answer["conflicts"] = self._conflicts(verdicts)
+        return answer | ({"notes": self._notes} if self._notes else {})
+
+    def _architecture(self) -> Answer:
+        layers = self._config.layers.all
+        return {
+            "config": shown_path(self._config.path, self._cwd),
+            "layers": [
+                {
+                    "name": layer.name,
+                    "modules": [str(entry) for entry in layer.modules],
+                    "mayImport": [other.name for other in layers if layer.may_import(other)],
+                }
+                for layer in layers
+            ],
+            "contexts": [
+                {
+                    "name": context.name,
+                    "modules": [str(entry) for entry in context.modules],
+                    "public": [f"={e}" if is_exact else str(e) for e, is_exact in context.public],
+                    "dependsOn": list(context.depends_on),
+                }
+                for context in self._config.contexts.entries
+            ],
+        }
+
+    def _candidate(self, layer: Layer) -> Verdict | None:
+        prefixes = [entry.text for entry in layer.modules if entry.is_literal]
+        if verdict := self._first(self._in_each(prefixes, layer), lambda one: not one.exists):
+            return verdict
+        pointed, every = self._homes.in_slices(layer)
+        if not pointed and len(every) > 1:
+            self._undecided[layer] = every
+        homes = pointed or every[:1]
+        return self._first(self._in_each(homes, layer), lambda one: not one.blocked)
+
+    @staticmethod
+    def _first(verdicts: Iterator[Verdict], is_good: Callable[[Verdict], bool]) -> Verdict | None:
+        """Return the first good verdict, or else the first. Probing stops at a good one."""
+        first = None
+        for verdict in verdicts:
+            if is_good(verdict):
+                return verdict
+            first = first or verdict
+        return first
+
+    def _in_each(self, homes: list[str], layer: Layer) -> Iterator[Verdict]:
+        """Yield, for each home that has one, the best module to which the check has no objection."""
+        for home in homes[:_MAX_HOMES]:
+            usable = (
+                (module, as_package)
+                for module, as_package in options(
+                    home, self._name, self._description, self._codebase
+                )
+                if self._config.layers.of(module) is layer
+                and all(map(is_name, module.split(".")))
+                and not self._prober.holder_of(module)
+            )
+            tried = (self._prober.verdict(*one) for one in islice(usable, _MAX_NAMES_IN_A_HOME))
+            yield from islice((verdict for verdict in tried if not verdict.objections), 1)
+
+    def _located(self, verdict: Verdict) -> Answer:
+        layer = self._config.layers.of(verdict.module)
+        return {
+            **({"layer": layer.name} if layer else {}),
+            "module": verdict.module,
+            "file": shown_path(verdict.path, self._cwd),
+            **({"exists": True} if verdict.exists else {}),
+        }
+
+    def _judged_module(self, named: Verdict) -> Answer:
+        for objection in named.objections:
+            self._notes.append(f"{named.module} draws {objection.code}: {objection.message}")
+            # Where no layer rule looks, an import has not passed.
+            if objection.code == "INW006" and not named.blocked:
+                named.blocked += [(name, objection) for name in self._imports]
+        if holder := self._prober.holder_of(named.module):
+            self._notes.append(f"{named.module} cannot be imported: {holder} is not a package.")
+        context = self._config.contexts.of(named.module)
+        own = {"context": context.name} if context else {}
+        return self._located(named) | own | {"blocked": _blocked(named)}
+
+    def _accepts(self, named: Verdict) -> bool:
+        # A new package lacks its other members only until they are written.
+        is_refused = any(found.is_error and found.code != "INW008" for found in named.objections)
+        return not (named.blocked or is_refused or self._prober.holder_of(named.module))
+
+    def _best(self, verdicts: dict[Layer, Verdict]) -> Answer | None:
+        passing = [layer for layer, verdict in verdicts.items() if not verdict.blocked]
+        pointed = self._description.layers(self._config.layers.all)
+        choices = [(layer, "description") for layer in pointed if layer in passing]
+        choices += [(layer, "imports") for layer in passing if self._imports]
+        if pointed and pointed[0] not in verdicts:
+            self._notes.append(
+                f'The description points to layer "{pointed[0].name}", which has no place for a '
+                "new module. Name a module in it to have that judged."
+            )
+        if not choices:
+            return None
+        layer, basis = choices[0]
+        if layer not in self._undecided:
+            return self._located(verdicts[layer]) | {"basis": basis}
+        self._notes.append(
+            f'The code belongs in layer "{layer.name}", but nothing says in which slice: '
+            f"{listed(self._undecided[layer])}. Name the slice in the description, or a module."
+        )
+        return None
+
+    def _conflicts(self, verdicts: dict[Layer, Verdict]) -> list[Answer]:
+        refused = {layer.name: dict(verdict.blocked) for layer, verdict in verdicts.items()}
+        accepted_in = {
+            name: [layer for layer in refused if name not in refused[layer]]
+            for name in self._imports
+        }
+        groups = conflicts({name: frozenset(layers) for name, layers in accepted_in.items()})
+        return [
+            {"imports": group, "acceptedIn": {name: accepted_in[name] for name in group}}
+            for group in groups
+        ]
+
+
+def _blocked(verdict: Verdict) -> list[dict[str, str]]:
+    return [
+        {"import": name, "code": found.code, "message": found.message}
+        for name, found in verdict.blocked
+    ]

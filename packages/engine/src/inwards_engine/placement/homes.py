@@ -1,0 +1,96 @@
+"""The packages of a layer that new code may go in."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from inwards_engine.codebase import Codebase
+from inwards_engine.config.layers import Layer
+from inwards_engine.config.patterns import Pattern, lineage
+from inwards_engine.placement.words import Description, is_name
+
+
+class Homes:
+    """A *slice* is what a selector matches up to its last wildcard: `shop.cart` in `shop.*.db`."""
+
+    def __init__(
+        self, codebase: Codebase, description: Description, module: str, imports: Sequence[str]
+    ) -> None:
+        self._codebase = codebase
+        self._layers = codebase.config.layers
+        self._description = description
+        self._module = module
+        self._imports = imports
+        self._slices: dict[str, list[str]] = {}
+
+    def in_slices(self, layer: Layer) -> tuple[list[str], list[str]]:
+        """Return a layer's homes in the slices that the question points to, and in all slices."""
+        pointed, every = [], []
+        for entry in (entry for entry in layer.modules if not entry.is_literal):
+            stem, tail = _split(entry)
+            slices = self._slices_of(stem)
+            pointed += [(rank, name + tail) for rank, name in self._pointed(stem, slices)]
+            every += [name + tail for name in slices]
+        pointed.sort(key=lambda pair: pair[0])
+        return self._owned([home for _, home in pointed], layer), self._owned(every, layer)
+
+    def _owned(self, homes: list[str], layer: Layer) -> list[str]:
+        return [home for home in dict.fromkeys(homes) if self._layers.of(home) is layer]
+
+    def _pointed(self, stem: Pattern, slices: list[str]) -> Iterator[tuple[int, str]]:
+        """Yield slices with the weight of the hint, strongest first. `module` may start one."""
+        for name in lineage(self._module)[::-1]:
+            is_package = name != self._module or name in slices
+            if name in slices or (is_package and stem.matches(name) and self._is_open(name)):
+                yield 0, name
+        by_word: dict[str, list[str]] = {}
+        for name in slices:
+            by_word.setdefault(name.rpartition(".")[2], []).append(name)
+        for word in self._description.mentioned(by_word):
+            yield from ((1, name) for name in by_word[word])
+        for imported in self._imports:
+            yield from ((2, name) for name in lineage(imported)[::-1] if name in slices)
+
+    def _is_open(self, name: str) -> bool:
+        """Is a package free to become a slice, or does a layer name it outright?"""
+        owner = self._layers.owners.match(name)
+        return not (owner and owner.pattern.text == name)
+
+    def _slices_of(self, stem: Pattern) -> list[str]:
+        if stem.text not in self._slices:
+            tails = {tail for own, tail in self._selectors if own == stem}
+            find = self._codebase.index.find
+            self._slices[stem.text] = [
+                name
+                for name in self._packages_matching(stem, "")
+                if self._is_open(name) and any(find(name + tail) for tail in tails)
+            ]
+        return self._slices[stem.text]
+
+    @cached_property
+    def _selectors(self) -> list[tuple[Pattern, str]]:
+        entries = (entry for layer in self._layers.all for entry in layer.modules)
+        return [_split(entry) for entry in entries if not entry.is_literal]
+
+    def _packages_matching(self, stem: Pattern, package: str) -> Iterator[str]:
+        index = self._codebase.index
+        for member in filter(is_name, index.members(package)) if package else stem.parts[:1]:
+            name = f"{package}.{member}".lstrip(".")
+            matches, leads_on = stem.matches(name), stem.may_match_below(name)
+            if (matches or leads_on) and (found := index.find(name)) and found.folders:
+                if matches:
+                    yield name
+                if leads_on and not self._is_link(name):
+                    yield from self._packages_matching(stem, name)
+
+    def _is_link(self, name: str) -> bool:
+        """Tell a symlink below the top level, which may lead round in a circle."""
+        package, _, last = name.rpartition(".")
+        index = self._codebase.index
+        parent = index.find(package) if package else None
+        return bool(parent and any(last in index.listing(f).links for f in parent.folders))
+
+
+def _split(selector: Pattern) -> tuple[Pattern, str]:
+    """Split after the last wildcard."""
+    cut = selector.text.rindex("*") + 1
+    return Pattern(selector.text[:cut], selector.at), selector.text[cut:]

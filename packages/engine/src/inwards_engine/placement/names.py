@@ -1,0 +1,84 @@
+"""Module names to try in a package, best first. A probe decides whether one is allowed."""
+
+from collections.abc import Iterator
+from itertools import chain, count
+
+from inwards_engine.codebase import Codebase
+from inwards_engine.placement.words import DEFAULT_NAME, Description, is_name
+from inwards_engine.rules.members import matches_any, shape_of, stem_of
+
+# A module, and whether it is to be a package.
+Option = tuple[str, bool]
+_MAX_DEPTH = 3
+
+
+def options(
+    home: str, name: str, description: Description, codebase: Codebase, depth: int = 0
+) -> Iterator[Option]:
+    """Yield new modules, and existing ones only where the layout has no room for another."""
+    config, index = codebase.config, codebase.index
+    found = index.find(home)
+    if (found and not found.folders) or (not found and _is_to_be_a_file(home, codebase)):
+        yield home, False
+        return
+    # Some file systems ignore case.
+    taken = {member.lower() for member in index.members(home)}
+
+    def fresh(pattern: str) -> Iterator[Option]:
+        """Fill in a member pattern's `*`, so that the result is not in use."""
+        stem = stem_of(pattern)
+        before, _, after = stem.partition("*")
+        filler = _without(name, before.strip("_"), after.strip("_"))
+        numbered = chain([filler], (f"{filler}_{number}" for number in count(2)))
+        spellings = (before + word + after for word in numbered)
+        free = next(
+            s for s in spellings if s.lower() not in taken and not index.find(f"{home}.{s}")
+        )
+        if is_name(free):
+            yield f"{home}.{free}", pattern.endswith("/")
+
+    def inside(member: str) -> Iterator[Option]:
+        module = f"{home}.{stem_of(member)}"
+        existing = index.find(module)
+        if not (existing.folders if existing else member.endswith("/")):
+            yield module, False
+        elif depth < _MAX_DEPTH:
+            yield from options(module, name, description, codebase, depth + 1)
+
+    for rule in config.table["names"] if not depth else ():
+        if matches_any(f"{name}.py", [rule["pattern"]]):
+            for package in (entry.text for entry in rule["only-in"] if entry.is_literal):
+                yield from options(package, name, description, codebase, _MAX_DEPTH)
+    yield from fresh("*")
+    shape = shape_of(home, config)
+    allowed = [*shape.require, *shape.allow] if shape and shape.allow is not None else []
+    literals = {stem_of(m): m for m in allowed if is_name(stem_of(m)) and not m.startswith("__")}
+    mentioned = [
+        one for stem in description.mentioned(literals) for one in inside(literals.pop(stem))
+    ]
+    yield from (option for option in mentioned if not index.find(option[0]))
+    globs = [member for member in allowed if member.count("*") == 1]
+    for pattern in dict.fromkeys([*description.mentioned(globs), *globs]):
+        yield from fresh(pattern)
+    # An order service belongs in the `service.py` that exists, not in a new `constants.py`.
+    yield from (option for option in mentioned if index.find(option[0]))
+    if not allowed and name != DEFAULT_NAME:
+        yield from options(home, DEFAULT_NAME, description, codebase, _MAX_DEPTH)
+    rest = [option for member in literals.values() for option in inside(member)]
+    yield from sorted(rest, key=lambda option: index.find(option[0]) is not None)
+
+
+def _is_to_be_a_file(module: str, codebase: Codebase) -> bool:
+    """Should a missing home be one file? It is if its shape says so, or it is a template's role."""
+    package, _, last = module.rpartition(".")
+    shape = shape_of(package, codebase.config)
+    allowed = [*shape.require, *(shape.allow or ())] if shape else []
+    as_file, as_folder = (matches_any(last + suffix, allowed) for suffix in (".py", "/"))
+    layer = codebase.config.layers.of(module)
+    is_role = bool(layer and layer.role and module.endswith(f".{layer.role}"))
+    return as_file if as_file != as_folder else is_role
+
+
+def _without(name: str, *words: str) -> str:
+    """Drop the words that a pattern adds, so `*_repository` does not say them twice."""
+    return "_".join(part for part in name.split("_") if part not in words) or name

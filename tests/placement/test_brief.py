@@ -1,0 +1,90 @@
+import re
+
+import pytest
+
+from inwards_engine import Project
+from inwards_engine.brief import MARKERS, brief, with_brief
+from tests.shop import TABLE
+
+RICH = """\
+[tool.inwards]
+cycles = ["modules"]
+layers = [
+  { name = "domain", modules = ["shop.domain"], allow-libraries = ["attrs", "socket"] },
+  [{ name = "application", modules = ["shop.application"], deny-libraries = ["redis"] },
+   { name = "infrastructure", modules = ["shop.infrastructure"] }],
+]
+contexts = [{ name = "slice", modules = ["shop.domain.*"], public = ["shop.domain.*.api"] }]
+shape = [{ packages = ["shop.domain.*"], require = ["api"], allow = ["model"], forbid = ["utils"] }]
+[tool.inwards.rules]
+extend-select = ["INW102"]
+pure-domain.deny = [{ modules = ["shop.infrastructure.db"], libraries = ["flask"] }]
+"""
+
+
+def brief_of(shop, table):
+    shop.write({"pyproject.toml": table})
+    return brief(Project(shop.root / "pyproject.toml"))
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "2. application (`shop.application`) | infrastructure (`shop.infrastructure`): may import domain",
+        "may not import each other",
+        "- domain: only the standard library and `attrs`, `socket`; no web",
+        "subprocess library but `socket`",
+        "- application: not `redis`",
+        "- `shop.infrastructure.db`: not `flask`",
+        "- slice (each `shop.domain.*`): public `shop.domain.*.api`; depends on none",
+        "- `shop.domain.*`: needs `api`; may also hold `model`; never holds `utils`",
+        "- INW004:",
+        "- INW102:",
+    ],
+)
+def test_the_brief_says_what_the_table_does(shop, line):
+    assert line in brief_of(shop, RICH)
+
+
+def test_rules_that_are_off_are_left_out(shop):
+    text = brief_of(shop, RICH + 'ignore = ["INW002", "INW003", "INW005", "INW007", "INW008"]\n')
+    assert not re.search("Libraries|Contexts|Layout", text)
+
+
+def test_it_names_the_ports_module_if_there_is_one(shop):
+    assert "ports`" not in brief_of(shop, TABLE)
+    shop.write({"shop/application/ports.py": ""})
+    assert "in `shop.application.ports`" in brief_of(shop, TABLE)
+
+
+def test_a_typical_table_takes_under_300_tokens(shop):
+    # Each mark counts as a token, and each word as one for every six letters: more than real.
+    assert len(re.findall(r"\w{1,6}|[^\w ]", brief_of(shop, TABLE))) < 300
+
+
+def test_a_name_cannot_forge_a_marker(shop):
+    brief_of(shop, TABLE.replace('"domain"', f'"a\\n{MARKERS[1]}\\nb"'))
+    project = Project(shop.root / "pyproject.toml")
+    once = with_brief("", project)
+    assert with_brief(once, project) == once
+
+
+def test_write_keeps_the_rest_of_agents_md(shop):
+    agents = shop.root / "AGENTS.md"
+    agents.write_bytes(b"\xef\xbb\xbf# Notes\r\n")
+    assert shop.run("context", "--write", cwd="shop").returncode == 0
+    agents.write_bytes(agents.read_bytes() + b"More\r\n")
+    shop.write({"pyproject.toml": TABLE.replace('"domain"', '"core"')})
+    shop.run("context", "--write")
+    inside = "\n".join([MARKERS[0], shop.run("context").stdout + MARKERS[1]])
+    assert "1. core" in inside
+    expected = f"\ufeff# Notes\n\n{inside}\nMore\n".replace("\n", "\r\n")
+    assert agents.read_bytes() == expected.encode()
+
+
+def test_a_lone_marker_is_refused(shop):
+    shop.write({"AGENTS.md": f"{MARKERS[0]}\nMine\n"})
+    done = shop.run("context", "--write")
+    assert done.returncode == 2
+    assert "AGENTS.md:1" in done.stderr
+    assert (shop.root / "AGENTS.md").read_text() == f"{MARKERS[0]}\nMine\n"
