@@ -80,6 +80,9 @@ def _answer(host: str, payload: bytes, started: float) -> int:
         if connection and (reply := link.exchange(connection, address, request)):
             return _print(*reply)
 
+    import gc
+
+    gc.disable()  # The process is about to end, and collecting would only slow the check.
     from inwards_hooks.dispatch import respond
 
     outcome = respond(host, payload, project, started)

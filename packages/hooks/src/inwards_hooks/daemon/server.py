@@ -6,6 +6,7 @@ the engine may fork. A timer signal keeps waiting clients told that we are alive
 
 from __future__ import annotations
 
+import gc
 import os
 import select
 import signal
@@ -24,6 +25,7 @@ _BEAT_SECONDS = link.SILENCE_SECONDS / 8
 _SLOWEST_CLIENT_SECONDS = 5
 _STUCK_SECONDS = 20
 _LOOK_AROUND_SECONDS = 2
+_NEW_OBJECTS_TO_COLLECT = 100_000
 
 
 class Server:
@@ -47,6 +49,8 @@ class Server:
         self.listener.setblocking(False)
         signal.signal(signal.SIGALRM, self._beat)
         signal.signal(signal.SIGTERM, self._quit)
+        # Left to itself, the collector takes half the time of a large project's check.
+        gc.disable()
         try:
             while not self.stopping:
                 os.chdir("/")
@@ -54,10 +58,13 @@ class Server:
                 wait = 0 if self.waiting else max(0, min(left, _LOOK_AROUND_SECONDS))
                 select.select([self.listener], [], [], wait)
                 self._accept()
-                if self.waiting:
+                is_busy = bool(self.waiting)
+                if is_busy:
                     self._serve_one(self.waiting.pop(0))
                 elif left <= 0 or not self._is_wanted():
                     break
+                if gc.get_count()[0] > _NEW_OBJECTS_TO_COLLECT * (20 if is_busy else 1):
+                    gc.collect()
         finally:
             self._give_up_address()
 

@@ -25,7 +25,6 @@ from inwards_hooks.wiring import agents
 from inwards_hooks.wiring.commands import Command
 from inwards_hooks.wiring.plan import Plan
 
-_BRIEF_MARKERS = ("<!-- inwards-brief:begin -->", "<!-- inwards-brief:end -->")
 _TABLE_DEFAULTS = {
     "required-version": f'"{inwards_engine.__version__}"',
     "ignore": '["tests", "scripts", "migrations", "conftest"]',
@@ -103,13 +102,13 @@ def no_table(program: str) -> InwardsError:
 
 
 def _plan_brief(plan: Plan, project: Project | None) -> None:
+    from inwards_engine.brief import MARKERS, with_brief
+
     if plan.remove:
-        agents.set_section(plan, _BRIEF_MARKERS, None)
+        agents.set_section(plan, MARKERS, None)
     elif project is None:
         plan.notes.append(f"{agents.AGENTS_FILE} gets the brief once the table is written.")
     else:
-        from inwards_engine.brief import with_brief
-
         edit = plan.file(agents.AGENTS_FILE)
         edit.new = with_brief(edit.new or "", project)
 
