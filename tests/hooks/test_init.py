@@ -11,7 +11,7 @@ from inwards_hooks.wiring.init import Request, init as wire
 from tests.shop import SCRIPTS, TABLE
 
 LOCAL, SHARED = ".claude/settings.local.json", ".claude/settings.json"
-THEIRS = {"type": "command", "command": "ruff format"}
+THEIRS = {"type": "command", "command": "/src/inwards/bin/tidy hook claude-code"}
 USERS = {
     "model": "größer",
     "hooks": {"Stop": [{"hooks": [THEIRS]}], "Notification": []},

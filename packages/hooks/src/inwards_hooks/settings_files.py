@@ -26,7 +26,10 @@ IN_PROJECT = {
 }
 
 # Our command in any of its forms, and the peer's, whose binary may be named for its platform.
-_OUR_COMMAND = r"""(?is)^(?=.*inwards).*\shook["']?\s+["']?(?:claude-code|codex)\b"""
+_OUR_COMMAND = (
+    r"""(?i)\binwards_hooks\.client\b"""
+    r"""|\binwards[\w.@=-]{,40}["']?\s+["']?hook["']?\s+["']?(?:claude-code|codex)\b"""
+)
 
 
 def home_folder(env: Mapping[str, str]) -> str:
@@ -76,7 +79,7 @@ def is_ours(handler: object) -> bool:
     if not isinstance(handler, dict):
         return False
     words = [handler.get("command"), *_items(handler.get("args"))]
-    return re.match(_OUR_COMMAND, " ".join(map(str, words))) is not None
+    return re.search(_OUR_COMMAND, " ".join(map(str, words))) is not None
 
 
 def our_handlers(settings: dict[str, Any]) -> Iterator[tuple[str, str, dict[str, Any]]]:
