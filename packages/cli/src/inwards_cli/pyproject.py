@@ -1,6 +1,7 @@
 """Write a first `[tool.inwards]` table, and leave the rest of pyproject.toml as it is."""
 
 import os
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -31,7 +32,8 @@ def table_text(table: Mapping[str, Any]) -> str:
     tools["inwards"] = _section(table)
     document = tomlkit.document()
     document["tool"] = tools
-    return tomlkit.dumps(document).strip("\n") + "\n"
+    # tomlkit sets no blank line before the first table of an array.
+    return re.sub(r"\n+(?=\[\[?tool\.)", "\n\n", tomlkit.dumps(document)).strip("\n") + "\n"
 
 
 def add_table(path: str | os.PathLike[str], table: Mapping[str, Any] | str) -> PlannedEdit:

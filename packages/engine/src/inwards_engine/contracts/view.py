@@ -1,0 +1,213 @@
+"""The import graph as one contract sees it: its kinds of import, its scope, less its exceptions."""
+
+from __future__ import annotations
+
+from inwards_engine.config.patterns import is_within, lineage
+from inwards_engine.contracts.selection import PROJECT, STDLIB, THIRD_PARTY, Selection
+from inwards_engine.contracts.table import KINDS, STUB
+from inwards_engine.index import STANDARD_LIBRARY
+from inwards_engine.links import ImportGraph, links_of
+from inwards_engine.scan.comments import directives
+from inwards_engine.scan.kinds import TYPE_ONLY
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Sequence
+    from typing import Any
+
+    from inwards_engine.codebase import Codebase
+    from inwards_engine.config.specs import Values
+    from inwards_engine.contracts.selection import Entry
+    from inwards_engine.contracts.table import Exemption
+    from inwards_engine.index import File
+    from inwards_engine.scan.source import Import, Source
+
+    Site = tuple[Source, Import]
+
+
+class Memo(dict[str, "Any"]):
+    """A function's results. `filter(memo.__getitem__, names)` runs no Python for known names."""
+
+    __slots__ = ("_work_out",)
+
+    def __init__(self, work_out: Callable[[str], Any]) -> None:
+        self._work_out = work_out
+
+    def __missing__(self, name: str) -> Any:
+        value = self[name] = self._work_out(name)
+        return value
+
+
+class Ground:
+    """What all contracts of one check share. Get it with `codebase.shared(Ground)`."""
+
+    def __init__(self, codebase: Codebase) -> None:
+        self.codebase = codebase
+        self.graph = codebase.shared(ImportGraph)
+        self.is_whole = codebase.named is None
+        self._checked: dict[str, list[File]] = {}
+        for file in codebase.checked:
+            self._checked.setdefault(file.module, []).append(file)
+        self._sorted = sorted(self._checked)
+        self._stubbed = {file.module for file in codebase.checked if file.path[-1] == "i"}
+        self._targets: dict[int, Memo] = {}
+        self._selections: dict[tuple[object, ...], Selection] = {}
+        self.sites = Memo(self._find_sites)
+        self.suppressed_lines = Memo(self._find_suppressions)
+        if self.is_whole:
+            self.graph.all()
+
+    def origin_of(self, name: str) -> str:
+        top = name.partition(".")[0]
+        if self.codebase.index.find(top):
+            return PROJECT
+        return STDLIB if top in STANDARD_LIBRARY else THIRD_PARTY
+
+    def selection(self, entries: Sequence[Entry]) -> Selection:
+        key = tuple((entry.text, entry.is_negated, entry.is_exact) for entry in entries)
+        if key not in self._selections:
+            self._selections[key] = Selection(entries, self.origin_of)
+        return self._selections[key]
+
+    def files_of(self, module: str) -> list[File]:
+        checked = self._checked.get(module, [])
+        return checked if self.is_whole else self.codebase.index.files_of(module) or checked
+
+    def checked_in(self, homes: Iterable[str]) -> list[str]:
+        """Return the checked modules at and below some names. The empty name holds all."""
+        from bisect import bisect_left
+
+        names, found = self._sorted, []
+        for home in _outermost(homes):
+            if not home:
+                return names
+            found += [home] if home in self._checked else []
+            # "/" is the character after ".".
+            found += names[bisect_left(names, home + ".") : bisect_left(names, home + "/")]
+        return found
+
+    def modules_in(self, homes: Iterable[str]) -> list[str]:
+        """Return all modules at and below some names, listing no more folders than that takes."""
+        if self.is_whole:
+            return self.checked_in(homes)
+        found = list(filter(None, map(self.codebase.index.find, _outermost(homes))))
+        files = self.codebase.walk([folder for module in found for folder in module.folders]).files
+        return sorted({module.name for module in found if module.home} | {f.module for f in files})
+
+    def read_ahead(self, modules: Sequence[str]) -> None:
+        """Have many files read on every core, rather than one by one as a search meets them."""
+        if not self.is_whole and len(modules) > 300:
+            self.codebase.gather([f for module in modules for f in self.files_of(module)], links_of)
+
+    def targets(self, kinds: int) -> Memo:
+        """Return, by module, the modules that it imports in one of these ways."""
+        links = self.graph.links
+        tells_stubs_apart = bool(kinds & STUB) != bool(kinds & TYPE_ONLY)
+
+        def targets_of(module: str) -> list[str]:
+            if tells_stubs_apart and (module in self._stubbed or not self.is_whole):
+                files = self.files_of(module)
+                if links(module) and files[-1].path[-1] == "i":
+                    return list(dict.fromkeys(t for file in files for t in in_file(file)))
+            return [target for target, own in links(module).items() if own & kinds]
+
+        def in_file(file: File) -> list[str]:
+            own = self.codebase.fact(links_of, file)
+            if file.path[-1] == "i":
+                return list(own) if kinds & STUB else []
+            return [target for target in own if own[target] & kinds]
+
+        return self._targets.setdefault(kinds, Memo(targets_of))
+
+    def _find_sites(self, module: str) -> dict[str, list[Site]]:
+        sites: dict[str, list[Site]] = {}
+        for source in map(self.codebase.source, self.files_of(module)):
+            for imported in source.imports():
+                sites.setdefault(self.graph.target_of(imported), []).append((source, imported))
+        return sites
+
+    def _find_suppressions(self, module: str) -> set[tuple[str, int]]:
+        return {
+            (source.path, comment.place.line)
+            for source in map(self.codebase.source, self.files_of(module))
+            for comment in directives(source)
+            if "INW101" in comment.codes and not comment.fault
+        }
+
+
+def _outermost(homes: Iterable[str]) -> list[str]:
+    names = set(homes)
+    if "" in names:
+        return [""]
+    return sorted(name for name in names if names.isdisjoint(lineage(name)[:-1]))
+
+
+class View:
+    """`targets[module]` lists what a module imports, as far as the contract counts it."""
+
+    def __init__(self, contract: Values, ground: Ground) -> None:
+        self.contract = contract
+        self.ground = ground
+        self._kinds = sum(KINDS[name] for name in contract["kinds"])
+        self._unfiltered = ground.targets(self._kinds)
+        self._scope = ground.selection(contract["scope"]) if contract["scope"] else None
+        self._by_importer: dict[str, list[Exemption]] = {}
+        self._wildcards: list[Exemption] = []
+        for exemption in contract["exceptions"]:
+            if exemption.importer.is_literal:
+                self._by_importer.setdefault(exemption.importer.text, []).append(exemption)
+            else:
+                self._wildcards.append(exemption)
+        is_filtered = self._scope is not None or contract["exceptions"]
+        self.targets = Memo(self._filtered) if is_filtered else self._unfiltered
+
+    def reads(self, module: str) -> bool:
+        return self._scope is None or bool(self._scope[module])
+
+    def _exemptions(self, module: str) -> list[Exemption]:
+        named = self._by_importer.get(module, [])
+        if not self._wildcards:
+            return named
+        return named + [e for e in self._wildcards if e.importer.matches(module)]
+
+    def _filtered(self, module: str) -> list[str]:
+        if self._scope is not None and not self._scope[module]:
+            return []
+        targets: list[str] = self._unfiltered[module]
+        for exemption in self._exemptions(module):
+            if not exemption.imported.is_exact:
+                targets = [target for target in targets if not exemption.imported.matches(target)]
+        return targets
+
+    def _counted(self, module: str, target: str) -> list[Site]:
+        return [
+            (source, imported)
+            for source, imported in self.ground.sites[module].get(target, ())
+            if self._kinds & (STUB if source.path[-1] == "i" else source.kind_of(imported))
+        ]
+
+    def sites(self, module: str, target: str) -> list[Site]:
+        """Return the imports behind a link. There are none if the file has changed meanwhile."""
+        names = [e.imported for e in self._exemptions(module) if e.imported.is_exact]
+        sites = self._counted(module, target)
+        return [site for site in sites if not any(n.matches(site[1].target) for n in names)]
+
+    def is_suppressed(self, module: str, target: str) -> bool:
+        lines = self.ground.suppressed_lines[module]
+        return bool(lines) and all(
+            (source.path, source.position(imported.start)[0]) in lines
+            for source, imported in self.sites(module, target)
+        )
+
+    def is_used(self, exemption: Exemption) -> bool:
+        importer, wanted = exemption.importer, exemption.imported
+        for module in filter(importer.matches, self.ground.checked_in([importer.home])):
+            for target in self._unfiltered[module] if self.reads(module) else ():
+                if not wanted.is_exact:
+                    if wanted.matches(target):
+                        return True
+                elif (not wanted.is_literal or is_within(wanted.text, target)) and any(
+                    wanted.matches(site[1].target) for site in self._counted(module, target)
+                ):
+                    return True
+        return False
