@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import os
+from functools import partial
 
 from inwards_engine.files import is_unchanged, read_stamped
-from inwards_engine.index import SEPARATOR, Index
+from inwards_engine.index import SEPARATOR, File, Index
 from inwards_engine.parallel import PER_PROCESS, parallel_map
 from inwards_engine.scan.decoding import UndecodableError, decode
 from inwards_engine.scan.source import Source
@@ -18,13 +19,19 @@ if TYPE_CHECKING:
 
     from inwards_engine.config.model import Config
     from inwards_engine.files import Stamp
-    from inwards_engine.index import File, Listing
+    from inwards_engine.index import Listing
+    from inwards_engine.walk import Step
 
     Fact = TypeVar("Fact")
     # A module-level function that reads one fact from a file. The fact must be picklable.
     Extractor = Callable[[Source, "Codebase"], Any]
     Facts = dict[Extractor, Any]
     Contents = Mapping[str, str | bytes | None]
+    # A file's stamp and the text of what it imports, if its facts may be kept; then the facts.
+    Extracted = tuple[Stamp | None, str, list[Any]]
+
+# A level with this many folders is worth sharing out.
+_WIDE = 60
 
 
 class Memory:
@@ -85,11 +92,13 @@ class Codebase:
         return self.files if self.named is None else self.named
 
     def walk(self, folders: Sequence[str]) -> Tree:
-        tree = Tree(self.index, self.config.layers.tops, self.shared(_foreign_folders))
-        for folder in folders:
-            tree.add(folder)
+        tree = self._new_tree()
+        tree.descend(tree.start_at(folders))
         tree.files.sort(key=_path_of)
         return tree
+
+    def _new_tree(self) -> Tree:
+        return Tree(self.index, self.config.layers.tops, self.shared(_foreign_folders))
 
     def shared(self, build: Callable[[Codebase], Fact]) -> Fact:
         """Return `build(self)`, worked out once for this check."""
@@ -123,27 +132,60 @@ class Codebase:
             if not facts or not wanted <= facts.keys():
                 missing.append(file)
 
-        def extract(file: File) -> tuple[Stamp | None, str, list[Any]]:
-            source = self._read(file)
-            facts = [extractor(source, self) for extractor in extractors]
-            source.release()
-            if self._memory is None or source.is_volatile:
-                return None, "", facts
-            return source.stamp, source.mentions(), facts
-
         if self._memory and len(missing) >= 2 * PER_PROCESS:
             # Kept facts rest on folder listings, and those that a worker reads are lost with it.
             _ = self.tree
-        results = parallel_map(extract, missing, progress=self.progress)
-        for file, (stamp, mentions, values) in zip(missing, results, strict=True):
-            # A new dictionary, so that a volatile fact never joins those that are kept.
-            fresh = dict(zip(extractors, values, strict=True))
-            known[file.path] = known[file.path] | fresh if known[file.path] else fresh
-            if self._memory and stamp and not self._is_overlaid(file.path, mentions):
-                kept = self._memory.facts.get(file.path)
-                older = kept[2] if kept and kept[0] == stamp else {}
-                self._memory.facts[file.path] = (stamp, mentions, older | fresh)
+        results = parallel_map(partial(self._extract, extractors), missing, progress=self.progress)
+        self._note(extractors, missing, results)
         return [known[file.path] for file in files]
+
+    def gather_all(self, *extractors: Extractor) -> list[Facts]:
+        """Return `gather` of every file. If it can, each worker also walks the folders it reads."""
+        if self._tree is None and self._memory is None:
+            tree = self._new_tree()
+            steps = tree.start_at(self.config.roots)
+            while 0 < len(steps) < _WIDE:
+                steps = tree.list_level(steps)
+            jobs: list[Step | File] = [*steps, *tree.files] if steps else []
+            work = partial(self._walk_and_extract, extractors)
+            done = parallel_map(work, jobs, _WIDE // 2, self.progress)
+            for job, (found, results) in zip(jobs, done, strict=True):
+                tree.absorb(found)
+                self._note(extractors, [job] if isinstance(job, File) else found[0], results)
+            tree.files.sort(key=_path_of)
+            self._tree = tree
+        return self.gather(self.files, *extractors)
+
+    def _walk_and_extract(
+        self, extractors: Sequence[Extractor], job: Step | File
+    ) -> tuple[tuple[list[Any], ...], list[Extracted]]:
+        part = self._new_tree()
+        if isinstance(job, File):
+            return part.found(), [self._extract(extractors, job)]
+        part.descend([job])
+        # The rest of a huge folder is better shared out afterwards.
+        return part.found(), [self._extract(extractors, f) for f in part.files[: 2 * PER_PROCESS]]
+
+    def _extract(self, extractors: Sequence[Extractor], file: File) -> Extracted:
+        source = self._read(file)
+        facts = [extractor(source, self) for extractor in extractors]
+        source.release()
+        if self._memory is None or source.is_volatile:
+            return None, "", facts
+        return source.stamp, source.mentions(), facts
+
+    def _note(
+        self, extractors: Sequence[Extractor], files: Sequence[File], results: list[Extracted]
+    ) -> None:
+        known, memory = self._facts, self._memory
+        for file, (stamp, mentions, values) in zip(files, results, strict=False):
+            fresh = dict(zip(extractors, values, strict=True))
+            # Never in place, so that a volatile fact cannot join those that are kept.
+            known[file.path] = earlier | fresh if (earlier := known.get(file.path)) else fresh
+            if memory and stamp and not self._is_overlaid(file.path, mentions):
+                kept = memory.facts.get(file.path)
+                older = kept[2] if kept and kept[0] == stamp else {}
+                memory.facts[file.path] = (stamp, mentions, older | fresh)
 
     def drop_facts(self, file: File) -> None:
         """Have a file's facts checked against the memory again, after more of the tree was seen."""

@@ -22,8 +22,6 @@ _COMPILED_SUFFIXES = (".so", ".pyd", ".pyc", ".pyx")
 _MARKERS = ("pyvenv.cfg", "pyproject.toml")
 _NOTED_SUFFIXES = (*_COMPILED_SUFFIXES, *_MARKERS)
 _MAX_DEPTH = 100
-_is_symlink = os.DirEntry.is_symlink
-_is_folder = os.DirEntry.is_dir
 
 # The standard library of every supported Python, so that verdicts do not depend on ours.
 STANDARD_LIBRARY = sys.stdlib_module_names | frozenset(
@@ -59,27 +57,28 @@ def list_folder(folder: str, stamped: bool = False) -> Listing:
     listing = Listing()
     try:
         stamp = stamp_of(os.stat(folder)) if stamped else None
-        with os.scandir(folder) as scan:
-            entries = list(scan)
+        entries = list(os.scandir(folder))
     except (FileNotFoundError, NotADirectoryError):
         return listing
     except OSError as error:
         listing.error = error.strerror or str(error)
         return listing
-    # Most entries are data files, so they are sifted without a Python step for each.
-    if links := list(filter(_is_symlink, entries)):
-        stamp = None  # a target may come or go while this folder stays the same
-        dangling = {link for link in links if not os.path.exists(link)}
-        entries = [entry for entry in entries if entry not in dangling]
-        listing.links = {link.name for link in links if link not in dangling}
-    folders = listing.folders = {e.name for e in filter(_is_folder, entries) if e.name[0] != "."}
-    for name in [name for entry in entries if "py" in (name := entry.name) or ".so" in name]:
-        if name[0] == "." or name in folders:
-            continue
-        if name.endswith(SOURCE_SUFFIXES):
-            listing.sources.add(name)
-        elif name.endswith(_NOTED_SUFFIXES):
-            listing.others.add(name if name in _MARKERS else name.partition(".")[0])
+    for entry in entries:
+        name = entry.name
+        if entry.is_symlink():
+            stamp = None  # its target may come or go while this folder stays the same
+            if not os.path.exists(entry):
+                continue
+            listing.links.add(name)
+        if entry.is_dir():
+            if name[0] != ".":
+                listing.folders.add(name)
+        # Most other entries are data, which two quick tests rule out.
+        elif ("py" in name or ".so" in name) and name[0] != ".":
+            if name.endswith(SOURCE_SUFFIXES):
+                listing.sources.add(name)
+            elif name.endswith(_NOTED_SUFFIXES):
+                listing.others.add(name if name in _MARKERS else name.partition(".")[0])
     listing.stamp = stamp
     return listing
 

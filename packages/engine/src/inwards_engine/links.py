@@ -48,9 +48,9 @@ class ImportGraph:
     def all(self) -> dict[str, Links]:
         """Return the links of every module that has a file, and the kinds of each as bits."""
         if not self._is_complete:
-            files = self._codebase.files
+            gathered = self._codebase.gather_all(links_of)
             links = self._links = {}
-            for file, facts in zip(files, self._codebase.gather(files, links_of), strict=True):
+            for file, facts in zip(self._codebase.files, gathered, strict=True):
                 own = facts[links_of]
                 links[file.module] = (
                     _merged(links[file.module], own) if file.module in links else own

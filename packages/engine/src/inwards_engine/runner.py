@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from inwards_engine.rules import imports
 from inwards_engine.scan.comments import directives
 
@@ -68,7 +70,10 @@ def run_rules(
         extractors += [extractor for rule in rules for extractor in getattr(rule, "EXTRACTORS", ())]
     findings: list[Finding] = []
     comments: list[Directive] = []
-    for facts in codebase.gather(codebase.checked, *dict.fromkeys(extractors)):
+    gather = (
+        codebase.gather_all if codebase.named is None else partial(codebase.gather, codebase.named)
+    )
+    for facts in gather(*dict.fromkeys(extractors)):
         if examined := facts[_examine]:
             findings += examined[0]
             comments += examined[1]

@@ -8,9 +8,13 @@ from inwards_engine.index import SEPARATOR, File
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Container
+    from collections.abc import Container, Iterable
+    from typing import Any
 
     from inwards_engine.index import Index, Listing
+
+    # A folder, its package, and the real folders of the links that led there. None marks a start.
+    Step = tuple[str, str, tuple[str, ...] | None]
 
 _TOOLING = ("node_modules", "__pycache__")
 # Links that lead to each other's folders would otherwise multiply the tree without end.
@@ -37,33 +41,55 @@ class Tree:
         # Folders with a pyproject.toml of their own.
         self.projects: list[str] = []
 
-    def add(self, start: str) -> None:
-        index = self._index
-        pending: list[tuple[str, str, tuple[str, ...]]] = [
-            (start, index.package_of(start) or "", ())
-        ]
-        while pending:
-            folder, package, followed = pending.pop()
-            listing = index.listing(folder)
-            is_guarded = package.partition(".")[0] in self._guarded
-            if "pyvenv.cfg" in listing.others and not is_guarded and folder != start:
-                continue
+    def start_at(self, folders: Iterable[str]) -> list[Step]:
+        return [(folder, self._index.package_of(folder) or "", None) for folder in folders]
+
+    def descend(self, steps: list[Step]) -> None:
+        while steps:
+            steps = self.list_level(steps)
+
+    def list_level(self, steps: list[Step]) -> list[Step]:
+        """Take in some folders, and return those inside them."""
+        listing_of, in_folder = self._index.listing, File.in_folder
+        following: list[Step] = []
+        for folder, package, followed in steps:
+            listing = listing_of(folder)
+            if listing.others:
+                is_asked_for = followed is None
+                if "pyvenv.cfg" in listing.others and not (
+                    is_asked_for or self._is_guarded(package)
+                ):
+                    continue
+                if "pyproject.toml" in listing.others:
+                    self.projects.append(folder)
             if listing.error:
                 self.unreadable.append((File(folder, package, package), listing.error))
-            if "pyproject.toml" in listing.others:
-                self.projects.append(folder)
-            self.files += [File.in_folder(folder, name, package) for name in listing.sources]
-            prefix = package + "." if package else ""
+            if listing.sources:
+                self.files += [in_folder(folder, name, package) for name in listing.sources]
+            followed = followed or ()
             for name in listing.folders:
                 inner = folder + SEPARATOR + name
-                if (name in _TOOLING and not is_guarded) or inner in self._excluded:
+                if (name in _TOOLING and not self._is_guarded(package)) or inner in self._excluded:
                     continue
+                module = f"{package}.{name}" if package else name
                 if name not in listing.links:
-                    pending.append((inner, prefix + name, followed))
+                    following.append((inner, module, followed))
                 elif self._may_follow(inner, followed):
-                    pending.append((inner, prefix + name, (*followed, os.path.realpath(folder))))
+                    following.append((inner, module, (*followed, os.path.realpath(folder))))
             if listing.links and not followed:
                 self._note_links(folder, package, listing)
+        return following
+
+    def found(self) -> tuple[list[Any], ...]:
+        """Return all that was found, for `absorb` in another process."""
+        return self.files, self.links, self.unreadable, self.projects
+
+    def absorb(self, found: tuple[list[Any], ...]) -> None:
+        for own, more in zip(self.found(), found, strict=True):
+            own += more
+
+    def _is_guarded(self, package: str) -> bool:
+        return package.partition(".")[0] in self._guarded
 
     def _note_links(self, folder: str, package: str, listing: Listing) -> None:
         for name in listing.links & listing.sources:
