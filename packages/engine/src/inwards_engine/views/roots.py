@@ -1,0 +1,128 @@
+"""Where a project that has no config keeps its code."""
+
+from __future__ import annotations
+
+import os
+
+from inwards_engine.config.discovery import CONFIG_NAME, folders_upward, workspace_members
+from inwards_engine.config.model import parse_toml
+from inwards_engine.errors import InwardsError, shown_path
+from inwards_engine.files import read_text
+from inwards_engine.index import Index
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+_PROJECT_MARKS = (CONFIG_NAME, "setup.py", "setup.cfg", "manage.py", ".git")
+_NOT_THE_PRODUCT = frozenset(
+    "alembic bench benchmarks bin build conftest dist doc docs example examples manage migrations "
+    "node_modules noxfile scripts setup test testing tests tools venv".split()
+)
+# The keys under `[tool]` in which build backends are told where packages are.
+_ROOT_KEYS = (
+    ("setuptools", "package-dir", ""),
+    ("setuptools", "packages", "find", "where"),
+    ("poetry", "packages", "from"),
+    ("pdm", "build", "package-dir"),
+    ("uv", "build-backend", "module-root"),
+    ("maturin", "python-source"),
+)
+_PACKAGE_KEY = ("hatch", "build", "targets", "wheel", "packages")
+
+
+def project_folder(start: str) -> str:
+    """Return the folder of the project that `start` is in, or else the first outside a package."""
+    folders = folders_upward(start)
+    for folder in folders:
+        if any(os.path.exists(os.path.join(folder, mark)) for mark in _PROJECT_MARKS):
+            return folder
+    return next((folder for folder in folders if not _is_package(folder)), folders[0])
+
+
+def source_roots(folder: str) -> list[str]:
+    """Return the folders where module names start, spelled from `folder` as `root` takes them."""
+    folder = os.path.abspath(folder)
+    members = workspace_members(folder) or []
+    roots = [root for member in members for root in _roots_of(member)]
+    # The members of a workspace are not packages of its root.
+    own = _roots_of(folder, may_guess=not members)
+    return [shown_path(root, folder) for root in dict.fromkeys(own + roots)] or ["."]
+
+
+def top_packages(folder: str, roots: list[str]) -> dict[str, str]:
+    """Return the product's top-level packages, each with the one of `roots` that holds it.
+
+    Tests, docs and scripts are left out. Loose modules count only in a root without packages.
+    """
+    found: dict[str, str] = {}
+    for root in roots:
+        regular, namespaces, modules = _members(os.path.normpath(os.path.join(folder, root)))
+        for name in sorted(regular + namespaces) or modules:
+            found.setdefault(name, root)
+    return found
+
+
+def _is_package(folder: str) -> bool:
+    return os.path.isfile(os.path.join(folder, "__init__.py"))
+
+
+def _members(root: str) -> tuple[list[str], list[str], list[str]]:
+    """Return the regular packages, the namespace packages and the modules in a folder."""
+    index = Index([root])
+    regular: list[str] = []
+    namespaces: list[str] = []
+    modules: list[str] = []
+    for name in index.members(""):
+        module = index.find(name) if name.isidentifier() and name not in _NOT_THE_PRODUCT else None
+        if module:
+            (modules if not module.folders else regular if module.home else namespaces).append(name)
+    return regular, namespaces, modules
+
+
+def _roots_of(folder: str, may_guess: bool = True) -> list[str]:
+    if declared := [root for root in _declared_roots(folder) if any(_members(root))]:
+        return declared
+    regular, namespaces, modules = _members(folder)
+    if "src" in namespaces:
+        return [os.path.join(folder, "src"), *([folder] if regular else [])]
+    if regular:
+        return [folder]
+    if not may_guess:
+        return []
+    # Such as backend/, lib/ or services/billing/: folders that hold code without being its name.
+    inner = [os.path.join(folder, name) for name in sorted(Index([folder]).listing(folder).folders)]
+    homes = [home for home in inner if _is_home(home)]
+    if homes:
+        return [root for home in homes for root in _roots_of(home)]
+    return [folder] if namespaces or modules else []
+
+
+def _is_home(folder: str) -> bool:
+    name = os.path.basename(folder)
+    if name in _NOT_THE_PRODUCT or _is_package(folder) or os.path.islink(folder):
+        return False
+    is_project = any(os.path.isfile(os.path.join(folder, mark)) for mark in _PROJECT_MARKS)
+    return is_project or name in ("backend", "lib", "packages", "python", "services")
+
+
+def _declared_roots(folder: str) -> list[str]:
+    path = os.path.join(folder, CONFIG_NAME)
+    try:
+        tools = parse_toml(read_text(path), path).get("tool")
+    except InwardsError:
+        return []
+    written = [root for key in _ROOT_KEYS for root in _strings_at(tools, key)]
+    written += [os.path.dirname(name.rstrip("/")) for name in _strings_at(tools, _PACKAGE_KEY)]
+    return [os.path.normpath(os.path.join(folder, root)) for root in written if "\0" not in root]
+
+
+def _strings_at(value: Any, key: tuple[str, ...]) -> Iterator[str]:
+    if isinstance(value, list):
+        for item in value:
+            yield from _strings_at(item, key)
+    elif isinstance(value, dict) and key:
+        yield from _strings_at(value.get(key[0]), key[1:])
+    elif isinstance(value, str) and not key:
+        yield value
