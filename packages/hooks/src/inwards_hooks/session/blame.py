@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 
-from inwards_engine import ERROR, WARNING, renamed, split_new
+from inwards_engine import ERROR, WARNING, is_linked, renamed, split_new
 from inwards_hooks.session.checkouts import is_inside
 from inwards_hooks.session.record import BASELINED, SUPPRESSED
 from inwards_hooks.session.store import short_hash
-from inwards_hooks.session.survey import CYCLE, check
+from inwards_hooks.session.survey import check
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -55,6 +55,7 @@ def judge(
     """Judge the edited `paths`, or all that a config governs. Raises InwardsError."""
     report, codebase = check(config, origin.terms[config], paths)
     if paths is None:
+        origin.codebase = origin.codebase or codebase
         _drop_foreign(report, origin, config, codebase)
     known = _known(origin, config, codebase)
     if is_gate and codebase.config.table["stop-gate"] == "project":
@@ -100,7 +101,7 @@ def _compare(report: Report, known: Known, origin: Origin, codebase: Codebase) -
     findings = report.findings + verdict.rejected
     if errors := [finding for finding in findings if finding.is_error]:
         # The baseline's findings use up their share of what is known, and are never reported.
-        baselined = [finding for finding in report.baselined or () if finding.code != CYCLE]
+        baselined = [f for f in report.baselined or () if not is_linked(f.code, f.subject)]
         new = set(split_new(baselined + errors, known[BASELINED] + known[ERROR])[0])
         verdict.new = [finding for finding in errors if finding in new]
         verdict.old = [finding for finding in errors if finding not in new]
@@ -120,7 +121,7 @@ def _known(origin: Origin, config: str, codebase: Codebase) -> Known:
         counts: dict[tuple[str, Identity], int] = {}
         for code, module, subject, path, standing in part["known"]:
             # A stub shares its module's name, and not its excuses.
-            is_twin = module in modules and path not in edited and code != CYCLE
+            is_twin = module in modules and path not in edited and not is_linked(code, subject)
             if path not in touched and not (is_twin and os.path.exists(path)):
                 key = (standing, (code, module, subject))
                 counts[key] = counts.get(key, 0) + 1

@@ -58,6 +58,7 @@ def changed(origin: Origin, config: str, seen: Mapping[str, str]) -> dict[str, s
         codebase = project_of(config, origin.terms[config][0]).codebase()
     except InwardsError:
         return {}
+    origin.codebase = origin.codebase or codebase
     marks = origin.start.marks.get(config, {})
     drawn = (origin.parts(config)[-1]["diagrams"] or {}).keys() | _diagrams(origin, config)
     if drawn:

@@ -23,6 +23,12 @@ _MAKING_STEPS = (b"(pick)", b"(squash)", b"(fixup)", b"(reword)", b"(continue)",
 
 def head_of(checkout: Checkout) -> str:
     """Return the commit that is checked out, or nothing."""
+    commit = (checkout.admin and text_now(os.path.join(checkout.admin, "HEAD"))) or ""
+    if commit.startswith("ref: refs/heads/"):
+        commit = text_now(os.path.join(checkout.admin, commit[len("ref: ") :].strip())) or ""
+    # A branch is usually a file, and running git would take a third of a start's time.
+    if commit.strip().isalnum():
+        return commit.strip()
     return "".join(_ask(checkout, "rev-parse", "--verify", "--quiet", "HEAD"))
 
 

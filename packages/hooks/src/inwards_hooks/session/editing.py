@@ -120,14 +120,14 @@ def _after_shell(review: _Review) -> None:
         session.event.project
     )
     assert origin
+    for config in origin.terms:
+        if stamps := changes.changed(origin, config, past.stamps):
+            review.check(origin, config, stamps)
     folder = origin.checkout.folder
     drifted, seen = origin.drift()[1], past.drift.get(folder, {})
     if drifted != seen:
         session.note(drift={folder: drifted})
         review.faults += [complaint(origin, p) for p in drifted if drifted[p] != seen.get(p)]
-    for config in origin.terms:
-        if stamps := changes.changed(origin, config, past.stamps):
-            review.check(origin, config, stamps)
 
 
 def _lines(review: _Review) -> Iterator[tuple[str, int, int]]:

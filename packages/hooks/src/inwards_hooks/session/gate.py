@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from inwards_engine import InwardsError
+from inwards_engine import InwardsError, shown_path
 from inwards_hooks.events import BLOCK, STOP, Answer
 from inwards_hooks.session import changes, record
 from inwards_hooks.session.blame import Verdict, judge, key_of
@@ -44,6 +44,17 @@ class _Inspection:
             if checkout.folder in visited:
                 self.origins.append(origin := Origin(session, checkout))
                 self._inspect(origin)
+        if event.kind == STOP:
+            self._mention_other_worktrees(visited)
+
+    def _mention_other_worktrees(self, visited: set[str]) -> None:
+        """A subagent's worktree has its own gate, and the subagent may still be at work."""
+        session = self.session
+        for path in sorted({error.path for error in session.journal.unfixed.values()}):
+            checkout = session.checkout_of(path)
+            if checkout and checkout.folder not in visited:
+                shown = shown_path(path, session.event.project)
+                self.notices.append(f"A subagent has left an error in {shown}.")
 
     def _inspect_session(self) -> None:
         session = self.session
@@ -53,7 +64,9 @@ class _Inspection:
                 "This session's start record is missing, so old errors cannot be told from new "
                 f"ones for sure. Run `inwards check` on the files you changed. {_REVIEW}"
             )
-        if (mended := record.mend(session.store, session.start)) == session.store.paths("start")[1]:
+        if (mended := record.mend(session.store, session.start)) == session.store.paths(
+            record.START
+        )[1]:
             self.alerts.append(
                 "This session's start record in .inwards/state was deleted or altered, so the copy "
                 f"kept outside the project was used. {_REVIEW}"
@@ -69,9 +82,7 @@ class _Inspection:
 
     def _inspect(self, origin: Origin) -> None:
         self.notices += take_up_repairs(origin)
-        drifted = self.drift[origin.checkout.folder] = origin.drift()[1]
         faulty = {config for config, part in origin.start.parts.items() if part["fault"]}
-        self.problems += [complaint(origin, path) for path in drifted if path not in faulty]
         for config in origin.terms:
             try:
                 self.verdict.add(judge(origin, config, is_gate=True))
@@ -81,6 +92,8 @@ class _Inspection:
                     self.problems.append(f"{error} Undo what broke it, or ask the user.")
                 elif folder == origin.checkout.folder or any(is_inside(p, folder) for p in touched):
                     self.alerts.append(f"{error} So its code was not checked. Tell the user.")
+        drifted = self.drift[origin.checkout.folder] = origin.drift()[1]
+        self.problems += [complaint(origin, path) for path in drifted if path not in faulty]
 
     def keep_to_subagent(self) -> None:
         """In a checkout that it shares, a subagent answers only for what it may have done."""
@@ -117,13 +130,13 @@ def on_stop(session: Session) -> Answer:
         blocked = most
     is_unsettled = bool(verdict.new or inspection.problems)
     blocks = blocked < most if is_unsettled else bool(inspection.alerts) and not blocked
-    within = [origin.checkout.folder + os.sep for origin in inspection.origins]
+    settled = [o.checkout for o in inspection.origins if event.kind == STOP or o.checkout.is_linked]
     session.note(
         blocks=blocked + blocks,
         ends=not blocks,
         drift=inspection.drift,
         errors=verdict.entries(verdict.new),
-        within=within if event.kind == STOP else [],
+        within=[checkout.folder + os.sep for checkout in settled],
     )
     if event.kind == STOP and session.is_logged:
         session.log(_files(inspection), (), verdict.new, len(verdict.suppressed), verdict.rejected)

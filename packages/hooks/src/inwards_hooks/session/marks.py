@@ -18,7 +18,7 @@ _LINE_WIDTH = 6
 _SAMPLES = 5
 _UNSAVED = "-" * _STAMP_WIDTH
 # Shorter lines, such as a closing bracket, are in every file.
-_LINE = re.compile(r"^[ \t]*+(.{5,})", re.MULTILINE)
+_LINE = re.compile(r"\n[ \t]*+(.{5,})")
 
 
 def stamp_at(path: str) -> str:
@@ -32,7 +32,7 @@ def stamp_at(path: str) -> str:
 
 
 def mark_of(source: Source, codebase: Codebase) -> str:
-    text = source.text
+    text = "\n" + source.text
     mark = (source.path not in codebase.contents and stamp_at(source.path)) or _UNSAVED
     for offset in range(0, len(text), len(text) // _SAMPLES + 1):
         if found := _LINE.search(text, offset):
@@ -50,7 +50,7 @@ def sample_in(mark: str) -> set[str]:
 
 def lines_of(text: str) -> set[str]:
     """Return all of a text's lines, in the form that a sample holds some."""
-    return set(map(_hash_of, _LINE.findall(text)))
+    return set(map(_hash_of, _LINE.findall("\n" + text)))
 
 
 def _hash_of(line: str) -> str:

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import os
 
-from inwards_engine import cycle_links
+from inwards_engine import cycle_links, is_linked
 from inwards_engine.history import moved_modules
 from inwards_hooks.session.marks import lines_of, sample_in
-from inwards_hooks.session.survey import CYCLE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -69,7 +68,7 @@ def paths_named(identities: Iterable[Identity], codebase: Codebase) -> Iterator[
     names = set()
     for code, module, subject in identities:
         names.add(module)
-        if code == CYCLE:
+        if is_linked(code, subject):
             names.update(name for link in cycle_links(subject) for name in link[1:])
         else:
             names.update((subject, subject.rpartition(".")[0]))

@@ -5,20 +5,20 @@ from __future__ import annotations
 import os
 import time
 
-from inwards_engine import CONFIG_NAME, InwardsError
+from inwards_engine import CONFIG_NAME, InwardsError, is_linked
 from inwards_hooks.session import record, terms
 from inwards_hooks.session.checkouts import size_of
 from inwards_hooks.session.marks import stamp_at, stamp_in
 from inwards_hooks.session.projects import is_walked, nearest_first, project_of
 from inwards_hooks.session.record import START, Record
 from inwards_hooks.session.store import short_hash
-from inwards_hooks.session.survey import CYCLE, survey
+from inwards_hooks.session.survey import Survey
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Collection, Sequence
 
-    from inwards_engine import Identity
+    from inwards_engine import Codebase, Identity
     from inwards_hooks.session.checkouts import Checkout
     from inwards_hooks.session.record import Head, Part
     from inwards_hooks.session.state import Session
@@ -30,11 +30,13 @@ _DEFAULT_TRIES = 3
 class Origin:
     """`records` holds those of the old commits first and the start's last."""
 
-    __slots__ = ("checkout", "kind", "records", "session", "terms")
+    __slots__ = ("checkout", "codebase", "kind", "records", "session", "terms")
 
     def __init__(self, session: Session, checkout: Checkout) -> None:
         self.session = session
         self.checkout = checkout
+        # One that has walked the checkout during this event, and so has its folders listed.
+        self.codebase: Codebase | None = None
         # A worktree that is removed and made again is another.
         made = stamp_at(os.path.join(checkout.top, ".git")) if checkout.is_linked else ""
         self.kind = f"{short_hash((checkout.folder, made))}.{START}" if made else START
@@ -71,7 +73,7 @@ class Origin:
         from inwards_engine import ignored_among
 
         folder = self.checkout.folder
-        now = terms.terms_in(folder, self.session.worktree_tops)
+        now = terms.terms_in(folder, self.session.worktree_tops, self._any_codebase())
         # A build's or a tool's copy of the project reaches nobody else.
         for config in ignored_among(folder, [c for c in now if not self.parts(c)]):
             del now[config]
@@ -80,9 +82,10 @@ class Origin:
     def revise(self, configs: Collection[str], now: Terms, owed: Sequence[Identity]) -> None:
         """Start afresh under the present terms of some configs. What is `owed` stays new."""
         old = self.start
-        parts, marks = survey({c: now[c] for c in configs if c in now}, owed=owed)
-        for config, part in parts.items():
-            keep_old_cycles(part, self.parts(config))
+        found = Survey({c: now[c] for c in configs if c in now}, owed=owed)
+        parts, marks = found.parts, found.marks
+        if owed:
+            keep_old_cycles(parts, self)
         parts |= {c: part for c, part in old.parts.items() if c not in configs}
         marks |= {c: own for c, own in old.marks.items() if c not in configs}
         self.replace_start(Record.of(with_options(old.head.copy(), parts), parts, marks))
@@ -93,6 +96,14 @@ class Origin:
         self.terms = self._terms_in_force()
         if self.kind == START:
             self.session.start = start
+
+    def _any_codebase(self) -> Codebase | None:
+        if self.codebase is None and (config := min(self.terms, key=len, default=None)):
+            try:
+                return project_of(config, self.terms[config][0]).codebase()
+            except InwardsError:
+                pass
+        return self.codebase
 
     def _terms_in_force(self) -> Terms:
         """A commit's terms hold in place of the start's only where git has brought them in."""
@@ -145,7 +156,8 @@ class Origin:
             def has_changed(path: str) -> bool:
                 return stamp_at(path) != stamp_in(marks.get(path, "?"))
 
-            return Record.of(start.head, *survey_at(self.checkout, commit, merged, has_changed))
+            found = survey_at(self.checkout, commit, merged, has_changed)
+            return Record.of(start.head, found.parts, found.marks)
 
         return self._kept(f"{short_hash(commit)}.{self.kind}", build)
 
@@ -165,9 +177,10 @@ class Origin:
             def has_changed(path: str) -> bool:
                 return is_new or is_newer(path, head["at"])
 
-            found = terms_at(checkout, commit)
-            found |= terms.terms_of(config for config in found if not has_changed(config))
-            return Record.of(head, *survey_at(checkout, commit, found, has_changed))
+            held_to = terms_at(checkout, commit)
+            held_to |= terms.terms_of(config for config in held_to if not has_changed(config))
+            found = survey_at(checkout, commit, held_to, has_changed)
+            return Record.of(head, found.parts, found.marks)
 
         return self._kept(self.kind, build)
 
@@ -207,9 +220,11 @@ def with_options(head: Head, parts: dict[str, Part]) -> Head:
     return head
 
 
-def keep_old_cycles(part: Part, earlier: Sequence[Part]) -> None:
+def keep_old_cycles(parts: dict[str, Part], earlier: Origin) -> None:
     """A cycle that is owed takes its whole group out of a survey, old links and all."""
-    part["known"] += [entry for old in earlier for entry in old["known"] if entry[0] == CYCLE]
+    for config, part in parts.items():
+        known = (entry for old in earlier.parts(config) for entry in old["known"])
+        part["known"] += [entry for entry in known if is_linked(entry[0], entry[2])]
 
 
 def is_newer(path: str, moment: float) -> bool:

@@ -6,7 +6,7 @@ import os
 
 from inwards_engine import CONFIG_NAME, InwardsError, run_git, table_of
 from inwards_engine.history import Repository
-from inwards_hooks.session.survey import survey
+from inwards_hooks.session.survey import Survey
 from inwards_hooks.session.terms import baseline_beside
 
 TYPE_CHECKING = False
@@ -15,7 +15,6 @@ if TYPE_CHECKING:
 
     from inwards_engine import Project
     from inwards_hooks.session.checkouts import Checkout
-    from inwards_hooks.session.record import Marks, Part
     from inwards_hooks.session.terms import Terms
 
 
@@ -36,7 +35,7 @@ def terms_at(checkout: Checkout, commit: str) -> Terms:
 
 def survey_at(
     checkout: Checkout, commit: str, terms: Terms, has_changed: Callable[[str], bool]
-) -> tuple[dict[str, Part], Marks]:
+) -> Survey:
     """Survey a checkout with the commit's text in the place of each file that has changed."""
 
     def overlay(project: Project) -> dict[str, bytes | None]:
@@ -44,7 +43,7 @@ def survey_at(
         old = Repository(checkout.top).changes(commit, paths).old
         return {path: data for path, data in old.items() if has_changed(path)}
 
-    return survey(terms, overlay)
+    return Survey(terms, overlay)
 
 
 def _has_table(text: str | None) -> bool:

@@ -4,24 +4,26 @@ from __future__ import annotations
 
 import os
 
-from inwards_engine import ERROR, InwardsError, shown_path
+from inwards_engine import ERROR, InwardsError, is_linked, shown_path
 from inwards_hooks.events import CONTEXT, Answer
 from inwards_hooks.session import journal, record
+from inwards_hooks.session.blame import Verdict, judge
 from inwards_hooks.session.origins import Origin, keep_old_cycles, new_head, with_options
 from inwards_hooks.session.record import START, Record
 from inwards_hooks.session.state import Session
 from inwards_hooks.session.store import short_hash
-from inwards_hooks.session.survey import CYCLE, survey
-from inwards_hooks.session.terms import terms_in
+from inwards_hooks.session.survey import Survey
+from inwards_hooks.session.terms import root_terms, terms_in
 from inwards_hooks.settings_files import home_folder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from inwards_engine import Finding
-    from inwards_hooks.session.blame import Verdict
+    from inwards_hooks.session.record import Head
     from inwards_hooks.session.store import Store
 
 STARTED, REPLAYED, _HANDED_ON = "started", "replayed", "handed on"
+_MAX_RECALLED = 8
 
 
 def on_start(session: Session) -> Answer:
@@ -41,26 +43,28 @@ def on_start(session: Session) -> Answer:
     is_home = event.project == os.path.realpath(home_folder(event.env))
     if is_home and not session.is_governed():
         return Answer()
-    terms = terms_in(event.project, session.worktree_tops, is_sure=False)
+    root = root_terms(event.project)
+    terms = root or terms_in(event.project, session.worktree_tops, None, is_sure=False)
     if not terms:
         return Answer()
-    others = session.store.tidy()
-    earlier = None if event.source == "fork" else _unfinished(others)
-    owed = _owed(Session(event, others[0])) if event.source == "clear" and others else None
+    others = _not_handed_on(session.store.tidy()) if event.source != "fork" else []
+    is_cleared = event.source == "clear" and others
+    cleared, owed = _owed(Session(event, others[0])) if is_cleared else (None, Verdict())
     head = new_head(session)
-    parts, marks = survey(terms, owed=[finding.identity for finding in owed[1].new] if owed else ())
-    for config, part in parts.items() if owed else ():
-        keep_old_cycles(part, owed[0].parts(config) if owed else ())
-    _begin(session, Record.of(with_options(head, parts), parts, marks))
+    found = Survey(terms, owed=[finding.identity for finding in owed.new])
+    if root:
+        found.add(terms_in(event.project, session.worktree_tops, found.codebase))
+    if cleared and owed.new:
+        keep_old_cycles(found.parts, cleared)
+    _begin(session, head, found)
     session.log()
-    if owed and owed[1].new:
-        session.note(done=[STARTED], errors=owed[1].entries(owed[1].new))
+    session.note(done=[STARTED], errors=owed.entries(owed.new))
+    if owed.new:
         _cross_off(session, others[0])
-        return _told_of_debt(owed[1].new, event.project)
-    session.note(done=[STARTED])
-    faults = [part["fault"] for config, part in parts.items() if part["fault"]]
-    answer = _told_of_leftovers(session, earlier) if earlier else Answer()
-    if faults:
+        answer = _told_of_debt(owed.new, event.project)
+    else:
+        answer = _told_of_leftovers(session, others)
+    if faults := [part["fault"] for part in found.parts.values() if part["fault"]]:
         from inwards_hooks.session.messages import compose
 
         answer.notice = compose(f"{fault} Its code cannot be checked." for fault in faults)
@@ -70,7 +74,7 @@ def on_start(session: Session) -> Answer:
 def start_late(session: Session, has_acted: bool) -> None:
     """Make up for a missing record. Once the agent `has_acted`, only git can say what was there."""
     checkout = session.checkouts[0]
-    terms = terms_in(checkout.folder, session.worktree_tops, is_sure=has_acted)
+    terms = terms_in(checkout.folder, session.worktree_tops, None)
     if not terms:
         return
     head = new_head(session)
@@ -78,26 +82,22 @@ def start_late(session: Session, has_acted: bool) -> None:
     if has_acted and head["commit"]:
         from inwards_hooks.session.past import survey_at
 
-        parts, marks = survey_at(checkout, head["commit"], terms, lambda _: True)
+        _begin(session, head, survey_at(checkout, head["commit"], terms, lambda _: True))
     else:
-        parts, marks = survey(terms)
-    _begin(session, Record.of(with_options(head, parts), parts, marks))
+        _begin(session, head, Survey(terms))
 
 
-def _begin(session: Session, start: Record) -> None:
-    record.save(session.store, START, start)
-    session.start = start
+def _begin(session: Session, head: Head, found: Survey) -> None:
+    session.start = Record.of(with_options(head, found.parts), found.parts, found.marks)
+    record.save(session.store, START, session.start)
 
 
-def _owed(cleared: Session) -> tuple[Origin, Verdict] | None:
+def _owed(cleared: Session) -> tuple[Origin | None, Verdict]:
     """Judge a session that `/clear` ended before its gate had passed it or told the user."""
     past = cleared.journal
-    if not cleared.start or past.has_given_up or _HANDED_ON in past.done:
-        return None
-    if not past.unfixed and (past.is_between_turns or not past.stamps):
-        return None
-    from inwards_hooks.session.blame import Verdict, judge
-
+    is_settled = not past.unfixed and (past.is_between_turns or not past.stamps)
+    if not cleared.start or past.has_given_up or is_settled:
+        return None, Verdict()
     origin, verdict = Origin(cleared, cleared.checkouts[0]), Verdict()
     for config in origin.terms:
         try:
@@ -107,13 +107,8 @@ def _owed(cleared: Session) -> tuple[Origin, Verdict] | None:
     return origin, verdict
 
 
-def _unfinished(others: list[Store]) -> Store | None:
-    """Return the latest session that changed anything, if its errors are yet to be handed on."""
-    for store in others:
-        past = journal.read(store)
-        if past.stamps or past.unfixed:
-            return store if past.unfixed and _HANDED_ON not in past.done else None
-    return None
+def _not_handed_on(others: list[Store]) -> list[Store]:
+    return [store for store in others[:_MAX_RECALLED] if _HANDED_ON not in journal.read(store).done]
 
 
 def _cross_off(session: Session, earlier: Store) -> None:
@@ -130,20 +125,25 @@ def _told_of_debt(errors: list[Finding], folder: str) -> Answer:
     return Answer(CONTEXT, compose([listing(lead, lines_of(errors, folder), 6000)]))
 
 
-def _told_of_leftovers(session: Session, earlier: Store) -> Answer:
+def _told_of_leftovers(session: Session, others: list[Store]) -> Answer:
+    unfixed = {}
+    for earlier in others:
+        if left := journal.read(earlier).unfixed:
+            unfixed |= left
+            _cross_off(session, earlier)
+    if not unfixed:
+        return Answer()
     from inwards_hooks.session.messages import compose, listing
 
     assert session.start
-    _cross_off(session, earlier)
-    unfixed = journal.read(earlier).unfixed
     # An edit's check knows a cycle by one link, and a whole check by all.
-    has_cycle = any(error.code == CYCLE for error in unfixed.values())
+    codes = {error.code for error in unfixed.values()}
     lines = [
         f"{shown_path(path, session.event.project)} {code} {' '.join(subject.splitlines())}"
         for part in session.start.parts.values()
         for code, module, subject, path, standing in part["known"]
         if (key := short_hash((path, (code, module, subject)))) in unfixed
-        or (code == CYCLE and has_cycle)
+        or (code in codes and is_linked(code, subject))
         if standing == ERROR or (key in unfixed and unfixed[key].is_rejected)
     ]
     lead = (

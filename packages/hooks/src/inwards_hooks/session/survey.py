@@ -20,8 +20,6 @@ if TYPE_CHECKING:
 
     Overlay = Callable[[Project], Mapping[str, bytes | None]]
 
-CYCLE = "INW004"
-
 
 def check(
     config: str,
@@ -42,41 +40,50 @@ def check(
     return report, report.codebase
 
 
-def survey(
-    terms: Terms, overlay: Overlay | None = None, owed: Sequence[Identity] = ()
-) -> tuple[dict[str, Part], Marks]:
+class Survey:
     """The `owed` errors are left out of what is known, and so stay new."""
-    parts: dict[str, Part] = {}
-    marks: Marks = {}
-    for config, (text, baseline) in terms.items():
-        part: Part = {
-            "config": text,
-            "baseline": baseline,
-            "fault": "",
-            "diagrams": None,
-            "known": [],
-            "links": {},
-        }
-        parts[config], marks[config] = part, {}
-        try:
-            report, codebase = check(config, (text, baseline), overlay=overlay)
-        except InwardsError as error:
-            part["fault"] = str(error)
-            continue
+
+    def __init__(
+        self, terms: Terms, overlay: Overlay | None = None, owed: Sequence[Identity] = ()
+    ) -> None:
+        self.parts: dict[str, Part] = {}
+        self.marks: Marks = {}
+        # The first check's, which has listed most folders.
+        self.codebase: Codebase | None = None
+        self._overlay = overlay
+        self._owed = owed
+        self.add(terms)
+
+    def add(self, terms: Terms) -> None:
+        for config, (text, baseline) in terms.items():
+            if config not in self.parts:
+                self.marks[config] = {}
+                self.parts[config] = {
+                    "config": text,
+                    "baseline": baseline,
+                    "fault": "",
+                    "diagrams": None,
+                    "known": [],
+                    "links": {},
+                }
+                try:
+                    self._keep(config, *check(config, (text, baseline), overlay=self._overlay))
+                except InwardsError as error:
+                    self.parts[config]["fault"] = str(error)
+
+    def _keep(self, config: str, report: Report, codebase: Codebase) -> None:
+        part, files = self.parts[config], codebase.files
         standings = {finding: finding.severity for finding in report.findings}
         standings |= {finding: SUPPRESSED for finding, _ in report.suppressed}
-        if owed:
-            _, unfixed, _ = split_new(list(standings)[::-1], owed)
-            for finding in unfixed:
-                del standings[finding]
+        for finding in split_new(list(standings)[::-1], self._owed)[1] if self._owed else ():
+            del standings[finding]
         standings |= dict.fromkeys(report.baselined or (), BASELINED)
         part["known"] = [(*f.identity, f.path, standing) for f, standing in standings.items()]
         part["links"] = {link.path: os.path.realpath(link.path) for link in codebase.tree.links}
         if codebase.config.table["diagrams"]:
             part["diagrams"] = {path: stamp_at(path) for path in diagrams_of(codebase.config)}
-        facts = codebase.gather(codebase.files, mark_of)
-        marks[config] = {f.path: own[mark_of] for f, own in zip(codebase.files, facts, strict=True)}
-    return parts, marks
+        self.marks[config] = {file.path: codebase.fact(mark_of, file) for file in files}
+        self.codebase = self.codebase or codebase
 
 
 def diagrams_of(config: Config) -> list[str]:

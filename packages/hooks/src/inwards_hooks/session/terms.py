@@ -5,13 +5,14 @@ from __future__ import annotations
 import os
 
 from inwards_engine import BASELINE_NAME, CONFIG_NAME, InwardsError, has_table, read_text, table_of
-from inwards_hooks.session.projects import configs_in, project_of
+from inwards_hooks.session.projects import configs_in
 from inwards_hooks.session.store import short_hash
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Iterable, Sequence
 
+    from inwards_engine import Codebase
     from inwards_hooks.session.record import Record
 
     Terms = dict[str, tuple[str, str | None]]
@@ -38,13 +39,14 @@ def terms_of(configs: Iterable[str]) -> Terms:
     return {c: (text, text_at(baseline_beside(c))) for c, text in texts.items() if text is not None}
 
 
-def terms_in(folder: str, skipped: Collection[str], is_sure: bool = True) -> Terms:
+def root_terms(folder: str) -> Terms:
+    return terms_of(filter(has_table, [os.path.join(folder, CONFIG_NAME)]))
+
+
+def terms_in(
+    folder: str, skipped: Collection[str], codebase: Codebase | None, is_sure: bool = True
+) -> Terms:
     """Return a checkout's terms as they are now. `is_sure` says that it has a config somewhere."""
-    root = os.path.join(folder, CONFIG_NAME)
-    try:
-        codebase = project_of(root, read_text(root)).codebase() if has_table(root) else None
-    except InwardsError:
-        codebase = None
     return terms_of(configs_in(folder, skipped, codebase, is_sure))
 
 

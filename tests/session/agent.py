@@ -1,0 +1,117 @@
+"""Act as an agent's host does: do a thing, and send the wired hook the events that go with it."""
+
+import json
+import subprocess
+from dataclasses import dataclass
+
+from tests.hooks.wired import Wired
+from tests.shop import environment, write
+
+ORDER = "shop/domain/order.py"
+PRICING = "shop/domain/pricing.py"
+LEAK = "import shop.infrastructure.db\n"
+HIDDEN_LEAK = 'import shop.infrastructure.db  # inwards: ignore[INW001] reason="Later"\n'
+BODY = "def price(order):\n    total = sum(order.lines)\n    return round(total, 2)\n"
+LAX = '[tool.inwards]\nlayers = [{ name = "all", modules = ["shop"] }]\n'
+LOOSEN = """echo 'rules.ignore = ["INW001"]' >> pyproject.toml"""
+
+
+@dataclass
+class Reply:
+    """`verdict` is silent, context, block, deny or notice, the last being for the user alone."""
+
+    verdict: str
+    text: str = ""
+    notice: str = ""
+
+    @property
+    def report(self):
+        last = self.text.splitlines()[-1] if self.text else ""
+        return json.loads(last) if last.startswith("{") else {"diagnostics": []}
+
+    @property
+    def found(self):
+        return [f"{d['code']} {d['file']}" for d in self.report["diagnostics"]]
+
+    @property
+    def blocked(self):
+        assert self.verdict == "block", self
+        return self.found
+
+
+SILENT = Reply("silent")
+
+
+class Agent(Wired):
+    def __init__(self, shop, **env):
+        super().__init__(shop, **env)
+        self.folder, self.host, self.fields = shop.root, "claude-code", {}
+
+    def other(self, folder=None, **fields):
+        """Return the same host with another session, subagent or working directory."""
+        other = Agent(self.shop, **self.env)
+        other.folder, other.fields = folder or self.folder, self.fields | fields
+        return other
+
+    def event(self, kind, **fields):
+        payload = self.payload(kind, cwd=str(self.folder)) | self.fields | fields
+        process = self.start(payload, self.host)
+        (out, err), code = process.communicate(timeout=60), process.returncode
+        assert code in (0, 2), err
+        said = json.loads(out or "{}")
+        specific, notice = said.get("hookSpecificOutput", {}), said.get("systemMessage", "")
+        if code == 2:
+            reply = Reply("block", err)
+        elif "permissionDecision" in specific:
+            reply = Reply("deny", specific["permissionDecisionReason"], notice)
+        elif specific:
+            reply = Reply("context", specific["additionalContext"], notice)
+        else:
+            reply = Reply("notice" if notice else "silent", err, notice)
+        assert max(len(reply.text), len(reply.notice)) < 9000
+        return reply
+
+    def open(self, source="startup"):
+        return self.event("SessionStart", source=source)
+
+    def prompt(self):
+        return self.event("UserPromptSubmit", prompt="Go on.")
+
+    def may_write(self, name, text):
+        return self.event("PreToolUse", **self._write_call(name, text))
+
+    def write(self, name, text):
+        write(self.folder, {name: text})
+        return self.event("PostToolUse", **self._write_call(name, text))
+
+    def may_run(self, command, tool="Bash"):
+        return self.event("PreToolUse", tool_name=tool, tool_input={"command": command})
+
+    def run(self, command, tool="Bash"):
+        kind = "PostToolUseFailure" if self.run_unseen(command) else "PostToolUse"
+        return self.event(kind, tool_name=tool, tool_input={"command": command})
+
+    def run_unseen(self, command):
+        """Run a command that no hook hears of, and return its exit code."""
+        env = environment(self.shop.home)
+        done = subprocess.run(command, shell=True, cwd=self.folder, env=env, capture_output=True)
+        assert not done.returncode or command.endswith("false"), done.stderr
+        return done.returncode
+
+    def stop(self, again=False):
+        kind = "SubagentStop" if "agent_id" in self.fields else "Stop"
+        return self.event(kind, stop_hook_active=again)
+
+    def give_up(self):
+        """Stop until the gate lets go, and return what it says then."""
+        replies = [self.stop(again=bool(count)) for count in range(4)]
+        assert [reply.verdict for reply in replies] == ["block"] * 3 + ["notice"]
+        return replies[-1]
+
+    def logged(self):
+        lines = (self.shop.root / ".inwards/runs.jsonl").read_text().splitlines()
+        return list(map(json.loads, lines))
+
+    def _write_call(self, name, text):
+        arguments = {"file_path": str(self.folder / name), "content": text}
+        return {"tool_name": "Write", "tool_input": arguments}
