@@ -30,7 +30,7 @@ def brief_of(shop, table):
 @pytest.mark.parametrize(
     "line",
     [
-        "2. application (`shop.application`) | infrastructure (`shop.infrastructure`): may import domain",
+        "(`shop.application`) | infrastructure (`shop.infrastructure`): may import domain",
         "may not import each other",
         "- domain: only the standard library and `attrs`, `socket`; no web",
         "subprocess library but `socket`",

@@ -19,7 +19,7 @@ def check_files(workspace: Workspace, given: CheckArguments) -> tuple[str, Field
         if not (path.endswith(SOURCE_SUFFIXES) or path.lower().endswith(DIAGRAM_SUFFIXES)):
             raise InwardsError(
                 f"contents: {path!r} is neither Python ({', '.join(SOURCE_SUFFIXES)}) nor a "
-                f"diagram ({', '.join(DIAGRAM_SUFFIXES)}). The config and baseline are read from disk."
+                f"diagram ({', '.join(DIAGRAM_SUFFIXES)}). The config is read from disk."
             )
     paths = [path for path in given.paths if not _is_unsaved_folder(path, workspace, given)]
     report = workspace.check([*paths, *given.contents] or None, given.contents)
@@ -97,7 +97,7 @@ TOOLS = {
         CheckArguments,
         "diagnostics",
         "Check code against the architecture",
-        "Check Python code against the layers and rules in [tool.inwards], as `inwards check` does. "
+        "Check Python code against the rules in [tool.inwards], as `inwards check` does. "
         "Pass `contents` to check code before you save it, `paths` for files on disk, or neither "
         "for the whole project, which also finds import cycles. Each diagnostic has fix steps. "
         "The summary counts everything; if it has `omitted`, check fewer paths to see the rest.",

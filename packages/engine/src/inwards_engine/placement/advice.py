@@ -130,7 +130,7 @@ class _Adviser:
         return first
 
     def _in_each(self, homes: list[str], layer: Layer) -> Iterator[Verdict]:
-        """Yield, for each home that has one, the best module to which the check has no objection."""
+        """Yield, for each home that has one, the best module that the check has nothing against."""
         for home in homes[:_MAX_HOMES]:
             usable = (
                 (module, as_package)

@@ -24,8 +24,9 @@ def as_text(answer: Answer) -> str:
         for one in answer["layers"]
     ]
     contexts = [
-        f"{one['name']} ({', '.join(one['modules'])}): public {', '.join(one['public']) or 'nothing'}"
-        f"; depends on {', '.join(one['dependsOn']) or 'no other'}"
+        f"{one['name']} ({', '.join(one['modules'])}): "
+        f"public {', '.join(one['public']) or 'nothing'}; "
+        f"depends on {', '.join(one['dependsOn']) or 'no other'}"
         for one in answer["contexts"]
     ]
     places = [] if "suggestion" in answer else [_place(c) for c in candidates if not c["blocked"]]
