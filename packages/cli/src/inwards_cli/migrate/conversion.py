@@ -1,0 +1,125 @@
+"""A table in the making, and the account of what was kept."""
+
+import os
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import Any
+
+from inwards_cli.pyproject import add_table, table_text
+from inwards_engine import (
+    CONFIG_NAME,
+    Codebase,
+    Config,
+    ConfigError,
+    Finding,
+    Key,
+    PlannedEdit,
+    Project,
+    lineage,
+    shown_path,
+)
+from inwards_engine.contracts import CONTRACTS, Entry, Selection
+
+Contract = dict[str, Any]
+
+
+class Conversion:
+    """`losses` lists what could not be kept; `notes` is what the user should merely know."""
+
+    def __init__(self, tool: str, source: str, folder: str, roots: list[str]) -> None:
+        self.tool = tool
+        self.source = source
+        self.folder = folder
+        self.roots = roots
+        self.contracts: list[Contract] = []
+        self.losses: list[str] = []
+        self.notes: list[str] = []
+
+    @property
+    def path(self) -> str:
+        """The pyproject.toml that the table's paths start from."""
+        return os.path.join(self.folder, CONFIG_NAME)
+
+    @property
+    def table(self) -> dict[str, Any]:
+        root = self.roots[0] if len(self.roots) == 1 else self.roots
+        contracts = [{k: v for k, v in c.items() if k != "exceptions" or v} for c in self.contracts]
+        return {"root": root, "contracts": contracts}
+
+    @property
+    def text(self) -> str:
+        return table_text(self.table)
+
+    def edit(self) -> PlannedEdit:
+        return add_table(self.path, self.text)
+
+    def summary(self) -> list[str]:
+        count = len(self.contracts)
+        made = f"{count} contract{'s' * (count != 1)}"
+        return [
+            f"Converted {shown_path(self.source)} ({self.tool}) into {made}.",
+            *(
+                f'  mapped: "{contract["name"]}" ({contract["type"]})'
+                for contract in self.contracts
+            ),
+            *(f"  note: {note}" for note in dict.fromkeys(self.notes)),
+            *(f"  not kept: {loss}" for loss in dict.fromkeys(self.losses)),
+        ]
+
+    def add(self, contract: Contract) -> None:
+        """Add a contract without its unset keys, or list it as lost if it is not a valid one."""
+        contract = {key: value for key, value in contract.items() if value is not None}
+        name = wanted = " ".join(contract["name"].split())
+        taken = {other["name"] for other in self.contracts}
+        for number in range(2, len(taken) + 2):
+            name = f"{wanted} ({number})" if name in taken else name
+        contract["name"] = name
+        try:
+            CONTRACTS.read([contract], Key())
+        except ConfigError as error:
+            self.losses.append(f'"{name}" is skipped: {error.steps[1]}: {error.problem}')
+        else:
+            self.contracts.append(contract)
+
+    def named(self, finding: Finding) -> Contract:
+        name = finding.extra and finding.extra["contract"]
+        return next(contract for contract in self.contracts if contract["name"] == name)
+
+    @cached_property
+    def code(self) -> Codebase:
+        return Project(Config.bare(self.folder, self.roots), resident=False).codebase()
+
+    def findings(self) -> list[Finding]:
+        """Return what the contracts find in the code as it is."""
+        if not self.contracts:
+            return []
+        report = Project(Config(self.path, self.text), resident=False).check(baseline=False)
+        return [finding for finding in report.findings if finding.code == "INW101"]
+
+
+def selection_of(entries: Iterable[str]) -> Selection:
+    return Selection([Entry(text, Key()) for text in entries])
+
+
+def corrected(entries: list[str], wanted: Mapping[str, bool], from_all: bool = False) -> list[str]:
+    """Extend a list of entries, by few names, until it holds just the wanted modules.
+
+    With `from_all`, the list starts from the whole project.
+    """
+    below: dict[str, set[bool]] = {}
+    for module, is_wanted in wanted.items():
+        for name in lineage(module):
+            below.setdefault(name, set()).add(is_wanted)
+    given = selection_of(entries)
+    holds = {"": from_all}
+    entries = list(entries)
+    for name in sorted(below):
+        is_held = bool(given[name])
+        if name not in given.entry_of:
+            is_held = holds[name.rpartition(".")[0]]
+        # A folder that is no module itself needs an entry only if all below it agree.
+        holds[name] = wanted.get(name, is_held if is_held in below[name] else not is_held)
+        if holds[name] != is_held:
+            entries.append(name if holds[name] else f"!{name}")
+    is_mixed = not all(entry.startswith("!") for entry in entries)
+    return ["@project", *entries] if from_all and is_mixed else entries
