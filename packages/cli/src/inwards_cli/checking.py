@@ -35,6 +35,7 @@ OPTIONS: dict[str, tuple[type, str, str | None, Any]] = {
     "no_cache": (bool, "Has no effect: nothing is cached on disk.", None, False),
 }
 _PROGRESS_AFTER_SECONDS = 1.0
+_MOST_STALE_LISTED = 20
 
 
 def check_plainly(arguments: list[str]) -> int | None:
@@ -80,16 +81,35 @@ def parse(arguments: list[str]) -> tuple[list[str], dict[str, Any]] | None:
 def check(paths: list[str], chosen: Mapping[str, Any]) -> int:
     """Check the paths, or everything, with a value for each of `OPTIONS`."""
     _refuse_conflicts(paths, chosen)
-    workspace = Workspace(config=chosen["config"], resident=False)
+    ref, is_fixing = chosen["since"], chosen["fix"] or chosen["diff"]
+    # What checks a project twice gains from its memory.
+    workspace = Workspace(config=chosen["config"], resident=bool(ref or is_fixing))
+    fixer = None
     with Progress() as progress:
 
-        def run(project: Project, named: list[str] | None, _: object) -> Report:
+        def run(project: Project, named: list[str] | None) -> Report:
+            if ref:
+                from inwards_engine.history import check_since
+
+                return check_since(project, named, ref, progress)
             return project.check(named, progress=progress)
 
-        report = workspace.check(paths or None, run=run)
+        if is_fixing:
+            from inwards_cli.fixing import Fixer
+
+            fixer = Fixer(run, writes=not chosen["diff"])
+        report = workspace.check(paths or None, run=lambda p, named, _: (fixer or run)(p, named))
+    if fixer:
+        fixer.tell()
+    if fixer and chosen["diff"]:
+        complain(report)
+        return 2 if report.exit_code == 2 else int(bool(fixer.files))
     sys.stdout.write(render(chosen["format"], report, layout(chosen)))
     complain(report)
     exit_code = report.exit_code
+    if chosen["strict_baseline"] and report.resolved:
+        _list_stale(report)
+        exit_code = exit_code or 1
     for part in report.parts:
         _log(part, paths, chosen["log"], exit_code)
     return exit_code
@@ -122,7 +142,7 @@ def _refuse_conflicts(paths: list[str], chosen: Mapping[str, Any]) -> None:
 def layout(chosen: Mapping[str, Any]) -> Options:
     is_terminal = sys.stdout.isatty()
     environ = os.environ
-    # The old Windows console shows escape codes as they are. Those that do not say who they are.
+    # The old Windows console shows escape codes as they are. Newer terminals name themselves.
     takes_colour = environ.get("TERM") != "dumb" and (
         os.name != "nt" or any(name in environ for name in ("WT_SESSION", "TERM", "TERM_PROGRAM"))
     )
@@ -133,6 +153,7 @@ def layout(chosen: Mapping[str, Any]) -> Options:
         colour=colour and not environ.get("NO_COLOR"),
         excerpts=is_terminal,
         by_cause=chosen.get("summary", False),
+        strict=chosen.get("strict_baseline", False),
     )
 
 
@@ -141,6 +162,17 @@ def complain(report: Report) -> None:
     sys.stdout.flush()
     for failure in report.failures:
         print(f"inwards: {failure}", file=sys.stderr)
+
+
+def _list_stale(report: Report) -> None:
+    stale = list(dict.fromkeys(report.resolved or ()))
+    lines = ["inwards: the baseline has stale entries. Run `inwards baseline`, and commit it."]
+    for code, module, subject in stale[:_MOST_STALE_LISTED]:
+        about = subject.replace("\n", ", ")[:200]
+        lines.append(printable(f"  {code} {module}: {about}"))
+    if len(stale) > _MOST_STALE_LISTED:
+        lines.append(f"  and {len(stale) - _MOST_STALE_LISTED} more")
+    print(*lines, sep="\n", file=sys.stderr)
 
 
 class Progress:

@@ -1,7 +1,7 @@
-"""Give a typer command the options that `inwards-hooks` defines for it."""
+"""Give a typer command the options of a table that another parser reads too."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Annotated, Any
 
 import typer
@@ -10,12 +10,17 @@ from inwards_hooks.options import OPTIONS, Option
 
 
 def with_options_of(command: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Mount the options that `inwards-hooks` defines for a command."""
+    return with_options(OPTIONS[command])
+
+
+def with_options(options: Iterable[Option]) -> Callable[[Callable[..., None]], Callable[..., None]]:
     """Decorate a function whose `**keywords` are to receive the options."""
 
     def mount(function: Callable[..., None]) -> Callable[..., None]:
         own = inspect.signature(function).parameters.values()
         parameters = [
-            *map(_parameter, OPTIONS[command]),
+            *map(_parameter, options),
             *(parameter for parameter in own if parameter.kind is parameter.KEYWORD_ONLY),
         ]
         function.__dict__["__signature__"] = inspect.Signature(parameters)

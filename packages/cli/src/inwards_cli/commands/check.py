@@ -1,12 +1,11 @@
 """`inwards check`, for help, usage errors and whatever else the short cut leaves."""
 
-import inspect
 from typing import Any
 
 import typer
 
 from inwards_cli import checking
-from inwards_cli.mounting import _parameter
+from inwards_cli.mounting import with_options
 from inwards_hooks.options import Option
 
 app = typer.Typer()
@@ -15,15 +14,11 @@ _PATHS = Option(
 )
 
 
+@app.command("check")
+@with_options([_PATHS, *(Option(name, *row) for name, row in checking.OPTIONS.items())])
 def check(paths: list[str] | None, **chosen: Any) -> None:
     """Check the code against its layers.
 
     Exits 0 if there is no violation, 1 if there is one, and 2 if it could not check.
     """
     raise typer.Exit(checking.check(paths or [], chosen))
-
-
-_all = [*map(_parameter, [_PATHS, *(Option(name, *row) for name, row in checking.OPTIONS.items())])]
-check.__dict__["__signature__"] = inspect.Signature(_all)
-check.__annotations__ = {one.name: one.annotation for one in _all}
-app.command("check")(check)

@@ -24,9 +24,10 @@ class Options:
     """`most` caps the findings shown, and paths are spelled from `cwd`.
 
     `excerpts` adds source lines to text, and `by_cause` groups findings in text and JSON.
+    With `strict`, a stale baseline entry is a failure.
     """
 
-    __slots__ = ("_inside", "_paths", "by_cause", "colour", "cwd", "excerpts", "most")
+    __slots__ = ("_inside", "_paths", "by_cause", "colour", "cwd", "excerpts", "most", "strict")
 
     def __init__(
         self,
@@ -35,12 +36,14 @@ class Options:
         colour: bool = False,
         excerpts: bool = False,
         by_cause: bool = False,
+        strict: bool = False,
     ) -> None:
         self.most = most
         self.cwd = os.path.abspath(cwd)
         self.colour = colour
         self.excerpts = excerpts
         self.by_cause = by_cause
+        self.strict = strict
         self._inside = os.path.join(self.cwd, "")
         self._paths: dict[str, str] = {}
 

@@ -30,9 +30,8 @@ def render(report: Report, options: Options) -> str:
     if workspace := os.environ.get("GITHUB_WORKSPACE"):
         # The working directory comes with its symlinks resolved.
         is_spelled_alike = os.path.join(options.cwd, "").startswith(os.path.join(workspace, ""))
-        options = Options(
-            options.most, workspace if is_spelled_alike else os.path.realpath(workspace)
-        )
+        base = workspace if is_spelled_alike else os.path.realpath(workspace)
+        options = Options(options.most, base, strict=options.strict)
     shown = report.capped(options.most)
     lines = [f"::warning::{_data(message)}" for message in warnings_of(report, options)]
     for finding in shown:

@@ -33,7 +33,7 @@ def headline(finding: Finding, where: str, options: Options) -> str:
 def ending(report: Report, options: Options, omitted: int) -> list[str]:
     label = painted("warning:", YELLOW, options)
     verdict, *counts = closing(report, options, omitted)
-    verdict = painted(verdict, RED if report.exit_code else GREEN, options)
+    verdict = painted(verdict, GREEN if verdict.startswith("All clear") else RED, options)
     return [*(f"{label} {message}" for message in warnings_of(report, options)), verdict, *counts]
 
 

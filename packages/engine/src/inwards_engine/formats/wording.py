@@ -65,7 +65,7 @@ def warnings_of(report: Report, options: Options) -> list[str]:
 
 def closing(report: Report, options: Options, omitted: int) -> list[str]:
     """Return the verdict, then a line for each count that is not zero, and for each config."""
-    lines = [_verdict(report)]
+    lines = [_verdict(report, options)]
     if omitted:
         lines.append(f"{omitted} more not shown, because of --max-diagnostics.")
     if report.inherited:
@@ -87,7 +87,7 @@ def closing(report: Report, options: Options, omitted: int) -> list[str]:
     return lines
 
 
-def _verdict(report: Report) -> str:
+def _verdict(report: Report, options: Options) -> str:
     violations = report.violations
     warnings = len(report.findings) - violations
     found = counted(violations, "violation") + f", {counted(warnings, 'warning')}" * bool(warnings)
@@ -98,6 +98,8 @@ def _verdict(report: Report) -> str:
         return f"Incomplete: {failed} could not be checked. Found {found} in {files} {took}."
     if violations:
         return f"Found {found} in {files} {took}."
+    if options.strict and report.resolved:
+        return f"Stale baseline: {files}, {found} {took}."
     if report.is_empty:
         return f"Nothing checked: 0 files {took}."
     return f"All clear: {files}, {found} {took}."

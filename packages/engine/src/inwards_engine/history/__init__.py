@@ -12,5 +12,6 @@ repository's config names is run.
 
 from inwards_engine.history.renames import carried_over, moved_modules
 from inwards_engine.history.repository import Changes, Repository
+from inwards_engine.history.since import check_since
 
-__all__ = ["Changes", "Repository", "carried_over", "moved_modules"]
+__all__ = ["Changes", "Repository", "carried_over", "check_since", "moved_modules"]

@@ -1,0 +1,91 @@
+"""Point names of a `from` import at other modules, and keep its layout and comments."""
+
+from __future__ import annotations
+
+import ast
+import re
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from inwards_engine.fixes.text import Edit, applied, line_span
+
+if TYPE_CHECKING:
+    from inwards_engine.scan.source import Import, Source
+
+_ORIGIN = re.compile(r"((?:lazy\s+)?from)\s*+([\w. \t]+?)\s*\bimport\b").match
+_COMMA = re.compile(r"[ \t]*,[ \t]*").match
+_PRAGMA = re.compile(r"#\s*(?:noqa|type:|pyright:|pylint:)(?!.*inwards:).*").search
+
+
+def redirected(names: list[Import], doors: dict[Import, str], source: Source) -> list[Edit]:
+    """Return the edits that import some of one statement's `names` from their `doors`."""
+    text, start = source.text, names[0].statement
+    origin = _ORIGIN(text, start)
+    if not origin:
+        return []
+    edits = []
+    if len(doors) == len(names):
+        door = doors[names[-1]]
+        edits.append(
+            Edit(source, *origin.span(2), door + " " * (origin.end(2) == origin.end() - 6))
+        )
+        if origin.start(2) == origin.end(1):  # `from.a import b`
+            edits[0].text = " " + edits[0].text
+        doors = {name: other for name, other in doors.items() if other != door}
+    if not doors:
+        return edits
+    first = line_span(text, start)[0]
+    indent = text[first:start]
+    if indent.strip() or text.endswith("\\\n", 0, first):
+        return []  # it shares its line, as after `if x:`
+    removed, comments = _taken_out(names, doors, text)
+    pragma = _PRAGMA(text, start, line_span(text, start)[1])
+    lines = []
+    for (door, comment), group in groupby(doors, lambda n: (doors[n], comments.get(n, ""))):
+        listed = ", ".join(f"{n.name} as {n.alias}" if n.alias else n.name for n in group)
+        comment = comment or (pragma[0] if pragma else "")
+        lines.append(f"{indent}{origin[1]} {door} import {listed}  {comment}".rstrip() + "\n")
+    edits += [Edit(source, first, first, "".join(lines))]
+    edits += [Edit(source, *span) for span in removed]
+    return edits if _still_parses(names, edits, source) else []
+
+
+def _taken_out(
+    names: list[Import], moved: dict[Import, str], text: str
+) -> tuple[list[tuple[int, int]], dict[Import, str]]:
+    """Return the spans to delete, and the comments that leave with a name's own line."""
+    spans: list[tuple[int, int]] = []
+    comments = {}
+    last_kept = next(name for name in reversed(names) if name not in moved)
+    for name in moved:
+        comma = _COMMA(text, name.end)
+        start, end = name.start, comma.end() if comma else name.end
+        if not comma and name is names[-1] and "\n" not in text[last_kept.end : start]:
+            start = last_kept.end
+        while spans and spans[-1][1] >= start and text[spans[-1][1] - 1] != "\n":
+            start = min(start, spans.pop()[0])
+        first, last = line_span(text, start)[0], line_span(text, end)[1]
+        rest = text[end:last].strip()
+        if not text[first:start].strip() and rest[:1] in ("", "#"):
+            comments[name] = rest
+            start, end = first, last + 1
+        elif not rest:
+            start = first + len(text[first:start].rstrip())
+        spans.append((start, end))
+    return spans, comments
+
+
+def _still_parses(names: list[Import], edits: list[Edit], source: Source) -> bool:
+    """Catch the layouts that taking a name out would break, such as a line that ends in `\\`."""
+    text, start = source.text, names[0].statement
+    code = source.scopes().code
+    is_bracketed = "(" in code[start : names[0].start]
+    end = code.find(")", names[-1].end) + 1 if is_bracketed else names[-1].end
+    inside = [edit for edit in edits if edit.end > start]
+    if not end or any(edit.end > end for edit in inside):
+        return False
+    try:
+        ast.parse(applied(text[:end], inside)[start:].removeprefix("lazy").lstrip())
+    except (SyntaxError, ValueError):
+        return False
+    return True

@@ -1,0 +1,104 @@
+"""Gather the safe fixes of a report, and keep those that bring no new finding."""
+
+from __future__ import annotations
+
+import os
+from difflib import diff_bytes, unified_diff
+from io import BytesIO
+from itertools import groupby
+from typing import TYPE_CHECKING, NamedTuple
+
+from inwards_engine.errors import InwardsError, shown_path
+from inwards_engine.files import read_stamped, write_atomically
+from inwards_engine.fixes.comments import removals
+from inwards_engine.fixes.imports import redirected
+from inwards_engine.fixes.reexports import Doors
+from inwards_engine.fixes.text import applied_to_bytes
+from inwards_engine.identity import split_new
+from inwards_engine.rules import RULES
+
+if TYPE_CHECKING:
+    from inwards_engine.findings import Finding
+    from inwards_engine.fixes.text import Edit
+    from inwards_engine.project import Project
+    from inwards_engine.report import Report
+    from inwards_engine.scan.source import Source
+
+
+class FixedFile(NamedTuple):
+    path: str
+    old: bytes
+    new: bytes
+    fixes: int
+
+    def diff(self) -> bytes:
+        """Return a patch that `git apply` takes, in the file's own encoding and line ends."""
+        name = os.fsencode(shown_path(self.path))
+        old, new = (BytesIO(data).readlines() for data in (self.old, self.new))
+        return b"".join(
+            line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n"
+            for line in diff_bytes(unified_diff, old, new, b"a/" + name, b"b/" + name)
+        )
+
+    def write(self) -> None:
+        if read_stamped(self.path)[0] != self.old:
+            raise InwardsError(f"{shown_path(self.path)} changed while it was being fixed.")
+        write_atomically(self.path, self.new)
+
+
+def edits_for(findings: list[Finding], source: Source, doors: Doors) -> tuple[list[Edit], int]:
+    """Return the edits for findings of one file, and how many findings they fix."""
+    edits = list(removals(findings, source))
+    fixed = len(edits)
+    commented = {edit.place.line for edit in edits}
+    private = {(f.line, f.place.column) for f in findings if f.code == "INW003"}
+    for _, group in groupby(source.statements() if private else (), lambda name: name.statement):
+        names = list(group)
+        wanted = [name for name in names if source.position(name.start) in private]
+        chosen = {name: door for name in wanted if (door := doors.choose(name, source))}
+        own = redirected(names, chosen, source) if chosen else []
+        # A name that takes its comment along waits until the comment is dealt with.
+        if own and not any(e.place.line in commented and e.place.end_column == 1 for e in own):
+            edits += own
+            fixed += len(chosen)
+    return edits, fixed
+
+
+def plan(project: Project, paths: list[str] | None, report: Report) -> list[FixedFile]:
+    """Return each file that has safe fixes for the findings of a check of `paths`."""
+    codebase = report.codebase
+    assert codebase
+    by_path: dict[str, list[Finding]] = {}
+    for finding in report.findings:
+        if RULES[finding.code].has_fix and _is_own(finding.path, codebase.config.roots):
+            by_path.setdefault(finding.path, []).append(finding)
+    doors = Doors(codebase)
+    planned = {}
+    for path, findings in by_path.items():
+        if file := codebase.index.file_at(path):
+            source = codebase.source(file)
+            edits, fixes = edits_for(findings, source, doors)
+            old = read_stamped(path)[0] if edits else b""
+            if edits and (new := applied_to_bytes(old, source, edits)) is not None:
+                planned[path] = FixedFile(path, old, new, fixes)
+    if not planned:
+        return []
+    # A fix may break a contract, or part a line from the comment that covered it.
+    known = [finding.identity for finding in project.check(paths, baseline=False).findings]
+    while planned:
+        contents = {path: fixed.new for path, fixed in planned.items()}
+        after = project.check(paths, contents, baseline=False).findings
+        blamed = {finding.path for finding in split_new(after, known)[0]}
+        if not blamed:
+            break
+        planned = {p: fixed for p, fixed in planned.items() if p not in blamed}
+        if len(planned) == len(contents):
+            return []
+    return list(planned.values())
+
+
+def _is_own(path: str, roots: list[str]) -> bool:
+    """A file behind a symlink is another module too, or another project's."""
+    real = os.path.realpath(path)
+    inside = (root for root in roots if path.startswith(os.path.join(root, "")))
+    return any(real == os.path.realpath(root) + path[len(root) :] for root in inside)

@@ -1,0 +1,150 @@
+"""Check a branch: report only what its merge base does not have."""
+
+from __future__ import annotations
+
+import time
+
+from inwards_engine.config.model import Config, table_of, tool_table
+from inwards_engine.errors import InwardsError, shown_path
+from inwards_engine.history.renames import carried_over, moved_modules
+from inwards_engine.history.repository import Repository
+from inwards_engine.identity import split_new
+from inwards_engine.project import Project
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from inwards_engine.findings import Finding
+    from inwards_engine.history.repository import Changes
+    from inwards_engine.report import Report
+
+
+def check_since(
+    project: Project,
+    paths: list[str] | None,
+    ref: str,
+    progress: Callable[[int, int], None] | None = None,
+) -> Report:
+    """A resident `project` reads only the changed files a second time."""
+    started = time.perf_counter()
+    repository = Repository.holding(project.folder)
+    if repository is None:
+        raise InwardsError(f"--since needs git, and {shown_path(project.path)} is in no work tree.")
+    base = repository.merge_base(ref)
+    report = project.check(paths, progress=progress)
+    codebase = report.codebase
+    assert codebase
+    watched = [file.path for file in (*codebase.files, *codebase.tree.links)]
+    watched += [finding.path for finding in report.findings if not finding.module]
+    changes = repository.changes(base, [*watched, project.path, project.baseline_path])
+    _Comparison(project, report, changes).leave_what_is_new()
+    report.duration_ms = (time.perf_counter() - started) * 1000
+    return report
+
+
+class _Comparison:
+    """The base's code is judged by today's table, so a stricter table fails no old code."""
+
+    def __init__(self, project: Project, report: Report, changes: Changes) -> None:
+        assert report.codebase
+        self._project = project
+        self._report = report
+        self._codebase = report.codebase
+        self._changes = changes
+        self._config = config = self._codebase.config
+        self._names = moved_modules(changes.renames, self._codebase.index)
+        self._old_table = table = tool_table(config.document, "inwards")
+        self._old_config: Config | None = None
+        if config.path in changes.old:
+            self._read_old_config(changes.old[config.path] or b"")
+        self._is_rewritten = self._old_table != table
+
+    def _read_old_config(self, data: bytes) -> None:
+        """The base may have had no table, or a broken one."""
+        config = self._config
+        text = data.decode("utf-8-sig", "replace")
+        table: Any = {}
+        try:
+            table = table_of(text)
+            if isinstance(table, dict) and table != self._old_table:
+                # Its roots may be gone.
+                rerooted = table | {"root": config.table["root"]}
+                self._old_config = Config(config.path, text, {"tool": {"inwards": rerooted}})
+        except InwardsError:
+            pass
+        self._old_table = table if isinstance(table, dict) else {}
+
+    def leave_what_is_new(self) -> None:
+        report = self._report
+        new: set[Finding] = set()
+        if self._changes.old and (report.findings or report.suppressed):
+            new = self._new_under(self._project)
+            if new and self._old_config:
+                # Code that moved together with its layer has a past only under the old table.
+                new &= self._new_under(Project(self._old_config, resident=False))
+        kept = [finding for finding in report.findings if finding in new]
+        report.inherited = len(report.findings) - len(kept)
+        report.findings = kept
+        self._note_loosening([pair for pair in report.suppressed if pair[0] in new])
+
+    def _new_under(self, project: Project) -> set[Finding]:
+        """Return the findings that the base lacks, and those that only the branch suppresses."""
+        report = self._report
+        before = self._check_base(project)
+        if self._is_rewritten and project is self._project:
+            # The faults of today's table say nothing of the base's.
+            before.findings = [f for f in before.findings if f.path != self._config.path]
+        # Baselined copies come first, so they use up the base's copies.
+        shown = [*(report.baselined or ()), *report.findings]
+        hidden, hidden_before = ([pair[0] for pair in r.suppressed] for r in (report, before))
+        new = set()
+        for now, then in ((shown, before.findings), (hidden, hidden_before)):
+            known = carried_over([finding.identity for finding in then], self._names, now)
+            new.update(split_new(now, known)[0])
+        return new.difference(report.baselined or ())
+
+    def _check_base(self, project: Project) -> Report:
+        codebase, changes = self._codebase, self._changes
+        contents = dict(changes.old)
+        old_path_of = {}
+        has_new_root = self._old_table.get("root", ".") != self._config.table["root"]
+        for old, new in changes.renames.items():
+            root = codebase.index.root_of(new) if has_new_root else None
+            if root and old.endswith(new[len(root) :]):
+                # It came along with the root, and is the same module as before.
+                contents[new], contents[old] = contents[old], None
+            else:
+                old_path_of[new] = old
+        paths = None
+        if codebase.named is not None:
+            named = (old_path_of.get(file.path, file.path) for file in codebase.named)
+            paths = [path for path in named if contents.get(path, b"") is not None]
+            paths += codebase.documents
+        before = project.check(paths, contents, baseline=False)
+        # A file that is not laid over, or cannot be read, may hide anything once it has changed.
+        before.findings = [
+            finding
+            for finding in before.findings
+            if finding.path not in contents
+            or finding.path == self._config.path
+            or (finding.module and finding.code != "INW000" and contents[finding.path] is not None)
+        ]
+        return before
+
+    def _note_loosening(self, newly_suppressed: list[tuple[Finding, str]]) -> None:
+        report, baseline = self._report, self._project.baseline_path
+        if not (self._old_config or newly_suppressed or baseline in self._changes.old):
+            return
+        from inwards_engine.history import loosening
+
+        if self._old_config:
+            said = loosening.of_config(
+                self._old_table, self._old_config, self._codebase, self._names
+            )
+            report.loosened += [(self._config.path, f"is loosened: {how}.") for how in said]
+        if baseline in self._changes.old:
+            said = loosening.of_baseline(baseline, self._changes, report, self._names)
+            report.loosened += [(baseline, f"is loosened: {how}.") for how in said]
+        report.loosened += loosening.of_suppressions(newly_suppressed)
