@@ -1,0 +1,13 @@
+"""Which names a module has to give, for INW102.
+
+| Module | Holds |
+|---|---|
+| `outlines` | Two facts of every file: the names it plainly defines, and those it imports |
+| `surface` | One module read closely, for the few names that its outline lacks |
+| `injection` | Code that may add names to a module without a statement that binds them |
+| `guards` | Imports that the code expects to fail |
+| `lookup` | The answer, across stubs, submodules, star imports and writes from outside |
+
+Invariants: every kept fact rests on one file alone, so none goes stale when another changes;
+a name is called missing only after a close reading, and any doubt counts as present.
+"""

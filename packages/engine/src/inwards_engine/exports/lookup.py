@@ -1,0 +1,163 @@
+"""Can `from module import name` succeed?"""
+
+from __future__ import annotations
+
+from types import ModuleType
+
+from inwards_engine.config.patterns import lineage
+from inwards_engine.config.switches import is_test
+from inwards_engine.exports.outlines import BINDS, DELETES, PLAIN, defined_names, requests
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from inwards_engine.codebase import Codebase
+    from inwards_engine.exports.injection import Injections
+    from inwards_engine.exports.surface import Surface
+    from inwards_engine.index import File
+
+# What the import system gives every module.
+_IMPLICIT = frozenset(dir(ModuleType)).union(
+    "__annotate__ __annotations__ __builtins__ __cached__ __file__ __loader__ __name__ "
+    "__package__ __path__ __spec__".split()
+)
+
+
+class Exports:
+    """One check's view. Get it with `codebase.shared(Exports)`."""
+
+    def __init__(self, codebase: Codebase) -> None:
+        self._codebase = codebase
+        self._index = codebase.index
+        self._defined: dict[str, set[str]] = {}
+        self._imports: dict[str, tuple[set[str], list[str]]] = {}
+        self._read: dict[str, list[Surface]] = {}
+        self._lacks: dict[tuple[str, str], bool] = {}
+        self._written: dict[tuple[str, str], Injections] = {}
+        self._writers: dict[str, list[File]] = {}
+
+    def defined(self, module: str) -> set[str]:
+        """Return the names that a module plainly defines."""
+        if module not in self._defined:
+            outlines = [
+                self._codebase.fact(defined_names, file) for file in self._index.files_of(module)
+            ]
+            self._defined[module] = set(" ".join(outlines).split())
+        return self._defined[module]
+
+    def _imported(self, module: str) -> tuple[set[str], list[str]]:
+        """Return the names that a module plainly imports, and the modules that it star-imports."""
+        if module not in self._imports:
+            names, stars = self._imports[module] = set(), []
+            is_kept = DELETES not in self.defined(module)
+            for file in self._index.files_of(module):
+                for request in self._codebase.fact(requests, file):
+                    origin, *taken = request.split()
+                    if taken == ["*"]:
+                        stars.append(origin)
+                    elif is_kept and request.endswith(BINDS) and origin != module:
+                        names.update(taken)
+        return self._imports[module]
+
+    def lacks(self, module: str, name: str) -> bool:
+        """Is it sure that a module of the project, left to itself, has no such name?"""
+        if (module, name) not in self._lacks:
+            is_given = name in _IMPLICIT or self._supplies(module, name)
+            self._lacks[module, name] = not is_given
+        return self._lacks[module, name]
+
+    def lacking(self) -> set[str]:
+        """Return the names that `lacks` has been true of."""
+        return {name for (_, name), is_lacking in self._lacks.items() if is_lacking}
+
+    def offered(self, module: str) -> set[str]:
+        """Return the names to suggest from a module: its own, its re-exports and its submodules."""
+        imported, stars = self._imported(module)
+        names = imported.union(self.defined(module), self._index.members(module))
+        for origin in stars:
+            names.update(n for n in self.defined(origin) if self._star_may_give(origin, n))
+        return names - {DELETES}
+
+    def _supplies(self, module: str, name: str) -> bool:
+        modules, seen = [module], {module}
+        for member in modules:
+            if name in self.defined(member) or self._is_out_of_sight(member, name):
+                return True
+            imported, stars = self._imported(member)
+            if name in imported:
+                return True
+            for origin in stars:
+                if origin not in seen and self._star_may_give(origin, name):
+                    seen.add(origin)
+                    modules.append(origin)
+        surfaces = [surface for member in modules for surface in self._surfaces(member)]
+        return any(s.binds(name) for s in surfaces) or any(s.may_inject(name) for s in surfaces)
+
+    def _is_out_of_sight(self, module: str, name: str) -> bool:
+        """Is the name a submodule, or does the module lack a text that would show it?"""
+        found, target = self._index.find(module), f"{module}.{name}"
+        if found is None or self._index.find(target):
+            return True
+        generated = self._codebase.config.generated
+        if module in generated or (found.folders and target in generated):
+            return True
+        if not found.home:
+            return False
+        listing = self._index.listing(found.home)
+        if found.stem + ".py" in listing.sources:
+            return False
+        # A stub speaks for a compiled module, though seldom for its private names.
+        is_described = found.stem + ".pyi" in listing.sources
+        return found.stem in listing.others and (name[0] == "_" or not is_described)
+
+    def _star_may_give(self, module: str, name: str) -> bool:
+        if "__all__" in self.defined(module):
+            return any(s.listed is None or name in s.listed for s in self._surfaces(module))
+        return name[0] != "_" or not self._surfaces(module) or self._has_some_list(module)
+
+    def _has_some_list(self, module: str) -> bool:
+        return any(surface.binds("__all__") for surface in self._surfaces(module))
+
+    def _surfaces(self, module: str) -> list[Surface]:
+        if module not in self._read:
+            from inwards_engine.exports.surface import Surface
+
+            files = self._index.files_of(module)
+            self._read[module] = [self._codebase.fact(Surface, file) for file in files]
+        return self._read[module]
+
+    def is_added(self, module: str, name: str, importer: File) -> bool:
+        """May other code give the module that name? A test does so for itself alone."""
+        from inwards_engine.exports.injection import into_module
+
+        codebase = self._codebase
+        if module not in self._writers:
+            holders = codebase.shared(_files_by_imported_module).get(module, ())
+            self._writers[module] = [file for file in holders if not is_test(file.module)]
+        above = [file for package in lineage(module) for file in self._index.files_of(package)]
+        for file in [importer, *above, *self._writers[module]]:
+            if (file.path, module) not in self._written:
+                self._written[file.path, module] = into_module(codebase.source(file), module)
+            if name in self._written[file.path, module]:
+                return True
+        return False
+
+
+def _files_by_imported_module(codebase: Codebase) -> dict[str, list[File]]:
+    files = codebase.files
+    modules_of: dict[str, list[str]] = {}
+    holders: dict[str, list[File]] = {}
+    for file, facts in zip(files, codebase.gather(files, requests, defined_names), strict=True):
+        for request in facts[requests]:
+            if request not in modules_of:
+                modules_of[request] = _modules_bound_by(request, codebase)
+            for module in modules_of[request]:
+                holders.setdefault(module, []).append(file)
+    return holders
+
+
+def _modules_bound_by(request: str, codebase: Codebase) -> list[str]:
+    base, *names = request.split()
+    if base == PLAIN:
+        return [module for name in names for module in lineage(name)]
+    found = codebase.index.find(base)
+    return [f"{base}.{name}" for name in names] if found and found.folders else []

@@ -1,0 +1,79 @@
+"""What is read from every file. It takes no Python step for a line, a literal or a known import."""
+
+from __future__ import annotations
+
+import re
+
+from inwards_engine.scan.literals import blanked
+from inwards_engine.scan.statements import absolute, names_after, origin_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from inwards_engine.codebase import Codebase
+    from inwards_engine.scan.source import Source
+
+# Stands for the module in the request of a plain `import a.b`.
+PLAIN = "import"
+# Ends the request of a statement that binds its very names in the module.
+BINDS = "\n"
+# Stands among the defined names if a `del` at the left margin may remove an imported one.
+DELETES = "del"
+
+_DEFINITIONS = re.compile(
+    r"\n(?=\w)(?:class |def |async def |type |(?=\w++(?: =|: )|del ))(\w++)", re.ASCII
+).findall
+_STATEMENTS = re.compile(
+    r"\n([ \t\f]*+(?:lazy[ \t\f]++)?(?:from\b.*?\b)?import\b(?:[ \t\f]*+\([^()]*+\)?|.*))"
+).findall
+_KEYWORD = re.compile(r"\bimport\b").search
+
+
+def defined_names(source: Source, codebase: Codebase) -> str:
+    """Return the names that a `def`, `class` or assignment at the left margin binds."""
+    text = source.text
+    pieces = text.split('"""')
+    if "'''" in text or not len(pieces) % 2:
+        code = "\n" + blanked(text, len(text))
+    else:
+        code = "\n" + '"'.join(pieces[::2])
+    names = _DEFINITIONS(code)
+    if DELETES in names:
+        deleted = re.findall(r"\w+", " ".join(re.findall(r"\ndel (.*)", code)))
+        names = sorted(set(names).difference(deleted))
+    return " ".join(names)
+
+
+def requests(source: Source, codebase: Codebase) -> list[str]:
+    """Return each import statement as words: the module, then the names taken from it."""
+    written = map(codebase.shared(_Requests).__getitem__, _STATEMENTS(source._lines))
+    package = source.package
+    return [_anchored(request, package) if request[0] == "." else request for request in written]
+
+
+class _Requests(dict[str, str]):
+    """By statement. Those repeat across a project, and one string for each is pickled once."""
+
+    def __init__(self, codebase: Codebase) -> None:
+        super().__init__()
+
+    def __missing__(self, statement: str) -> str:
+        words = statement.replace(",", " ").replace("(", " ").replace(")", " ").split()
+        is_usual = words[0] == "from" and words[2:3] == ["import"] and "as" not in words
+        if is_usual and statement.isascii():
+            del words[2], words[0]
+        else:
+            keyword = _KEYWORD(statement)
+            assert keyword
+            level, module, _, _ = origin_of(statement[: keyword.end()]) or (0, PLAIN, 0, 0)
+            words = ["." * level + module, *(n[0] for n in names_after(statement, keyword.end()))]
+        is_binding = is_usual and statement[0] == "f"
+        request = self[statement] = " ".join(words) + (BINDS if is_binding else "")
+        return request
+
+
+def _anchored(request: str, package: str) -> str:
+    if request[1:2] > "." and package:
+        return package + request
+    written, _, names = request.partition(" ")
+    module = written.lstrip(".")
+    return f"{absolute(len(written) - len(module), module, package) or PLAIN} {names}"

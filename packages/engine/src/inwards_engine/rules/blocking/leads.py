@@ -1,0 +1,161 @@
+"""Which names may lead to a blocking client, judged by text alone.
+
+Invariant: it may say yes wrongly, but never no. Its no saves parsing the file, and every file
+that the name would be followed into.
+"""
+
+from __future__ import annotations
+
+import re
+
+from inwards_engine.config.patterns import lineage
+from inwards_engine.rules.blocking.clients import Clients
+from inwards_engine.scan.chains import bound_target, chains_from, chains_in
+from inwards_engine.scan.scopes import bound_name
+from inwards_engine.scan.source import Source
+from inwards_engine.syntax.program import Program
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from inwards_engine.codebase import Codebase
+    from inwards_engine.syntax.nodes import Node
+    from inwards_engine.syntax.program import Reads
+
+_MAX_DEPTH = 40
+# A statement goes on while its lines are indented, or close a bracket.
+_STATEMENT = re.compile(r"\n(?=\w)(?:async )?(\w++) *+(\w*+).*+(?:\n(?![a-zA-Z_@]).*+)*+").finditer
+_ASSIGNED = re.compile(r"(\w++) *+(?::[^=\n]*+(?:=|\n)|=)|\bas ++(\w++)").findall
+_NO_VALUES = {"", "def", "class", "from", "import"}
+_COMPOUND = frozenset({"if", "elif", "else", "try", "except", "finally", "with", "for", "match"})
+
+
+class _Sketch:
+    """Where a module's own names may come from: imports, and the text of top-level statements."""
+
+    __slots__ = ("functions", "imports", "name", "values")
+
+    def __init__(self, source: Source) -> None:
+        self.name = source.module
+        # The name `*` holds the modules that are star-imported.
+        self.imports: dict[str, list[str]] = {}
+        self.values: dict[str, list[str]] = {}
+        self.functions: dict[str, list[str]] = {}
+        for imported in source.statements():
+            self.imports.setdefault(bound_name(imported), []).append(bound_target(imported))
+        has_global = "global " in source.text
+        for statement in _STATEMENT("\n" + source.text):
+            text, first, second = statement.group(0, 1, 2)
+            if first in _COMPOUND:
+                assigned = {name for pair in _ASSIGNED(text) for name in pair}
+                defined = re.findall(r"\bdef ++(\w++)", text)
+            else:
+                assigned = {second if first == "type" else first}
+                defined = [second] if text.startswith("\ndef") else []
+                if has_global:
+                    assigned.update(chains_in(" ".join(re.findall(r"global (.*)", text))))
+            for name in assigned - _NO_VALUES:
+                self.values.setdefault(name, []).append(text)
+            for name in defined:
+                self.functions.setdefault(name, []).append(text)
+
+
+class Leads:
+    """Get it with `codebase.shared(Leads)`."""
+
+    def __init__(self, codebase: Codebase) -> None:
+        self._codebase = codebase
+        self._program = codebase.shared(Program)
+        self._clients = codebase.shared(Clients)
+        self._sketches: dict[str, _Sketch] = {}
+        self._answers: dict[tuple[object, ...], tuple[bool, Reads]] = {}
+        self._depth = 0
+
+    def any_in(self, source: Source) -> bool:
+        """May a file make a blocking call, itself or through a helper?"""
+        # A pattern may name a built-in, or something that this very file defines.
+        if self._clients.has_patterns and any(
+            self._clients.knows(name)
+            for chain in chains_in(source.text)
+            for name in (chain, f"{source.module}.{chain}")
+        ):
+            return True
+        return any(
+            self._leads(name, True)
+            for imported in source.statements()
+            for _, name in chains_from(imported, source.text)
+        )
+
+    def any_of(self, node: Node, with_helpers: bool = False) -> bool:
+        """May a name in an expression be a client, its type or factory, or else a helper?"""
+        module = node.module
+        sketch = self._sketches.get(module.path) or self._sketch(
+            Source(module.path, module.name, module.package, module.text)
+        )
+        return self._text_leads(sketch, re.sub(r"[\s\\]*+\.\s*+", ".", node.text), with_helpers)
+
+    def _sketch(self, source: Source) -> _Sketch:
+        if source.path not in self._sketches:
+            self._sketches[source.path] = _Sketch(source)
+        return self._sketches[source.path]
+
+    def _mentions(self, sketch: _Sketch, text: str, with_helpers: bool) -> bool:
+        is_open = "*" in sketch.imports or self._clients.has_patterns
+        for chain in chains_in(text):
+            root = chain.partition(".")[0]
+            is_bound = root in sketch.imports or root in sketch.values or root in sketch.functions
+            if (is_bound or is_open) and (
+                self._clients.knows(chain) or self._member_leads(sketch, chain, with_helpers)
+            ):
+                return True
+        return False
+
+    def _once(self, key: tuple[object, ...], judge: Callable[[], bool]) -> bool:
+        """Judge once for each check, and note again the modules that were read for it."""
+        if key not in self._answers:
+            if self._depth > _MAX_DEPTH:
+                return True
+            self._answers[key] = (False, {})  # for a name that leads back to itself
+            self._depth += 1
+            self._answers[key] = self._program.tracked(judge)
+            self._depth -= 1
+        answer, reads = self._answers[key]
+        self._program.reads.update(reads)
+        return answer
+
+    def _leads(self, name: str, with_helpers: bool) -> bool:
+        return self._once((name, with_helpers), lambda: self._follow(name, with_helpers))
+
+    def _text_leads(self, sketch: _Sketch, text: str, with_helpers: bool) -> bool:
+        key = (sketch.name, text, with_helpers)
+        return self._once(key, lambda: self._mentions(sketch, text, with_helpers))
+
+    def _follow(self, name: str, with_helpers: bool) -> bool:
+        starts = lineage(name)
+        if any(map(self._clients.knows, starts)):
+            return True
+        home = ""
+        for start in starts:
+            if not self._program.is_module(start):
+                break
+            home = start
+        chain = name[len(home) + 1 :]
+        for file in self._codebase.index.files_of(home)[:1] if home and chain else ():
+            source = self._codebase.source(file)
+            root = chain.partition(".")[0]
+            is_inert = f"\nclass {root}(" in source.text or f"\nasync def {root}(" in source.text
+            return not is_inert and self._member_leads(self._sketch(source), chain, with_helpers)
+        return False
+
+    def _member_leads(self, sketch: _Sketch, chain: str, with_helpers: bool) -> bool:
+        root, dot, rest = chain.partition(".")
+        targets = [target + dot + rest for target in sketch.imports.get(root, ())]
+        targets += [f"{origin}.{chain}" for origin in sketch.imports.get("*", ())]
+        bodies = sketch.functions.get(root, ()) if with_helpers else ()
+        return (
+            any(map(self._clients.knows, lineage(f"{sketch.name}.{chain}")))
+            or any(self._leads(target, with_helpers) for target in targets)
+            or any(self._text_leads(sketch, t, with_helpers) for t in sketch.values.get(root, ()))
+            or any(self._text_leads(sketch, body, False) for body in bodies)
+        )

@@ -1,0 +1,248 @@
+import time
+
+from inwards_engine import Project
+from tests.rules_code.marks import assert_marks, table
+
+API = "shop/infrastructure/api.py"
+DB = "shop/infrastructure/db.py"
+OPTIONS = "[tool.inwards.rules.async-blocking]\n"
+
+ROWS = {
+    "session methods": """
+        from sqlalchemy.orm import Session
+        async def f(db: Session):
+            db.add(1)
+            db.bulk_save_objects([])  # !
+            await db.commit()  # !
+            db.execute(db.scalar(1)).scalars().all()  # !!
+            return [db.get(n) for n in (1, 2)]  # !
+    """,
+    "annotations": """
+        import typing as t
+        import sqlmodel
+        type Db = t.Annotated[sqlmodel.Session, 1]
+        async def f(a: Db, b: t.Optional[Db], c: "sqlmodel.Session | None", d: list[Db]):
+            a.exec(1)  # !
+            b.exec(1)  # !
+            c.exec(1)  # !
+            d.get(1)
+    """,
+    "engines": """
+        import sqlalchemy as sa
+        engine = sa.create_engine("x")
+        async def f(conn: sa.Connection):
+            engine.execution_options()
+            engine.connect()  # !
+            conn.execute(1)  # !
+            sa.create_engine("x")
+    """,
+    "redis": """
+        import redis
+        from redis import Redis, asyncio as aio
+        a = redis.from_url("x")
+        b = Redis.from_url("x")
+        c: Redis = make()
+        d = aio.Redis()
+        async def f():
+            a.get(1)  # !
+            b.get(1)  # !
+            c.get(1)  # !
+            a.pipeline()
+            await d.get(1)
+            Redis().ping()  # !
+    """,
+    "boto3": """
+        async def f():
+            import boto3
+            s3 = boto3.resource("s3")
+            s3.Bucket("b")
+            s3.get_paginator("x")
+            s3.create_bucket()  # !
+    """,
+    "drivers": """
+        import mysql.connector
+        from psycopg import AsyncConnection, connect
+        async def f():
+            with connect("x") as conn:  # !
+                conn.cursor().execute(1)  # !
+            mysql.connector.connect()  # !
+            await AsyncConnection.connect("x")
+    """,
+    "inner scopes": """
+        from redis import Redis
+        cache = Redis()
+        def outer(other: Redis):
+            cache.get(1)
+            async def inner():
+                other.get(1)  # !
+                def job():
+                    cache.get(1)
+                class Local:
+                    value = cache.get(1)
+                return lambda: cache.get(1)
+    """,
+    "hidden by a local": """
+        from redis import Redis
+        cache = Redis()
+        async def f(caches):
+            for cache in caches:
+                cache.get(1)
+        async def g():
+            cache = {}
+            cache.get(1)
+    """,
+    "rebound": """
+        from sqlalchemy.ext.asyncio import AsyncSession
+        from sqlalchemy.orm import Session
+        async def f(db: Session, either: Session | AsyncSession):
+            db.commit()  # !
+            db = AsyncSession()
+            await db.commit()
+            await either.commit()
+        async def g(db=None):
+            db = db or Session()
+            same = db
+            same.commit()  # !
+    """,
+    "set at start-up": """
+        import redis
+        cache = None
+        def start():
+            global cache
+            cache = redis.Redis()
+        async def f():
+            cache.get(1)  # !
+    """,
+    "a project class of the same name": {
+        DB: "class Session: ...\n",
+        API: "from .db import Session\nasync def f(db: Session):\n    db.commit()\n",
+    },
+    "imported aliases, clients and factories": {
+        DB: """
+            from typing import Annotated
+            import redis
+            from sqlalchemy.ext.asyncio import AsyncSession
+            from sqlalchemy.orm import Session, sessionmaker
+            SessionDep = Annotated[
+                Session, 1
+            ]
+            try:
+                cache = redis.Redis()
+            finally:
+                pass
+            Local = sessionmaker()
+            Remote = sessionmaker(class_=AsyncSession)
+        """,
+        "shop/infrastructure/__init__.py": "from .db import *\n",
+        API: """
+            from shop.infrastructure import SessionDep
+            async def f(session: SessionDep):
+                session.commit()  # !
+        """,
+        "shop/infrastructure/jobs.py": """
+            from . import db
+            async def f():
+                db.cache.get(1)  # !
+                with db.Local() as a, db.Local.begin() as b:
+                    a.commit()  # !
+                    b.commit()  # !
+                async with db.Remote() as c:
+                    await c.commit()
+        """,
+    },
+    "attributes of self": """
+        from redis import Redis
+        from sqlalchemy.orm import Session
+        class Store:
+            cache: Redis
+            def __init__(self, db: Session, rows: dict):
+                self.db = db
+                self.rows = rows
+            async def f(self):
+                self.db.commit()  # !
+                self.cache.get(1)  # !
+                self.rows.get(1)
+        class Other:
+            async def f(self):
+                await self.db.commit()
+    """,
+    "one hop": """
+        from sqlalchemy.orm import Session
+        def save(row, db):
+            db.commit()
+        def typed(db: Session):
+            db.commit()
+        def far(db):
+            save(1, db)
+        def rows(db):
+            yield db.query(1)
+        @cached
+        def wrapped(db):
+            db.commit()
+        async def f(db: Session, other):
+            save(1, db)  # !
+            save(db=db, row=1)  # !
+            typed(other)  # !
+            save(db, other)
+            far(db)
+            rows(db)
+            wrapped(db)
+            await typed(db)
+    """,
+    "a helper that needs no argument": {
+        DB: "import sqlite3\n\n\ndef count():\n    return sqlite3.connect('x')\n",
+        API: "from .db import count as n\nasync def f():\n    n().close()  # !\n",
+    },
+    "follow-modules": {
+        "options": OPTIONS + "follow-modules = []",
+        DB: "import sqlite3\ndef count():\n    sqlite3.connect('x')\n",
+        API: """
+            import sqlite3
+            from .db import count
+            def own():
+                sqlite3.connect("x")
+            async def f():
+                count()
+                own()  # !
+        """,
+    },
+    "patterns for project code and built-ins": {
+        "options": OPTIONS
+        + 'extend-blocking-types = ["shop.*.Db"]\nextend-blocking-calls = ["open", "*.render"]',
+        API: """
+            from .db import Db
+            async def f(db: Db):
+                db.anything()  # !
+        """,
+        "shop/infrastructure/a.py": "async def f():\n    open('x')  # !\n",
+        "shop/infrastructure/b.py": "def render(): ...\nasync def f():\n    render()  # !\n",
+    },
+    "check-tests": {
+        "options": OPTIONS + "check-tests = true",
+        "tests/test_a.py": "import sqlite3\nasync def f():\n    sqlite3.connect('x')  # !\n",
+    },
+    "long chains and circles": "import redis\na = b\nb = a\nr = redis.Redis()\n"
+    + "".join(f"n{n + 1} = n{n}\n" for n in range(1500))
+    + "async def f():\n    a.get()\n    n1500.get()\n    r"
+    + ".get()" * 1500
+    + "  # !\n",
+}
+
+
+@table(ROWS)
+def test_rows(check_shop, row):
+    assert_marks(check_shop, "INW013", row, API)
+
+
+def test_a_resident_project_follows_the_helper(shop, monkeypatch):
+    shop.configure('[tool.inwards.rules]\nextend-select = ["INW013"]\n')
+    shop.write(
+        {DB: "def count(): ...\n", API: "from .db import count\nasync def f():\n    count()"}
+    )
+    later = time.time_ns() + 10**10
+    monkeypatch.setattr(time, "time_ns", lambda: later)
+    project = Project(shop.root / "pyproject.toml")
+    assert project.check().findings == []
+    shop.write({DB: "import sqlite3\ndef count():\n    sqlite3.connect('x')\n"})
+    [found] = project.check([API]).findings
+    assert found.message.endswith('"sqlite3.connect" uses a synchronous database driver.')
