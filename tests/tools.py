@@ -24,9 +24,12 @@ CORPORA = {
 }
 
 
+def uv_program():
+    return os.environ.get("UV") or shutil.which("uv")
+
+
 def uv(*arguments, **options):
-    program = os.environ.get("UV") or shutil.which("uv")
-    return subprocess.run([program, "--no-config", "-q", *arguments], check=True, **options)
+    return subprocess.run([uv_program(), "--no-config", "-q", *arguments], check=True, **options)
 
 
 def installed(name, install):

@@ -1,6 +1,7 @@
 """The scanner finds exactly the imports that `ast` finds."""
 
 import ast
+import os
 import shutil
 import subprocess
 import sys
@@ -163,8 +164,8 @@ def test_part_of_the_standard_library():
 @pytest.mark.external
 @pytest.mark.parametrize("name", ["stdlib", "django", "sympy", "homeassistant"])
 def test_real_package(name):
-    python = shutil.which("python3.15") or shutil.which("python3.14")
-    assert python, "Home Assistant parses only under Python 3.14 or newer"
+    python = os.environ.get("INWARDS_NEWEST_PYTHON") or shutil.which("python3.15")
+    assert python, "set INWARDS_NEWEST_PYTHON to Python 3.14 or newer, which Home Assistant needs"
     ask = [python, "-c", "import sysconfig; print(sysconfig.get_path('stdlib'))"]
     folder = (
         subprocess.check_output(ask, text=True).strip() if name == "stdlib" else tools.corpus(name)

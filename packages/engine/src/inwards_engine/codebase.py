@@ -61,8 +61,10 @@ class Codebase:
         self.documents: list[str] = []
         self.is_edit = False
         self.progress: Callable[[int, int], None] | None = None
+        self.is_resident = memory is not None
         self._memory = memory
         self._facts: dict[str, Facts] = {}
+        self._forgotten = 0
         self._sources: dict[str, Source] = {}
         self._shared: dict[object, Any] = {}
         self._tree: Tree | None = None
@@ -115,7 +117,9 @@ class Codebase:
 
     def fact(self, extractor: Callable[[Source, Codebase], Fact], file: File) -> Fact:
         facts = self._facts.get(file.path)
-        if facts is None or extractor not in facts:
+        if facts is None:
+            facts = self._facts[file.path] = self._kept_facts(file.path)
+        if extractor not in facts:
             facts = self.gather([file], extractor)[0]
         fact: Fact = facts[extractor]
         return fact
@@ -124,6 +128,7 @@ class Codebase:
         """Return each file's facts by extractor, reading only what is not known, on every core."""
         known = self._facts
         wanted = set(extractors)
+        forgotten = self._forgotten
         missing = []
         for file in files:
             facts = known.get(file.path)
@@ -137,6 +142,9 @@ class Codebase:
             _ = self.tree
         results = parallel_map(partial(self._extract, extractors), missing, progress=self.progress)
         self._note(extractors, missing, results)
+        if self._forgotten != forgotten:
+            # Reading showed that a folder has changed, which voids some of what was recalled.
+            return self.gather(files, *extractors)
         return [known[file.path] for file in files]
 
     def gather_all(self, *extractors: Extractor) -> list[Facts]:
@@ -187,11 +195,6 @@ class Codebase:
                 older = kept[2] if kept and kept[0] == stamp else {}
                 memory.facts[file.path] = (stamp, mentions, older | fresh)
 
-    def drop_facts(self, file: File) -> None:
-        """Have a file's facts checked against the memory again, after more of the tree was seen."""
-        if self._memory and file.path not in self._memory.facts:
-            self._facts.pop(file.path, None)
-
     def _kept_facts(self, path: str) -> Facts:
         kept = self._memory.facts.get(path) if self._memory else None
         if kept is None or path in self.contents or self._is_overlaid(path, kept[1]):
@@ -237,6 +240,8 @@ class Codebase:
         facts = self._memory.facts
         for path in [path for path, kept in facts.items() if _is_reached(path, kept[1], reach)]:
             del facts[path]
+            self._facts.pop(path, None)
+        self._forgotten += 1
 
 
 def _is_reached(path: str, mentions: str, reach: tuple[str, str]) -> bool:

@@ -60,19 +60,28 @@ def split_new(
             cycles.append(identity)
         else:
             left[identity] = left.get(identity, 0) + 1
-    known_links = [cycle_links(subject) for _, _, subject in cycles]
-    accepted = set().union(*known_links)
-    live: set[tuple[str, str, str]] = set()
+    known_links = [_by_graph(subject) for _, _, subject in cycles]
+    accepted: dict[str, set[str]] = {}
+    live: dict[str, set[str]] = {}
+    for graph, links in known_links:
+        accepted.setdefault(graph, set()).update(links)
     new: list[Finding] = []
     old: list[Finding] = []
     for finding in findings:
         if is_linked(finding.code, finding.subject):
-            links = cycle_links(finding.subject)
-            live |= links
-            is_old = links <= accepted
+            graph, links = _by_graph(finding.subject)
+            live.setdefault(graph, set()).update(links)
+            is_old = graph in accepted and accepted[graph].issuperset(links)
         elif is_old := left.get(finding.identity, 0) > 0:
             left[finding.identity] -= 1
         (old if is_old else new).append(finding)
     gone = [identity for identity, count in left.items() for _ in range(count)]
-    gone += [c for c, links in zip(cycles, known_links, strict=True) if links.isdisjoint(live)]
+    for cycle, (graph, links) in zip(cycles, known_links, strict=True):
+        if live.get(graph, set()).isdisjoint(links):
+            gone.append(cycle)
     return new, old, gone
+
+
+def _by_graph(subject: str) -> tuple[str, list[str]]:
+    graph, *links = subject.split("\n")
+    return graph, links

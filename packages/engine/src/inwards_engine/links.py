@@ -40,6 +40,7 @@ class ImportGraph:
         self._index = codebase.index
         self._links: dict[str, Links] = {}
         self._is_complete = False
+        self._looked_at: set[str] = set()
         # What a head leads to, for the heads whose list of names cannot matter.
         self._by_head: dict[str, list[str]] = {}
         self._by_relative_head: dict[str, dict[str, list[str]]] = {}
@@ -62,11 +63,14 @@ class ImportGraph:
         if module not in self._links and not self._is_complete:
             found: Links = {}
             for file in self._index.files_of(module):
-                # Looking at a target's folders shows whether kept links have gone stale.
-                for target in self._codebase.fact(links_of, file):
-                    self._index.find(target)
-                self._codebase.drop_facts(file)
-                found = _merged(found, self._codebase.fact(links_of, file))
+                own = self._codebase.fact(links_of, file)
+                if self._codebase.is_resident:
+                    # Looking at the targets' folders shows whether kept links have gone stale.
+                    for target in own.keys() - self._looked_at:
+                        self._index.importable_in(target)
+                    self._looked_at.update(own)
+                    own = self._codebase.fact(links_of, file)
+                found = _merged(found, own) if found else own
             self._links[module] = found
         return self._links.get(module) or {}
 

@@ -27,6 +27,7 @@ class _Modules:
     def __init__(self, codebase: Codebase) -> None:
         self.codebase = codebase
         self.graph = codebase.shared(ImportGraph)
+        self._successors: dict[str, list[str]] = {}
         self._layers = None if codebase.config.contexts.entries else codebase.config.layers
 
     def node_of(self, module: str) -> str | None:
@@ -35,11 +36,19 @@ class _Modules:
     def modules_of(self, node: str) -> list[str]:
         return [node]
 
+    def counts(self, module: str) -> bool:
+        return not (self._layers and self._layers.all) or module in self._layers.owners
+
     def successors(self, node: str) -> list[str]:
+        if node not in self._successors:
+            self._successors[node] = self._find_successors(node)
+        return self._successors[node]
+
+    def _find_successors(self, node: str) -> list[str]:
         links = self.graph.links(node)
-        if not links or (self._layers and self._layers.all and not self._layers.of(node)):
-            return []
-        return [target for target, kinds in links.items() if kinds & RUNS]
+        return (
+            [t for t, kinds in links.items() if kinds & RUNS] if links and self.counts(node) else []
+        )
 
 
 class _Contexts(_Modules):
@@ -53,7 +62,6 @@ class _Contexts(_Modules):
         self._in_no_context: set[str] = set()
         self._homes: dict[str, list[str]] = {}
         self._members: dict[str, list[str]] = {}
-        self._successors: dict[str, list[str]] = {}
         if codebase.named is None:
             for module in self.graph.all():
                 if node := self.node_of(module):
@@ -77,20 +85,16 @@ class _Contexts(_Modules):
             self._members[node] = sorted(m for m in modules if self.node_of(m) == node)
         return self._members[node]
 
-    def successors(self, node: str) -> list[str]:
-        if node not in self._successors:
-            links = list(map(self.graph.links, self.modules_of(node)))
-            targets = set().union(*links) - self._in_no_context
-            self._successors[node] = list(
-                {
-                    other
-                    for target in targets
-                    if (other := self.node_of(target))
-                    and other != node
-                    and any(own.get(target, 0) & RUNS for own in links)
-                }
-            )
-        return self._successors[node]
+    def _find_successors(self, node: str) -> list[str]:
+        links = list(map(self.graph.links, self.modules_of(node)))
+        others = {
+            other
+            for target in set().union(*links) - self._in_no_context
+            if (other := self.node_of(target))
+            and other != node
+            and any(own.get(target, 0) & RUNS for own in links)
+        }
+        return list(others)
 
 
 def check_project(codebase: Codebase) -> Iterator[Finding]:
@@ -104,18 +108,13 @@ def check_project(codebase: Codebase) -> Iterator[Finding]:
         yield from check(_Contexts(codebase))
 
 
-def _groups(view: _Modules, starts: list[str]) -> Iterator[dict[str, list[str]]]:
-    """Yield each cyclic group, as the successors of its members within it."""
-    for group in cyclic_groups(starts, view.successors):
-        members = set(group)
-        yield {node: [n for n in view.successors(node) if n in members] for node in group}
-
-
 def _whole(view: _Modules) -> Iterator[Finding]:
-    """One finding for each group."""
+    """One finding for each strongly connected group."""
     # Only what something imports can lie on a cycle.
     imported = view.graph.all().keys() & set().union(*view.graph.all().values())
-    for group in _groups(view, sorted({node for node in map(view.node_of, imported) if node})):
+    starts = {node for node in map(view.node_of, imported) if node}
+    for members in map(set, cyclic_groups(starts, view.successors)):
+        group = {node: members.intersection(view.successors(node)) for node in members}
         first = min(group)
         path = shortest_path([first], group.__getitem__, first.__eq__)
         assert path
@@ -125,19 +124,30 @@ def _whole(view: _Modules) -> Iterator[Finding]:
 
 def _through_named(view: _Modules) -> Iterator[Finding]:
     """One finding for each link of an edited file that lies on a cycle."""
-    modules = {file.module: view.node_of(file.module) for file in view.codebase.checked}
-    heads_of = {
-        module: {view.node_of(t) for t, kinds in view.graph.links(module).items() if kinds & RUNS}
-        for module in modules
-    }
-    starts = [node for m, node in modules.items() if node and heads_of[m] - {node, None}]
-    for group in _groups(view, starts):
-        for module, tail in modules.items():
-            for head in sorted(heads_of[module].intersection(group.get(tail or "", ())), key=str):
-                assert tail
-                assert head
-                back = shortest_path([head], group.__getitem__, tail.__eq__) or []
-                yield from _reported(view, [module], [tail, *back], [(tail, head)], len(group))
+    for module in dict.fromkeys(file.module for file in view.codebase.checked):
+        tail = view.node_of(module)
+        if tail and view.counts(module):
+            links = view.graph.links(module)
+            heads = {view.node_of(target) for target, kinds in links.items() if kinds & RUNS}
+            for path in _cycles_from(tail, sorted(filter(None, heads - {tail})), view):
+                yield from _reported(view, [module], path, [(tail, path[1])], 0)
+
+
+def _cycles_from(tail: str, heads: list[str], view: _Modules) -> Iterator[list[str]]:
+    # What a failed search has seen cannot lead back, so no later one goes there.
+    hopeless: set[str] = set()
+    seen: list[str] = []
+
+    def successors(node: str) -> set[str]:
+        seen.append(node)
+        return set(view.successors(node)) - hopeless
+
+    for head in heads:
+        seen.clear()
+        if back := shortest_path([head], successors, tail.__eq__):
+            yield [tail, *back]
+        else:
+            hopeless.update(seen)
 
 
 def _reported(
