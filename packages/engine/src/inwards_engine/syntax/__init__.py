@@ -24,6 +24,7 @@ A rule filters by text, opens the file, jumps to the nodes it cares about, and r
 | `program` | `Program`: opens files, and `resolve` gives the `Symbol` of a name across them |
 | `types` | `annotation` through wrappers, strings and aliases; `lineage` of base classes |
 | `values` | `constant`, `items` and `entries`: literals, through the names that hold them |
+| `statements` | Clauses, the `except`s round a node, and whether a block always raises |
 | `facts` | `FileFact`, `FileRule`: per-file results, kept until a file that they read changes |
 | `names` | `NamePatterns` (dotted names with `*` and `?`), and `patterns`, their option |
 

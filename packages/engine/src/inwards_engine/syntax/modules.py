@@ -140,6 +140,20 @@ class Module:
             return path
         return path[::-1]
 
+    def node_at(self, start: int, end: int) -> Node:
+        """Return the smallest named node that holds a span of bytes."""
+        return Node(self, self.root.raw.named_descendant_for_byte_range(start, end))
+
+    def matches(self, pattern: re.Pattern[str]) -> list[Node]:
+        """Return the smallest named node round each match of a pattern in the text."""
+        found = []
+        offset = known = 0
+        for match in pattern.finditer(self.text):
+            offset += len(self.text[known : match.start()].encode(errors="replace"))
+            known = match.start()
+            found.append(self.node_at(offset, offset + len(match[0].encode(errors="replace"))))
+        return found
+
     def words(self, *words: str, within: Node = ABSENT) -> list[Node]:
         """Return the identifiers and keywords that are one of `words`, in order.
 

@@ -35,6 +35,19 @@ class NamePatterns:
         return any(map(self.__contains__, symbol.names))
 
 
+class Entry(str):
+    """A string of an option that knows its key, for a finding about it."""
+
+    __slots__ = ("at",)
+    at: Key
+
+    @classmethod
+    def read(cls, text: str, at: Key) -> Entry:
+        entry = cls(text)
+        entry.at = at
+        return entry
+
+
 def _regex_of(text: str) -> str:
     first, *others = (re.escape(part).replace(r"\?", ".") for part in text.split("*"))
     # Atomic groups keep a pattern with many stars from backtracking.

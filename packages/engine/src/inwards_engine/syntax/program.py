@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from inwards_engine.codebase import Codebase
     from inwards_engine.index import File
     from inwards_engine.scan.source import Source
-    from inwards_engine.syntax.nodes import Node
+    from inwards_engine.syntax.nodes import Node, Reference
     from inwards_engine.syntax.scopes import Binding
 
     Result = TypeVar("Result")
@@ -121,11 +121,17 @@ class Program:
         """Return a module of the project that has source, or else a stub."""
         if not self.is_module(name) or name not in self._files:
             return None
-        if name not in self._modules:
-            file, version = self._files[name], self._versions[name]
-            kept = version and Module.kept(file.path, file.module, version[1])
-            self._modules[name] = kept or Module.of(self.codebase.source(file))
-        return self._modules[name]
+        return self._load(self._files[name])
+
+    def node_at(self, reference: Reference) -> Node:
+        file = self.codebase.index.file_at(reference[0])
+        return self._load(file).node_at(*reference[1:]) if file else ABSENT
+
+    def _load(self, file: File) -> Module:
+        if file.path not in self._modules:
+            kept = Module.kept(file.path, file.module, self.codebase.fact(digest, file))
+            self._modules[file.path] = kept or Module.of(self.codebase.source(file))
+        return self._modules[file.path]
 
     def _version(self, name: str) -> Version:
         if name not in self._versions:

@@ -1,0 +1,1 @@
+"""The parts of INW012: which functions are endpoints, how big they are, and what they call."""

@@ -1,0 +1,185 @@
+"""The endpoints of a file, in FastAPI, Flask, Litestar and Django."""
+
+from __future__ import annotations
+
+import re
+
+from inwards_engine.rules.fastapi.owners import owner_of
+from inwards_engine.rules.fastapi.routes import VERBS, has_route_decorator, operations_in
+from inwards_engine.syntax.names import NamePatterns
+from inwards_engine.syntax.nodes import ABSENT, FUNCTION
+from inwards_engine.syntax.program import Symbol
+from inwards_engine.syntax.types import annotation, lineage
+from inwards_engine.syntax.values import items, text_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from inwards_engine.codebase import Codebase
+    from inwards_engine.syntax.modules import Module
+    from inwards_engine.syntax.nodes import Node
+    from inwards_engine.syntax.program import Program
+
+    # A function, and the paths that it serves as far as they can be read.
+    Found = tuple[Node, list[str | None]]
+
+FRAMEWORKS = ("fastapi", "flask", "litestar", "django")
+_ACTIONS = (*VERBS, "list", "create", "retrieve", "update", "partial_update", "destroy")
+_VIEW_METHOD = re.compile(rf"def (?:{'|'.join(_ACTIONS)}|dispatch_request) *+\(")
+_FLASK_DECORATOR = re.compile(r"@ *+(?:\w++\.)++(?:route|get|post|put|patch|delete) *+\(")
+_FLASK_OWNERS = NamePatterns(["flask.Flask", "flask.app.Flask", "flask.*Blueprint"])
+_LITESTAR = ("get", "post", "put", "patch", "delete", "head", "route", "HTTPRouteHandler")
+_DECORATORS = {
+    "litestar": [
+        f"litestar.{at}{name}" for at in ("", "handlers.", "handlers.*.") for name in _LITESTAR
+    ],
+    "django": ["rest_framework.decorators.api_view", "rest_framework.decorators.action"],
+}
+# By framework: base classes, and the methods that are endpoints below them.
+_VIEWS = (
+    ("flask", ["flask.views.MethodView"], VERBS),
+    ("flask", ["flask.views.View", "flask.views.MethodView"], ("dispatch_request",)),
+    (
+        "django",
+        ["django.views.*", *(f"rest_framework.{m}.*" for m in ("views", "generics", "viewsets"))],
+        _ACTIONS,
+    ),
+)
+# By the name that is called: its framework, the packages that it must be from (a method may be
+# anyone's), and the keywords of its path and of its handler, with the handler's position.
+_REGISTRARS = {
+    "add_api_route": ("fastapi", (), "path", "endpoint", 1),
+    "APIRoute": ("fastapi", ("fastapi.",), "path", "endpoint", 1),
+    "Route": ("fastapi", ("starlette.", "fastapi."), "path", "endpoint", 1),
+    "add_url_rule": ("flask", (), "rule", "view_func", 2),
+    "path": ("django", ("django.urls.",), "route", "view", 1),
+    "re_path": ("django", ("django.urls.",), "route", "view", 1),
+}
+_MAY_REGISTER = re.compile(r"add_(?:api_route|url_rule)|Route\b|django(?:\.urls| import)").search
+
+
+class Endpoint:
+    """`at` is where a handler of another module is registered, and absent for the file's own."""
+
+    __slots__ = ("at", "function", "paths")
+
+    def __init__(self, function: Node, at: Node) -> None:
+        self.function = function
+        self.at = at
+        self.paths: list[str] = []
+
+
+class Finder:
+    """Get it with `codebase.shared(Finder)`."""
+
+    __slots__ = ("_decorators", "_frameworks", "_has_plain_views", "_is_open", "_views")
+
+    def __init__(self, codebase: Codebase) -> None:
+        options = codebase.config.options("INW012")
+        self._frameworks = frameworks = options["frameworks"]
+        known = [name for framework in frameworks for name in _DECORATORS.get(framework, ())]
+        self._decorators = NamePatterns(known + options["decorators"])
+        self._is_open = bool(options["decorators"])
+        self._views = [(NamePatterns(b), names) for f, b, names in _VIEWS if f in frameworks]
+        if options["base-classes"]:
+            self._views.append((NamePatterns(options["base-classes"]), _ACTIONS))
+        self._has_plain_views = "django" in frameworks and options["modules"] is not None
+
+    def may_hold_any(self, text: str) -> bool:
+        return bool(
+            has_route_decorator(text)
+            or _FLASK_DECORATOR.search(text)
+            or self._may_be_decorated(text)
+            or (self._views and _VIEW_METHOD.search(text))
+            or _MAY_REGISTER(text)
+            or (self._has_plain_views and "request" in text)
+        )
+
+    def endpoints(self, module: Module, program: Program) -> dict[Node, Endpoint]:
+        """Return those that a file defines or registers, by function."""
+        found = self._own(module, program)
+        homes: dict[str, dict[Node, Endpoint]] = {}
+        for at, (function, paths) in self._registered(module, program):
+            home = function.module
+            if home.path != module.path:
+                if home.path not in homes:
+                    homes[home.path] = self._own(home, program)
+                if function not in homes[home.path]:
+                    found.setdefault(function, Endpoint(function, at)).paths += filter(None, paths)
+        return found
+
+    def _own(self, module: Module, program: Program) -> dict[Node, Endpoint]:
+        found: dict[Node, Endpoint] = {}
+        registered = [pair for _, pair in self._registered(module, program)]
+        for function, paths in [*self._marked(module, program), *registered]:
+            if function.module.path == module.path:
+                found.setdefault(function, Endpoint(function, ABSENT)).paths += filter(None, paths)
+        return found
+
+    def _may_be_decorated(self, text: str) -> bool:
+        return "@" in text and (self._is_open or "litestar" in text or "rest_framework" in text)
+
+    def _marked(self, module: Module, program: Program) -> Iterator[Found]:
+        if "fastapi" in self._frameworks and has_route_decorator(module.text):
+            for operation in operations_in(module, program):
+                route = operation.route
+                yield operation.function, [route.path, route.owner.settings.prefix]
+        for decorator in module.matches(_FLASK_DECORATOR) if "flask" in self._frameworks else ():
+            if decorator.kind == "decorator" and _is_flask_route(decorator.first, program):
+                yield from _decorated(decorator, program)
+        for function in module.definitions("def") if self._may_be_decorated(module.text) else ():
+            for decorator in function.decorators:
+                if self._decorators.matches(program.callee(decorator.first)):
+                    yield from _decorated(decorator, program)
+        yield from self._view_methods(module, program)
+        for statement in module.root.children if self._has_plain_views else ():
+            parameters = statement.definition.parameters
+            if parameters and parameters[0].name == "request":
+                yield statement.definition, []
+
+    def _view_methods(self, module: Module, program: Program) -> Iterator[Found]:
+        for method in module.matches(_VIEW_METHOD) if self._views else ():
+            round_it = (n for n in method.ancestors() if n.kind in (FUNCTION, "class_definition"))
+            class_ = next(round_it, ABSENT)
+            if method.kind == FUNCTION and class_.field("superclasses"):
+                bases = lineage(Symbol.defined_by(class_), program)[1:]
+                if any(method.name in n and any(map(b.matches, bases)) for b, n in self._views):
+                    yield method, []
+
+    def _registered(self, module: Module, program: Program) -> Iterator[tuple[Node, Found]]:
+        if not _MAY_REGISTER(module.text):
+            return
+        for name, (framework, packages, path, handler, position) in _REGISTRARS.items():
+            for call in module.calls_to(name) if framework in self._frameworks else ():
+                if not packages or program.callee(call).name.startswith(packages):
+                    argument = call.arguments.get(handler, position)
+                    if function := program.resolve(argument).function:
+                        yield argument, (function, [text_of(call.arguments.get(path, 0), program)])
+
+
+def _decorated(decorator: Node, program: Program) -> Iterator[Found]:
+    function, arguments = decorator.parent.definition, decorator.first.arguments
+    written = arguments.get("path", 0) or arguments.get("rule") or arguments.get("url_path")
+    if function.kind == FUNCTION:
+        yield function, [text_of(path, program) for path in items(written, program) or [written]]
+
+
+def _is_flask_route(call: Node, program: Program) -> bool:
+    receiver = call.field("function").field("object")
+    symbol = program.resolve(receiver)
+    for binding in () if symbol.rest else symbol.bindings:
+        maker = program.callee(binding.value)
+        declared = binding.annotation or maker.function.field("return_type")
+        classes = [maker, *annotation(declared, program).symbols]
+        if any(_FLASK_OWNERS.matches(base) for one in classes for base in lineage(one, program)):
+            return True
+    # An imported name of unknown make counts where Flask is about, if it is given a path.
+    root = receiver.dotted()[0]
+    texts = [call.module.text, *(binding.node.module.text for binding in symbol.bindings)]
+    return (
+        any(binding.kind == "import" for binding in call.module.bindings(root.text, root))
+        and any("flask" in text for text in texts)
+        and (text_of(call.arguments.get("rule", 0), program) or "").startswith("/")
+        and not owner_of(receiver, program)
+    )

@@ -1,0 +1,124 @@
+"""FAPI001: a route leaves out something that its entry in the OpenAPI schema needs."""
+
+from __future__ import annotations
+
+from inwards_engine.config.specs import Array, Choice, Either, Flag
+from inwards_engine.findings import Finding
+from inwards_engine.rules.fastapi.graph import Graph
+from inwards_engine.rules.fastapi.routes import VERBS, operations
+from inwards_engine.rules.fastapi.statuses import response_classes, status_of
+from inwards_engine.rules.fastapi.wiring import WIRING
+from inwards_engine.syntax.facts import FileFact
+from inwards_engine.syntax.nodes import ABSENT
+from inwards_engine.syntax.types import annotation
+from inwards_engine.syntax.values import entries, text_of, value_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from inwards_engine.codebase import Codebase
+    from inwards_engine.config.specs import Values
+    from inwards_engine.rules.fastapi.model import Route
+    from inwards_engine.rules.fastapi.routes import Operation
+    from inwards_engine.scan.source import Source
+    from inwards_engine.syntax.program import Program
+
+    # What is missing, and the step that adds it.
+    Gaps = dict[str, str]
+
+
+def _some_of(values: tuple[str, ...], doc: str, default: list[str]) -> Either:
+    return Either(Array(Choice(*values), unique=True), Choice(False), doc=doc, default=default)
+
+
+OPTIONS = {
+    "require-summary": Choice(
+        "summary-or-docstring",
+        "summary",
+        False,
+        doc="What must describe a route.",
+        default="summary-or-docstring",
+    ),
+    "require-response-model": Flag("Ask for response_model= or a return annotation.", True),
+    "require-status-code": _some_of(VERBS, "Methods that need status_code=.", ["post", "delete"]),
+    "require-response-fields": _some_of(
+        ("description", "model", "content"), "Keys of each entry of responses=.", ["description"]
+    ),
+    "require-tags": Flag("Ask for tags=, on the route or above it.", False),
+    "require-operation-id": Flag("Ask for operation_id=.", False),
+}
+_MODEL, _TAGS = "a response model", "tags"
+_WITHOUT_BODY = (204, 205, 304)
+
+
+def _read_gaps(source: Source, program: Program) -> list[tuple[Route, Gaps]]:
+    switch = program.codebase.config.switches["FAPI001"]
+    found = [
+        (operation.route, dict(_gaps(operation, switch.options, program)))
+        for operation in (operations(source, program) if switch.reports_in(source.module) else ())
+        if not operation.arguments.is_open and operation.route.settings.is_hidden is False
+    ]
+    return [pair for pair in found if pair[1]]
+
+
+def _gaps(operation: Operation, options: Values, program: Program) -> Iterator[tuple[str, str]]:
+    route, get = operation.route, operation.arguments.get
+    if (mode := options["require-summary"]) and not get("summary"):
+        has_docstring = next(iter(operation.function.statements), ABSENT).is_docstring
+        if mode == "summary":
+            yield "a summary", "Add summary= with one line on what the route does."
+        elif not has_docstring and not get("description"):
+            yield "a summary", "Say what the route does, in a docstring or in summary=."
+    if options["require-response-model"] and not _has_model(operation, program):
+        yield _MODEL, "Annotate what the function returns, or pass response_model=."
+    needy = options["require-status-code"] or ()
+    if not get("status_code") and any(method.lower() in needy for method in route.methods or ()):
+        yield "a status code", "Add status_code= with the code that it answers with today."
+    for pair in value_of(get("responses"), program).children:
+        fields = entries(pair.field("value"), program) if pair.kind == "pair" else None
+        names = [text_of(name, program) for name, _ in fields or ()]
+        code = status_of(key := pair.field("key"), program) or text_of(key, program) or key.text
+        for name in options["require-response-fields"] or ():
+            if fields is not None and None not in names and name not in names:
+                yield f'"{name}" for response {code}', f'Add "{name}" to responses[{key.text}].'
+    if options["require-tags"] and not route.settings.has_tags:
+        yield _TAGS, "Add tags= to the route, its router, or the call that includes that."
+    if options["require-operation-id"] and not get("operation_id"):
+        yield "an operation id", "Add operation_id= with a name that no other route has."
+
+
+def _has_model(operation: Operation, program: Program) -> bool:
+    get = operation.arguments.get
+    if get("response_model") or not operation.route.settings.is_json:
+        return True
+    if get("status_code") and status_of(get("status_code"), program) in (None, *_WITHOUT_BODY):
+        return True
+    returned = operation.function.field("return_type")
+    symbols = annotation(returned, program).symbols
+    return bool(returned) and not (len(symbols) == 1 and response_classes(symbols[0], program))
+
+
+_GAPS = FileFact(_read_gaps)
+EXTRACTORS = (*_GAPS.extractors, *WIRING.extractors)
+
+
+def check_project(codebase: Codebase) -> Iterator[Finding]:
+    for routes in _GAPS.over(codebase, codebase.checked):
+        graph = codebase.shared(Graph)
+        for route, own_gaps in routes:
+            above = graph.above(route.owner).settings
+            supplied = {
+                _TAGS: any(settings.has_tags is not False for settings in above),
+                _MODEL: not all(settings.is_json for settings in above),
+            }
+            gaps = {gap: step for gap, step in own_gaps.items() if not supplied.get(gap)}
+            if gaps and graph.is_shown(route):
+                yield Finding(
+                    "FAPI001",
+                    route.place,
+                    route.function,
+                    f"Route {route} lacks {', '.join(gaps)}.",
+                    "Complete the route's entry in the OpenAPI schema.",
+                    list(gaps.values()),
+                )

@@ -1,0 +1,118 @@
+"""Which apps and routers include which, across the whole project."""
+
+from __future__ import annotations
+
+from inwards_engine.rules.fastapi.model import FACTORY, MOUNT, Inclusion, Settings
+from inwards_engine.rules.fastapi.wiring import WIRING
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from inwards_engine.codebase import Codebase
+    from inwards_engine.rules.fastapi.model import Owner, Route
+    from inwards_engine.syntax.nodes import Reference
+
+
+class Above:
+    """All that includes an owner, at any height, with the owner itself. Mounts pass nothing down.
+
+    Where there are several ways up, whatever one of them sets counts as set.
+    """
+
+    __slots__ = ("apps", "is_shown", "settings")
+
+    def __init__(self) -> None:
+        self.apps: list[Owner] = []
+        self.settings: list[Settings] = []
+        # Is there a way up on which nothing may hide its routes from the schema?
+        self.is_shown = False
+
+
+class Graph:
+    """Get it with `codebase.shared(Graph)`. The dictionaries go by an owner's key."""
+
+    __slots__ = ("_above", "handlers", "inward", "outward", "owners", "unresolved")
+
+    def __init__(self, codebase: Codebase) -> None:
+        self.owners: dict[str, Owner] = {}
+        self.outward: dict[str, list[Inclusion]] = {}
+        self.inward: dict[str, list[Inclusion]] = {}
+        self.unresolved: list[Inclusion] = []
+        self.handlers: dict[str, list[tuple[Reference, Reference]]] = {}
+        self._above: dict[str, Above] = {}
+        for inclusions, handlers in WIRING.over(codebase, codebase.files):
+            for inclusion in inclusions:
+                self._link(inclusion)
+            for app, caught, handler in handlers:
+                self.handlers.setdefault(app.key, []).append((caught, handler))
+
+    def _link(self, inclusion: Inclusion) -> None:
+        if inclusion.child is None:
+            self.unresolved.append(inclusion)
+            return
+        self.add(inclusion.child)
+        self.inward.setdefault(inclusion.child.key, []).append(inclusion)
+        if inclusion.parent:
+            self.add(inclusion.parent)
+            self.outward.setdefault(inclusion.parent.key, []).append(inclusion)
+
+    def add(self, owner: Owner) -> None:
+        """Make an owner known. What its factory built is part of it, and comes first."""
+        if owner.key not in self.owners:
+            self.owners[owner.key] = owner
+            if owner.source and owner.source.key != owner.key:
+                settings = Settings()
+                settings.prefix, settings.has_tags, settings.responses = "", False, frozenset()
+                self._link(Inclusion(FACTORY, owner, owner.source, owner.place, settings))
+                self._above.clear()
+
+    def includers(self, owner: Owner) -> list[Inclusion]:
+        return [edge for edge in self.inward.get(owner.key, ()) if edge.kind != MOUNT]
+
+    def reached(self, starts: Iterable[Owner]) -> set[str]:
+        found = list(starts)
+        for owner in found:
+            self.add(owner)
+        keys = {owner.key for owner in found}
+        for owner in found:
+            for edge in self.outward.get(owner.key, ()):
+                if edge.child and edge.child.key not in keys:
+                    keys.add(edge.child.key)
+                    found.append(edge.child)
+        return keys
+
+    def above(self, owner: Owner) -> Above:
+        if owner.key not in self._above:
+            above = self._above[owner.key] = Above()
+            for member in self._upwards(owner, only_shown=False):
+                edges = self.includers(member)
+                above.settings += [member.settings, *(edge.settings for edge in edges)]
+                is_loose = not edges and not member.is_app and bool(self.unresolved)
+                if is_loose or any(edge.parent is None for edge in edges):
+                    above.settings.append(Settings())
+                app: Owner | None = member
+                while app and app.is_app:
+                    above.apps.append(app)
+                    app = app.source
+            above.is_shown = any(map(self._is_shown_top, self._upwards(owner, only_shown=True)))
+        return self._above[owner.key]
+
+    def is_shown(self, route: Route) -> bool:
+        return route.settings.is_hidden is False and self.above(route.owner).is_shown
+
+    def _is_shown_top(self, owner: Owner) -> bool:
+        edges = self.includers(owner)
+        return owner.settings.is_hidden is False and (
+            not edges or any(not e.parent and e.settings.is_hidden is False for e in edges)
+        )
+
+    def _upwards(self, owner: Owner, only_shown: bool) -> list[Owner]:
+        found, seen = [owner], {owner.key}
+        for member in found:
+            for edge in self.includers(member):
+                is_open = member.settings.is_hidden is False and edge.settings.is_hidden is False
+                if edge.parent and edge.parent.key not in seen and (is_open or not only_shown):
+                    seen.add(edge.parent.key)
+                    found.append(edge.parent)
+        return found

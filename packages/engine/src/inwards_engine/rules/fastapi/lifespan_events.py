@@ -1,0 +1,92 @@
+"""FAPI006: start-up or shutdown code is registered as an event, not as part of a lifespan."""
+
+from __future__ import annotations
+
+from inwards_engine.findings import WARNING, Finding
+from inwards_engine.rules.fastapi.graph import Graph
+from inwards_engine.rules.fastapi.model import Owner, Settings
+from inwards_engine.rules.fastapi.owners import APP, built_by, owner_assigned, owner_of
+from inwards_engine.rules.fastapi.settings import is_given
+from inwards_engine.rules.fastapi.wiring import WIRING
+from inwards_engine.syntax.facts import FileFact
+from inwards_engine.syntax.values import text_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from inwards_engine.codebase import Codebase
+    from inwards_engine.findings import Place
+    from inwards_engine.scan.source import Source
+    from inwards_engine.syntax.nodes import Node
+    from inwards_engine.syntax.program import Program
+
+    # On what, in which form, and where.
+    Event = tuple[Owner, str, Place]
+
+_METHODS = ("on_event", "add_event_handler")
+_KEYWORDS = ("on_startup", "on_shutdown")
+
+
+def _read_events(source: Source, program: Program) -> list[Event]:
+    if not any(word in source.text for word in _METHODS + _KEYWORDS):
+        return []
+    module = program.open(source)
+    events = []
+    for call in module.calls_to(*_METHODS):
+        method = call.field("function")
+        if owner := owner_of(method.field("object"), program):
+            event = text_of(call.arguments.get("event_type", 0), program)
+            name = method.field("attribute").text
+            form = f'{name}("{event[:40]}")' if event else f"{name}(...)"
+            whole = call.parent if call.parent.kind == "decorator" else call
+            events.append((owner, form, whole.place(call)))
+    for word in module.words(*_KEYWORDS):
+        keyword = word.parent
+        is_keyword = keyword.kind == "keyword_argument" and keyword.start == word.start
+        is_used = is_keyword and is_given(keyword.field("value").bare, program)
+        if is_used and (owner := _owner_built(keyword.parent.parent, program)):
+            events.append((owner, f"{word.text}=", keyword.place()))
+    return events
+
+
+def _owner_built(call: Node, program: Program) -> Owner | None:
+    if program.callee(call).function or not (kind := built_by(call, program)[0]):
+        return None
+    if named := owner_assigned(call.parent.field("left"), program):
+        return named
+    owner = Owner(call.field("function").text, call.place(), kind == APP, Settings())
+    owner.has_lifespan = is_given(call.arguments.get("lifespan"), program)
+    return owner
+
+
+_EVENTS = FileFact(_read_events)
+EXTRACTORS = (*_EVENTS.extractors, *WIRING.extractors)
+
+
+def check_project(codebase: Codebase) -> Iterator[Finding]:
+    for events in _EVENTS.over(codebase, codebase.checked):
+        for owner, form, place in events:
+            holders = [owner]
+            if not owner.has_lifespan and not codebase.is_edit:
+                holders = codebase.shared(Graph).above(owner).apps
+            holder = next((holder for holder in holders if holder.has_lifespan), None)
+            if holder:
+                message = f'{form} on "{owner.name}" is ignored: "{holder.name}" has a lifespan.'
+                first = f"Move the handler's code into the lifespan of {holder.name}."
+            else:
+                message = f'{form} on "{owner.name}" is deprecated in favour of a lifespan.'
+                first = "Write an @asynccontextmanager function, and pass it as lifespan=."
+            yield Finding(
+                "FAPI006",
+                place,
+                f"{owner.name} {form}",
+                message,
+                "Do the work in a lifespan function.",
+                [
+                    first,
+                    "Start-up code goes before its yield, and shutdown code after it.",
+                    "Move all of the app's event handlers at once: a lifespan turns them off.",
+                ],
+                "" if holder else WARNING,
+            )

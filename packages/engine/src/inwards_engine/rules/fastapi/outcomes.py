@@ -1,0 +1,138 @@
+"""The errors that a function can end a request with, itself or through what it uses."""
+
+from __future__ import annotations
+
+from inwards_engine.rules.fastapi.dependencies import target_of, targets_of
+from inwards_engine.rules.fastapi.exceptions import STARLETTE, ancestry, class_name, status_raised
+from inwards_engine.rules.fastapi.statuses import response_classes, status_of
+from inwards_engine.syntax.nodes import ABSENT
+from inwards_engine.syntax.statements import catchers_of, caught_by
+from inwards_engine.syntax.values import items
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from inwards_engine.syntax.nodes import Node
+    from inwards_engine.syntax.program import Program
+
+    # For each `try` round a place, its clauses: the classes caught, and whether it raises again.
+    Catchers = list[list[tuple[set[str], bool]]]
+
+# A status code, or 0 if only a handler can give one; the `ancestry` of what is raised, which is
+# empty for a returned response; and the name of the function that it stands in.
+Outcome = tuple[int, tuple[str, ...], str]
+
+MAX_DEPTH = 8
+
+
+class _Effects:
+    """What one function does, without a look into others."""
+
+    __slots__ = ("outcomes", "uses")
+
+    def __init__(self, function: Node, program: Program) -> None:
+        origin = f"{function.module.name}.{function.name}"
+        self.outcomes: list[Outcome] = [(c, (), origin) for c in returned_codes(function, program)]
+        for statement in function.own("raise_statement"):
+            raised = statement.first.bare
+            symbol = program.callee(raised)
+            if symbol.value.kind == "call" and raised.kind != "call":
+                symbol = program.callee(raised := symbol.value)
+            names = ancestry(symbol, program)
+            code = status_raised(raised, program) if STARLETTE in names else None
+            if (code or symbol.class_) and _escapes(names, _catchers(statement, program)):
+                self.outcomes.append((code or 0, names, origin))
+        self.uses: list[tuple[Node, Catchers]] = [
+            (callee, _catchers(call, program))
+            for call in function.own("call")
+            if (callee := _function_at(call.field("function"), program))
+        ]
+
+
+def returned_codes(function: Node, program: Program) -> Iterator[int]:
+    """Yield the status codes of the responses that a `def` or lambda returns."""
+    if function.kind == "lambda":
+        values = [function.field("body")]
+    else:
+        values = [statement.first for statement in function.own("return_statement")]
+    for value in values:
+        code = status_of(value.bare.arguments.get("status_code", 1), program)
+        if code and response_classes(program.callee(value), program):
+            yield code
+
+
+def _function_at(name: Node, program: Program) -> Node:
+    symbol = program.resolve(name)
+    return symbol.function if symbol.binding and symbol.binding.is_top_level else ABSENT
+
+
+def _dependencies(function: Node, program: Program) -> list[Node]:
+    targets = [t for parameter in function.parameters for t in targets_of(parameter, program)]
+    return [found for target in targets if (found := _function_at(target, program))]
+
+
+def _catchers(node: Node, program: Program) -> Catchers:
+    return [[_catcher(clause, program) for clause in group] for group in catchers_of(node)]
+
+
+def _catcher(clause: Node, program: Program) -> tuple[set[str], bool]:
+    caught = [one for named in caught_by(clause) for one in items(named, program) or [named]]
+    symbols = [program.resolve(one) for one in caught]
+    is_unclear = not symbols or any(not s or (s.bindings and not s.class_) for s in symbols)
+    exits = clause.module.words("raise", "return", within=clause)
+    last = clause.statements[-1] if clause.statements else ABSENT
+    alias = clause.field("value").field("alias").text
+    passes_on = (
+        len(exits) == 1 and last.kind == "raise_statement" and last.first.text in ("", alias)
+    )
+    return {"BaseException"} if is_unclear else set(map(class_name, symbols)), passes_on
+
+
+def _escapes(names: tuple[str, ...], catchers: Catchers) -> bool:
+    return all(
+        next((passes_on for caught, passes_on in clauses if not caught.isdisjoint(names)), True)
+        for clauses in catchers
+    )
+
+
+class _Within:
+    """Gives the outcomes of a function, down to `depth` calls or dependencies below it."""
+
+    __slots__ = ("depth", "is_injected")
+
+    def __init__(self, depth: int, is_injected: bool) -> None:
+        self.depth = depth
+        self.is_injected = is_injected
+
+    def __call__(self, function: Node, program: Program) -> list[Outcome]:
+        effects = program.remembered(_Effects, function)
+        found = list(effects.outcomes)
+        if self.depth:
+            for callee, catchers in effects.uses:
+                inner = program.remembered(_CALLED[self.depth - 1], callee)
+                found += [outcome for outcome in inner if _escapes(outcome[1], catchers)]
+            # Only FastAPI fills in parameters, and not those of a function that is just called.
+            for dependency in _dependencies(function, program) if self.is_injected else ():
+                found += outcomes_of(dependency, self.depth - 1, program)
+        return list(dict.fromkeys(found))
+
+
+_CALLED = [_Within(depth, False) for depth in range(MAX_DEPTH + 1)]
+_INJECTED = [_Within(depth, True) for depth in range(MAX_DEPTH + 1)]
+
+
+def outcomes_of(function: Node, depth: int, program: Program) -> list[Outcome]:
+    """Return those of an endpoint or a dependency."""
+    return program.remembered(_INJECTED[depth], function)
+
+
+def own_raises(function: Node, program: Program) -> list[Outcome]:
+    return [outcome for outcome in program.remembered(_Effects, function).outcomes if outcome[1]]
+
+
+def outcomes_of_listed(dependencies: Node, depth: int, program: Program) -> list[Outcome]:
+    """Return those of a `dependencies=` list."""
+    markers = items(dependencies, program) or dependencies.children
+    functions = [_function_at(target_of(marker, program), program) for marker in markers]
+    return [o for f in functions if f and depth for o in outcomes_of(f, depth - 1, program)]

@@ -1,0 +1,144 @@
+"""Which app or router an expression stands for."""
+
+from __future__ import annotations
+
+from inwards_engine.rules.fastapi.model import Owner
+from inwards_engine.rules.fastapi.settings import is_given, read_settings
+from inwards_engine.syntax.nodes import ABSENT, CLASS, FUNCTION
+from inwards_engine.syntax.types import annotation, lineage
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from inwards_engine.syntax.nodes import Node
+    from inwards_engine.syntax.program import Program, Symbol
+    from inwards_engine.syntax.scopes import Binding
+
+APP, ROUTER = "app", "router"
+_CLASSES = {
+    "fastapi.FastAPI": APP,
+    "fastapi.applications.FastAPI": APP,
+    "fastapi.APIRouter": ROUTER,
+    "fastapi.routing.APIRouter": ROUTER,
+}
+# Functions entered to learn what a call returns.
+_MAX_HOPS = 2
+
+
+def owner_of(node: Node, program: Program) -> Owner | None:
+    """Resolve a name that is bound to an app or a router. `app.router` stands for the app."""
+    return owner_named(program.resolve(node), program)
+
+
+def owner_named(symbol: Symbol, program: Program, hops: int = _MAX_HOPS) -> Owner | None:
+    if symbol.rest not in ([], ["router"]):
+        return None
+    for binding in symbol.bindings:
+        if binding.kind == "assign" and binding.value.kind == "call":
+            is_first_hop = hops == _MAX_HOPS
+            owner = (
+                program.remembered(owner_assigned, binding.node)
+                if is_first_hop
+                else _read_owner(binding, program, hops)
+            )
+            if owner and (owner.is_app or not symbol.rest):
+                return owner
+    return None
+
+
+def built_by(call: Node, program: Program) -> tuple[str, Owner | None]:
+    """Say whether a call gives an app or a router, and which owner it returns, if it names one."""
+    return _built_by(call, program, _MAX_HOPS)
+
+
+def returned_by(function: Node, program: Program) -> list[Owner]:
+    named = (owner_named(program.resolve(value), program) for value in _returned(function))
+    return [owner for owner in named if owner]
+
+
+def owner_assigned(name: Node, program: Program) -> Owner | None:
+    """Return the owner that the left side of an assignment names."""
+    module = name.module
+    scopes = [node for node in name.ancestors() if node.kind in (FUNCTION, CLASS)][:1]
+    # The module comes first, since it holds the names that a function declares `global`.
+    for scope in [module.scope(), *map(module.scope, scopes)] if name else ():
+        for binding in scope.names.get(name.text, ()):
+            if binding.node == name:
+                return _read_owner(binding, program, _MAX_HOPS)
+    return None
+
+
+def _read_owner(binding: Binding, program: Program, hops: int) -> Owner | None:
+    call = binding.value
+    kind, source = _built_by(call, program, hops)
+    kind = kind or _promised_kind(binding, program)
+    if not kind:
+        return None
+    callee = program.callee(call)
+    twins = [b for b in binding.scope.names[binding.name] if b.value.kind == "call"]
+    # Built one way or another, as in the two halves of an `if`.
+    is_merged = any(twin.block != binding.block for twin in twins)
+    is_custom = is_merged or callee.name not in _CLASSES
+    arguments = (ABSENT if callee.function else call).arguments
+    if source and source.is_app and not is_merged:
+        settings = source.settings
+    else:
+        settings = read_settings(arguments, program, is_custom)
+        if source and source.settings.is_hidden is not False:
+            settings.is_hidden = source.settings.is_hidden
+    if kind == APP:
+        settings.prefix = ""
+    owner = Owner(binding.qualified, call.place(), kind == APP, settings)
+    if not is_merged and binding is not twins[0]:
+        owner.key += f" {twins.index(binding)}"
+    owner.is_custom = is_custom
+    owner.is_top_level = binding.is_top_level
+    owner.source = source
+    owner.has_lifespan = not is_merged and (
+        is_given(arguments.get("lifespan"), program) or bool(source and source.has_lifespan)
+    )
+    if handlers := arguments.get("exception_handlers"):
+        owner.handlers = handlers.reference
+    return owner
+
+
+def _built_by(call: Node, program: Program, hops: int) -> tuple[str, Owner | None]:
+    callee = program.callee(call)
+    if kind := _kind_of_class(callee, program):
+        return kind, None
+    # `Router = make_class()`, or `make_class()(...)`.
+    maker = callee.value or call.field("function").bare
+    if maker.kind == "call":
+        for made in annotation(program.callee(maker).function.field("return_type"), program).types:
+            if made.symbol.name in ("type", "typing.Type") and made.arguments:
+                return _annotated_kind(made.arguments[0], program), None
+    function = callee.function
+    if not function or not hops:
+        return "", None
+    for value in _returned(function):
+        if value.kind == "call":
+            kind, source = _built_by(value, program, hops - 1)
+            if kind:
+                return kind, source
+        elif source := owner_named(program.resolve(value), program, hops - 1):
+            return APP if source.is_app else ROUTER, source
+    return _annotated_kind(function.field("return_type"), program), None
+
+
+def _returned(function: Node) -> list[Node]:
+    return [statement.first.bare for statement in function.own("return_statement")]
+
+
+def _promised_kind(binding: Binding, program: Program) -> str:
+    """Return the kind of a local name that its function returns, going by the return type."""
+    function = binding.scope.owner
+    kind = _annotated_kind(function.field("return_type"), program)
+    return kind if kind and any(value.text == binding.name for value in _returned(function)) else ""
+
+
+def _annotated_kind(written: Node, program: Program) -> str:
+    kinds = (_kind_of_class(symbol, program) for symbol in annotation(written, program).symbols)
+    return next(filter(None, kinds), "")
+
+
+def _kind_of_class(symbol: Symbol, program: Program) -> str:
+    return next((_CLASSES[b.name] for b in lineage(symbol, program) if b.name in _CLASSES), "")

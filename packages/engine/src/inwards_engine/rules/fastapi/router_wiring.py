@@ -1,0 +1,191 @@
+"""FAPI003: a router that no app reaches, routers in a cycle, and an inclusion that is too early."""
+
+from __future__ import annotations
+
+from inwards_engine.config.patterns import Owners, module_entry
+from inwards_engine.config.specs import Array, Choice, Flag, Text
+from inwards_engine.findings import WARNING, Finding, listed
+from inwards_engine.graph import cyclic_groups
+from inwards_engine.rules.fastapi.graph import Graph
+from inwards_engine.rules.fastapi.model import INCLUDE
+from inwards_engine.rules.fastapi.order import is_too_late
+from inwards_engine.rules.fastapi.owners import owner_named, returned_by
+from inwards_engine.rules.fastapi.routes import ROUTES
+from inwards_engine.rules.fastapi.wiring import WIRING
+from inwards_engine.syntax.names import Entry
+from inwards_engine.syntax.program import Program
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from inwards_engine.codebase import Codebase
+    from inwards_engine.config.specs import Key
+    from inwards_engine.rules.fastapi.model import Inclusion, Owner, Route
+
+
+def _entrypoint(text: str, at: Key) -> Entry:
+    module, _, name = text.partition(":")
+    if not all(map(str.isidentifier, [*module.split("."), name])):
+        raise at.error(f'"{text[:80]}" must be "module:name", as in "shop.main:app".')
+    return Entry.read(text, at)
+
+
+def _routers(text: str, at: Key) -> Entry:
+    module_entry(text, at)
+    return Entry.read(text, at)
+
+
+OPTIONS = {
+    "entrypoints": Array(Text(_entrypoint), 1, doc="The only apps that count, as module:name."),
+    "allow-unmounted": Array(
+        Text(_routers), 1, doc="Routers that need no app, as module.variable."
+    ),
+    "unresolved-includes": Choice(
+        "warn",
+        "silent",
+        doc="What becomes of unreached routers while some inclusion cannot be resolved.",
+        default="warn",
+    ),
+    "check-order": Flag("Report a router that is included above its routes.", True),
+}
+EXTRACTORS = (*ROUTES.extractors, *WIRING.extractors)
+
+
+def check_project(codebase: Codebase) -> Iterator[Finding]:
+    wiring = WIRING.over(codebase, codebase.checked)
+    edges: list[Inclusion] = [e for edges, _ in wiring for e in edges if e.kind == INCLUDE]
+    routes: dict[str, list[Route]] = {}
+    for file_routes in ROUTES.over(codebase, codebase.checked) if edges else ():
+        for route in file_routes:
+            routes.setdefault(route.owner.key, []).append(route)
+    if codebase.config.options("FAPI003")["check-order"]:
+        yield from _too_early(edges, routes)
+    if edges:
+        yield from _cycles(edges, codebase)
+    if not codebase.is_edit:
+        yield from _unreached(codebase)
+
+
+def _too_early(edges: list[Inclusion], routes: dict[str, list[Route]]) -> Iterator[Finding]:
+    reported = set()
+    for edge in edges:
+        own = routes.get(edge.child.key, ()) if edge.child else ()
+        late = [route for route in own if is_too_late(route, edge)]
+        call = (edge.place.path, edge.position[0])
+        if late and call not in reported:
+            reported.add(call)
+            name = late[0].owner.name
+            functions = listed(dict.fromkeys(route.function for route in late))
+            yield Finding(
+                "FAPI003",
+                edge.place,
+                f"order {name}",
+                f'Router "{name}" is included before it has {functions}. A FastAPI that copies '
+                "the routes at that call leaves out the later ones.",
+                "Include the router after its last route.",
+                [f"Move this call below {late[-1].function}."],
+            )
+
+
+def _cycles(checked: list[Inclusion], codebase: Codebase) -> Iterator[Finding]:
+    groups = [
+        [e.child.key] for e in checked if e.child and e.parent and e.child.key == e.parent.key
+    ]
+    if not codebase.is_edit:
+        outward = codebase.shared(Graph).outward
+
+        def children(key: str) -> list[str]:
+            return [e.child.key for e in outward.get(key, ()) if e.child and e.kind == INCLUDE]
+
+        larger = cyclic_groups(outward, children)
+        members = {key for group in larger for key in group}
+        groups = larger + [group for group in groups if group[0] not in members]
+    for group in sorted({tuple(sorted(group)) for group in groups}):
+        inside = [
+            (edge.child.key, number)
+            for number, edge in enumerate(checked)
+            if edge.child and edge.parent and edge.child.key in group and edge.parent.key in group
+        ]
+        if inside:
+            names = [key.partition(" ")[0] for key in group]
+            yield Finding(
+                "FAPI003",
+                checked[min(inside)[1]].place,
+                f"cycle {' '.join(names)}",
+                f"Routers {listed(names)} include each other."
+                if len(group) > 1
+                else f"Router {listed(names)} includes itself.",
+                "Make the inclusions a tree, with the app at its top.",
+                ["Remove the include_router call that points back up."],
+            )
+
+
+def _unreached(codebase: Codebase) -> Iterator[Finding]:
+    options = codebase.config.options("FAPI003")
+    checked = {file.path for file in codebase.checked}
+    graph = codebase.shared(Graph)
+    routers = {r.owner.key: r.owner for rs in ROUTES.over(codebase, codebase.files) for r in rs}
+    for owner in routers.values():
+        graph.add(owner)
+    apps = [owner for owner in graph.owners.values() if owner.is_app]
+    if options["entrypoints"]:
+        named = {entry: _apps_at(entry, apps, codebase) for entry in options["entrypoints"]}
+        if dead := [entry for entry, found in named.items() if not found]:
+            # The missing app may be the one that includes everything.
+            if codebase.named is None:
+                yield from (_dead_entrypoint(entry, codebase) for entry in dead)
+            return
+        apps = [app for found in named.values() for app in found]
+    loose = [e.child for edges in graph.inward.values() for e in edges if e.child and not e.parent]
+    reached = graph.reached(apps + loose)
+    if graph.unresolved and options["unresolved-includes"] == "silent":
+        return
+    allowed = Owners.of(module_entry(entry, entry.at) for entry in options["allow-unmounted"] or ())
+    for key, router in routers.items():
+        is_judged = router.is_top_level and not router.is_app and router.place.path in checked
+        is_excused = router.name in allowed or (router.is_custom and graph.unresolved)
+        if is_judged and key not in reached and not is_excused:
+            yield _unreached_router(router, graph)
+
+
+def _apps_at(entry: str, apps: list[Owner], codebase: Codebase) -> list[Owner]:
+    program = codebase.shared(Program)
+    symbol = program.resolve_name(entry.replace(":", "."))
+    if symbol.function:
+        inner = [app for app in apps if app.name.startswith(f"{symbol.name}.")]
+        return inner + returned_by(symbol.function, program)
+    owner = owner_named(symbol, program)
+    return [owner] if owner else []
+
+
+def _dead_entrypoint(entry: Entry, codebase: Codebase) -> Finding:
+    return Finding(
+        "FAPI003",
+        codebase.config.place_of(entry.at),
+        f"dead {entry}",
+        f'The entry point "{entry}" is no app that can be read, so no router is checked for one.',
+        "Name the app's variable, or the function that builds it.",
+        ["If the app was moved in this change, put it back. Else ask the user to mend the entry."],
+        WARNING,
+    )
+
+
+def _unreached_router(router: Owner, graph: Graph) -> Finding:
+    message = f'Router "{router.name}" has routes, but no app includes it.'
+    variable = router.name.rpartition(".")[2]
+    steps = [f"Call include_router({variable}) on the app, or on a router that the app includes."]
+    if parents := [edge.parent.name for edge in graph.includers(router) if edge.parent]:
+        steps = [f"It is part of {listed(parents)}: include that in the app."]
+    if graph.unresolved:
+        message += " An inclusion that cannot be resolved may do so."
+        steps.insert(0, f"See whether {graph.unresolved[0].place.module} includes it already.")
+    return Finding(
+        "FAPI003",
+        router.place,
+        f"unreached {router.name}",
+        message,
+        "Include the router, or delete it.",
+        [*steps, "If it is served elsewhere, ask the user to list it in allow-unmounted."],
+        WARNING if graph.unresolved else "",
+    )

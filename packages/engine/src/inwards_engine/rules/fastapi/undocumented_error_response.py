@@ -1,0 +1,156 @@
+"""FAPI002: a route can answer with an error code that its schema does not list."""
+
+from __future__ import annotations
+
+from inwards_engine.config.specs import Choice, Flag, Integer
+from inwards_engine.findings import Finding
+from inwards_engine.rules.fastapi.exceptions import CATCH_ALL, class_name
+from inwards_engine.rules.fastapi.graph import Graph
+from inwards_engine.rules.fastapi.outcomes import (
+    MAX_DEPTH,
+    outcomes_of,
+    outcomes_of_listed,
+    own_raises,
+    returned_codes,
+)
+from inwards_engine.rules.fastapi.routes import operations
+from inwards_engine.rules.fastapi.statuses import status_of
+from inwards_engine.rules.fastapi.wiring import WIRING
+from inwards_engine.syntax.facts import FileFact
+from inwards_engine.syntax.nodes import FUNCTION
+from inwards_engine.syntax.program import Program
+from inwards_engine.syntax.values import entries
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from inwards_engine.codebase import Codebase
+    from inwards_engine.rules.fastapi.model import Owner, Route
+    from inwards_engine.rules.fastapi.outcomes import Outcome
+    from inwards_engine.scan.source import Source
+    from inwards_engine.syntax.nodes import Reference
+
+    # A route, the keys that it declares itself, and what its function and dependencies can do.
+    Endpoint = tuple[Route, set[str], list[Outcome]]
+
+OPTIONS = {
+    "codes": Choice("4xx", "4xx-5xx", doc="The codes that must be declared.", default="4xx"),
+    "max-depth": Integer(0, MAX_DEPTH, "How many calls or dependencies deep to look.", 2),
+    "report-direct-raises": Flag("Count what the endpoint's own body raises.", True),
+    "handled-counts-as-documented": Flag("Ignore the codes of exception handlers.", False),
+    "explicit-422": Choice(
+        "ignore", "report", doc="Whether a 422 needs more than FastAPI's entry.", default="ignore"
+    ),
+}
+
+
+def _read_endpoints(source: Source, program: Program) -> list[Endpoint]:
+    switch = program.codebase.config.switches["FAPI002"]
+    options = switch.options
+    found = []
+    for operation in operations(source, program) if switch.reports_in(source.module) else ():
+        route, function, get = operation.route, operation.function, operation.arguments.get
+        own = (route.settings, route.owner.settings)
+        if any(s.responses is None or s.is_hidden is not False for s in own):
+            continue
+        declared = {str(status_of(get("status_code"), program)), *(route.settings.responses or ())}
+        if function.parameters and options["explicit-422"] == "ignore":
+            declared.add("422")
+        outcomes = outcomes_of(function, options["max-depth"], program)
+        if not options["report-direct-raises"]:
+            direct = own_raises(function, program)
+            outcomes = [outcome for outcome in outcomes if outcome not in direct]
+        listed = outcomes_of_listed(get("dependencies"), options["max-depth"], program)
+        found.append((route, declared, outcomes + listed))
+    return found
+
+
+_ENDPOINTS = FileFact(_read_endpoints)
+EXTRACTORS = (*_ENDPOINTS.extractors, *WIRING.extractors)
+
+
+class _Judge:
+    """Adds what the routers and apps above a route declare, depend on and handle."""
+
+    __slots__ = ("_handled", "_shared", "graph", "options", "program")
+
+    def __init__(self, codebase: Codebase) -> None:
+        self.graph = codebase.shared(Graph)
+        self.program = codebase.shared(Program)
+        self.options = codebase.config.options("FAPI002")
+        self._handled: dict[str, dict[str, list[int]]] = {}
+        self._shared: dict[Reference, list[Outcome]] = {}
+
+    def undeclared(self, route: Route, own: set[str], outcomes: list[Outcome]) -> dict[int, str]:
+        """Return the origin of each code that a route can give and does not declare."""
+        above = self.graph.above(route.owner)
+        if not above.is_shown or any(settings.responses is None for settings in above.settings):
+            return {}
+        declared = own.union(*(settings.responses or () for settings in above.settings))
+        shared = [s.dependencies for s in above.settings if s.dependencies]
+        outcomes = outcomes + [outcome for listed in shared for outcome in self._outcomes(listed)]
+        limit = 500 if self.options["codes"] == "4xx" else 600
+        found: dict[int, str] = {}
+        for outcome in outcomes:
+            for code, origin in self._codes(outcome, above.apps):
+                if 400 <= code < limit and declared.isdisjoint(
+                    (str(code), f"{code // 100}XX", "DEFAULT")
+                ):
+                    found.setdefault(code, origin)
+        return dict(sorted(found.items()))
+
+    def _outcomes(self, dependencies: Reference) -> list[Outcome]:
+        if dependencies not in self._shared:
+            node, depth = self.program.node_at(dependencies), self.options["max-depth"]
+            self._shared[dependencies] = outcomes_of_listed(node, depth, self.program)
+        return self._shared[dependencies]
+
+    def _codes(self, outcome: Outcome, apps: list[Owner]) -> Iterator[tuple[int, str]]:
+        code, names, function = outcome
+        if not names:
+            yield code, f"returned by {function}"
+            return
+        origin = f"{names[0].rpartition('.')[2]} raised in {function}"
+        handlers = [self._handlers(app) for app in apps]
+        # A handler for the library's HTTPException keeps the code that it is handed.
+        takers = [n for n in names if not n.startswith(("fastapi.", "starlette.")) or not code]
+        nearest = next((n for n in takers if any(n in table for table in handlers)), None)
+        handled = [each for table in handlers for each in table.get(nearest or "", ())]
+        if not handled:
+            yield code, origin
+        elif not self.options["handled-counts-as-documented"]:
+            yield from ((each, f"the handler of {origin}") for each in handled)
+
+    def _handlers(self, app: Owner) -> dict[str, list[int]]:
+        if app.key not in self._handled:
+            program = self.program
+            pairs = entries(program.node_at(app.handlers), program) or [] if app.handlers else []
+            for caught, handler in self.graph.handlers.get(app.key, ()):
+                pairs.append((program.node_at(caught), program.node_at(handler)))
+            table = self._handled[app.key] = {}
+            for caught_class, function in pairs:
+                if function.kind not in (FUNCTION, "lambda"):
+                    function = program.resolve(function).function
+                if (name := class_name(program.resolve(caught_class))) not in ("", *CATCH_ALL):
+                    table[name] = list(returned_codes(function, program))
+        return self._handled[app.key]
+
+
+def check_project(codebase: Codebase) -> Iterator[Finding]:
+    for endpoints in _ENDPOINTS.over(codebase, codebase.checked):
+        for route, declared, outcomes in endpoints:
+            if codes := codebase.shared(_Judge).undeclared(route, declared, outcomes):
+                said = ", ".join(f"{code} ({origin})" for code, origin in codes.items())
+                additions = ", ".join(f'{code}: {{"description": "..."}}' for code in codes)
+                yield Finding(
+                    "FAPI002",
+                    route.place,
+                    route.function,
+                    f"Route {route} does not declare that it can answer {said}.",
+                    "List each error in responses=.",
+                    [
+                        f"Add {additions} to the route's responses=, and say when each happens.",
+                        "A code that all routes of a router share can go on the router.",
+                    ],
+                )

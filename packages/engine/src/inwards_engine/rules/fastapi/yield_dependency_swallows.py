@@ -1,0 +1,64 @@
+"""FAPI007: an `except` round a dependency's `yield` can end without raising."""
+
+from __future__ import annotations
+
+from inwards_engine.findings import Finding
+from inwards_engine.syntax.facts import FileRule
+from inwards_engine.syntax.nodes import ABSENT, COMPREHENSIONS, FUNCTION
+from inwards_engine.syntax.program import Symbol
+from inwards_engine.syntax.statements import always_raises, catchers_of, caught_by
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from inwards_engine.scan.source import Source
+    from inwards_engine.syntax.nodes import Node
+    from inwards_engine.syntax.program import Program
+
+_NOT_DEPENDENCIES = ("contextmanager", "asynccontextmanager", "fixture")
+_LOOPS = ("for_statement", "while_statement", *COMPREHENSIONS)
+
+
+def _check(source: Source, program: Program) -> Iterator[Finding]:
+    text = source.text
+    if not 0 <= text.find("try") < text.rfind("yield") or text.find("yield") > text.rfind("except"):
+        return
+    for word in program.open(source).words("yield"):
+        clauses = [c for group in catchers_of(word) for c in group if not always_raises(c)]
+        function = _dependency_of(word, program) if clauses else ABSENT
+        for clause in clauses if function else ():
+            caught = caught_by(clause)
+            # That is how a generator is closed, and no error of a request.
+            if caught and all(program.resolve(one).name == "GeneratorExit" for one in caught):
+                continue
+            header = " ".join(["except", ", ".join(one.text for one in caught)]).strip()[:200]
+            name = Symbol.defined_by(function).name.removeprefix(f"{source.module}.")
+            yield Finding(
+                "FAPI007",
+                clause.place(
+                    until=clause.field("value") or clause.module.words("except", within=clause)[0]
+                ),
+                f"{name} {header}",
+                f'"{header}" round the yield of "{name}" can end without raising, which hides '
+                "the endpoint's error from FastAPI.",
+                "Raise again after the clean-up.",
+                [
+                    "End every path through the clause with `raise`, or raise an HTTPException.",
+                    "If the clean-up is due after success too, put it under `finally`.",
+                ],
+            )
+
+
+def _dependency_of(word: Node, program: Program) -> Node:
+    """Return the function round a `yield`, if it yields just once and may be a dependency."""
+    stops = (node for node in word.ancestors() if node.kind in (FUNCTION, "lambda", *_LOOPS))
+    function = next(stops, ABSENT)
+    if function.kind != FUNCTION or len(function.own("yield")) != 1:
+        return ABSENT
+    names = [n for d in function.decorators for n in program.callee(d.first).names]
+    return ABSENT if any(n.rpartition(".")[2] in _NOT_DEPENDENCIES for n in names) else function
+
+
+_RULE = FileRule("FAPI007", _check)
+EXTRACTORS, check_project = _RULE.extractors, _RULE.check
