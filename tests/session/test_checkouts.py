@@ -143,3 +143,21 @@ def test_resetting_past_a_stricter_config_does_not_loosen_it(agent, shop):
     agent.open()
     agent.run("git reset -q --soft HEAD~")
     assert agent.write(ORDER, "import sqlite3\n").blocked == [f"INW005 {ORDER}"]
+
+
+def test_an_error_in_a_worktree_outlives_clear(agent, shop):
+    agent.open()
+    shop.git("worktree", "add", "-q", WORKTREE)
+    inside = agent.other(shop.root / WORKTREE)
+    inside.write(ORDER, LEAK)
+    cleared = inside.other(session_id="s2")
+    assert f"{WORKTREE}/{ORDER}" in cleared.open("clear").text
+    assert cleared.stop().blocked == [f"INW001 {WORKTREE}/{ORDER}"]
+
+
+def test_a_package_moves_with_its_old_cycle(agent, shop):
+    shop.configure('cycles = ["modules"]\n')
+    files = {"__init__.py": "", "a.py": "from . import b\n", "b.py": "from . import a\n"}
+    shop.write({f"shop/domain/tax/{name}": text for name, text in files.items()})
+    agent.open()
+    assert (agent.run("mv shop/domain/tax shop/domain/duty"), agent.stop()) == (SILENT, SILENT)

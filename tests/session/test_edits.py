@@ -1,7 +1,5 @@
 """The check after a tool call."""
 
-import json
-
 import pytest
 
 from tests.hooks.wired import finish
@@ -9,6 +7,13 @@ from tests.session.agent import HIDDEN_LEAK, LEAK, LOOSEN, ORDER, PRICING, SILEN
 from tests.shop import SHOP, TABLE
 
 CYCLES = 'cycles = ["modules"]\n'
+CONTRACT = """
+[[tool.inwards.contracts]]
+name = "No decimals"
+type = "forbidden"
+modules = ["shop.application"]
+targets = ["decimal"]
+"""
 
 
 def test_what_is_not_checked_is_silent(agent, shop):
@@ -210,4 +215,32 @@ def test_the_run_log(agent, shop):
     assert lines[3]["rejected"] == lines[4]["rejected"] == lines[4]["fingerprints"]
     agent.env["INWARDS_RUN_LOG"] = "0"
     agent.stop()
-    assert json.dumps(agent.logged()) == json.dumps(lines)
+    assert agent.logged() == lines
+
+
+def test_a_chain_that_breaks_a_contract_is_blamed_on_the_edit_that_completes_it(agent, shop):
+    shop.configure(CONTRACT)
+    shop.write({"shop/application/place.py": "import shop.domain.order\n"})
+    agent.open()
+    assert agent.write(ORDER, "import decimal\n").blocked == [f"INW101 {ORDER}"]
+    assert [found.split()[0] for found in agent.stop().blocked] == ["INW101"]
+    later = agent.other(session_id="s2")
+    later.open("fork")
+    assert later.write(ORDER, "import decimal\nA = 1\n").verdict == "context"
+
+
+def test_a_config_saved_again_in_another_form_has_not_changed(agent, shop):
+    shop.write({PRICING: LEAK})
+    shop.run("baseline")
+    agent.open()
+    names = ("pyproject.toml", "inwards-baseline.json", PRICING)
+    texts = {name: (shop.root / name).read_text().replace("\n", "\r\n") for name in names}
+    shop.write({name: "\ufeff" + text for name, text in texts.items()})
+    assert (agent.run("true"), agent.stop()) == (SILENT, SILENT)
+
+
+def test_a_config_that_is_not_utf_8_is_named(agent, shop):
+    shop.write({"pyproject.toml": TABLE.encode("utf-16")})
+    agent.open()
+    reply = agent.write(ORDER, "")
+    assert (reply.verdict, "UTF-8" in reply.text) == ("block", True), reply

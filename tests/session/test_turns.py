@@ -100,6 +100,8 @@ def test_so_it_is_where_prompts_have_no_hook(agent, shop):
     agent.open()
     agent.stop()
     shop.configure(NO_SQLITE)
+    assert agent.may_write(ORDER, "") == SILENT
+    agent.fields["prompt_id"] = "next"
     assert "between turns" in agent.may_write(ORDER, "").notice
     assert (agent.write(ORDER, "import sqlite3\n"), agent.stop()) == (SILENT, SILENT)
 
@@ -123,6 +125,7 @@ def test_the_user_may_accept_an_error_between_turns(agent, shop, answer):
     shop.run("baseline") if answer == "baseline" else shop.write({ORDER: HIDDEN_LEAK})
     agent.prompt()
     assert agent.stop() == SILENT
+    assert agent.write(ORDER, HIDDEN_LEAK * 2).blocked
 
 
 def test_the_agents_suppression_is_not_accepted_by_a_new_turn(agent):
@@ -220,3 +223,14 @@ def test_a_torn_journal_line_costs_no_other(agent, shop):
     for journal in (file for folder in state_folders(shop) for file in folder.glob("*.jsonl")):
         journal.write_bytes(journal.read_bytes() + b'[]\n{"errors":1}\n{"stam')
     assert [agent.write(ORDER, LEAK).verdict for _ in range(2)] == ["block", "context"]
+
+
+def test_a_gate_that_fails_blocks_once(agent, shop):
+    shop.commit()
+    agent.open()
+    shop.git("worktree", "add", "-q", "../beside")
+    shutil.rmtree(shop.root / ".git/objects")
+    inside = agent.other(shop.root.parent / "beside")
+    first, second = inside.stop(), inside.stop(again=True)
+    assert (first.verdict, second.verdict) == ("block", "notice")
+    assert "The gate failed" in first.text

@@ -54,7 +54,7 @@ def _route(session: Session) -> Answer:
 def _guard(session: Session) -> Answer:
     event, notice = session.event, ""
     is_tool = event.kind == events.PRE_TOOL
-    if is_tool and session.start and not event.agent_id and session.journal.is_between_turns:
+    if is_tool and session.start and _opens_turn(session):
         # The settings have no hook for the prompt, and this is the turn's first deed.
         from inwards_hooks.session.turns import on_prompt
 
@@ -66,6 +66,11 @@ def _guard(session: Session) -> Answer:
     if reason is None:
         return Answer(notice=notice)
     return Answer(events.DENY if is_tool else events.BLOCK, reason, notice)
+
+
+def _opens_turn(session: Session) -> bool:
+    event, past = session.event, session.journal
+    return past.is_between_turns and event.turn_id != past.last_turn and not event.agent_id
 
 
 def _project_for(session: Session, path: str) -> Project | None:

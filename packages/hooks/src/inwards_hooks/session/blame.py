@@ -4,7 +4,15 @@ from __future__ import annotations
 
 import os
 
-from inwards_engine import ERROR, WARNING, is_linked, renamed, split_new
+from inwards_engine import (
+    ERROR,
+    WARNING,
+    InwardsError,
+    ignored_among,
+    is_linked,
+    renamed,
+    split_new,
+)
 from inwards_hooks.session.checkouts import is_inside
 from inwards_hooks.session.record import BASELINED, SUPPRESSED
 from inwards_hooks.session.store import short_hash
@@ -20,6 +28,9 @@ if TYPE_CHECKING:
 
     # By standing.
     Known = dict[str, list[Identity]]
+
+# No message shows nearly as many, and each would grow the journal at every stop.
+_MAX_ENTRIES = 500
 
 
 class Verdict:
@@ -40,9 +51,9 @@ class Verdict:
         for name, value in vars(other).items():
             setattr(self, name, getattr(self, name) + value)
 
-    def entries(self, errors: Iterable[Finding]) -> list[Entry]:
+    def entries(self, errors: Sequence[Finding]) -> list[Entry]:
         rejected = set(self.rejected)
-        return [(key_of(f), f.path, f.code, f in rejected) for f in errors]
+        return [(key_of(f), f.path, f.code, f in rejected) for f in errors[:_MAX_ENTRIES]]
 
 
 def key_of(finding: Finding) -> str:
@@ -57,6 +68,8 @@ def judge(
     if paths is None:
         origin.codebase = origin.codebase or codebase
         _drop_foreign(report, origin, config, codebase)
+    else:
+        _drop_build_output(report, codebase)
     known = _known(origin, config, codebase)
     if is_gate and codebase.config.table["stop-gate"] == "project":
         known[ERROR] = []
@@ -82,10 +95,24 @@ def judge(
         from inwards_hooks.session import escapes
 
         links = {k: v for part in origin.parts(config) for k, v in part["links"].items()}
-        found = [*escapes.moved_out(codebase, moves), *escapes.emptied(codebase, gone, names)]
+        # What one of the commits lacks, git has taken away.
+        gone = gone.intersection(*(own.marks.get(config, gone) for own in origin.records))
+        found = list(escapes.moved_out(codebase, {old: moves[old] for old in gone & moves.keys()}))
+        found += escapes.emptied(codebase, gone, names)
         said = {finding.identity for finding in verdict.new}
         found += escapes.new_links(codebase, links)
         verdict.new += [finding for finding in found if finding.identity not in said]
+    return verdict
+
+
+def new_under(origin: Origin, configs: Iterable[str]) -> Verdict:
+    """Judge all that some configs govern, passing over those that cannot be used."""
+    verdict = Verdict()
+    for config in configs:
+        try:
+            verdict.add(judge(origin, config))
+        except InwardsError:
+            continue
     return verdict
 
 
@@ -95,7 +122,12 @@ def _compare(report: Report, known: Known, origin: Origin, codebase: Codebase) -
     verdict.suppressed = [finding for finding, _ in report.suppressed]
     if codebase.config.table["agent-suppressions"] == "deny":
         added = split_new(verdict.suppressed, known[SUPPRESSED])[0] if verdict.suppressed else []
-        verdict.rejected = [f for f in added if key_of(f) not in origin.session.journal.allowed]
+        allowed = list(origin.session.journal.allowed) if added else []
+        for finding in added:
+            if (key := key_of(finding)) in allowed:
+                allowed.remove(key)
+            else:
+                verdict.rejected.append(finding)
         rejected = set(verdict.rejected)
         verdict.suppressed = [f for f in verdict.suppressed if f not in rejected]
     findings = report.findings + verdict.rejected
@@ -164,3 +196,12 @@ def _drop_foreign(report: Report, origin: Origin, config: str, codebase: Codebas
     if worktrees or inner:
         report.findings = list(filter(is_own, report.findings))
         report.suppressed = [pair for pair in report.suppressed if is_own(pair[0])]
+
+
+def _drop_build_output(report: Report, codebase: Codebase) -> None:
+    """A whole check passes over git-ignored code beside the layers, so the start knows none."""
+    tops = codebase.config.layers.tops
+    errors = (finding for finding in report.findings if finding.is_error and finding.module)
+    outside = {error.path for error in errors if error.module.partition(".")[0] not in tops}
+    if tops and (ignored := ignored_among(codebase.config.folder, sorted(outside))):
+        report.findings = [finding for finding in report.findings if finding.path not in ignored]

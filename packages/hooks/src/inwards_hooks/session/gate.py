@@ -85,7 +85,7 @@ class _Inspection:
         faulty = {config for config, part in origin.start.parts.items() if part["fault"]}
         for config in origin.terms:
             try:
-                self.verdict.add(judge(origin, config, is_gate=True))
+                self.verdict.add(judge(origin, config, is_gate=self.session.event.kind == STOP))
             except InwardsError as error:
                 folder, touched = os.path.dirname(config), self.session.journal.stamps
                 if config not in faulty:
@@ -111,18 +111,18 @@ class _Inspection:
 
 
 def on_stop(session: Session) -> Answer:
-    if session.start is None:
-        start_late(session, has_acted=True)
-    if session.start is None:
-        return Answer()
     event, inspection = session.event, _Inspection(session)
     try:
+        if session.start is None:
+            start_late(session, has_acted=True)
+        if session.start is None:
+            return Answer()
         inspection.run()
-    except Exception as error:  # The user must hear of it, and the agent must not be trapped.
-        inspection.alerts.append(f"The gate failed, and checked nothing: {error!r}. Tell the user.")
-    else:
         if event.kind != STOP:
             inspection.keep_to_subagent()
+    except Exception as error:  # The user must hear of it, and the agent must not be trapped.
+        inspection = _Inspection(session)
+        inspection.alerts.append(f"The gate failed, and checked nothing: {error!r}. Tell the user.")
     verdict, most = inspection.verdict, session.most_tries
     blocked = session.journal.blocks.get(event.agent_id, 0) if event.continued else 0
     # Where blocks cannot be counted, a second could begin a loop without end.
@@ -134,6 +134,7 @@ def on_stop(session: Session) -> Answer:
     session.note(
         blocks=blocked + blocks,
         ends=not blocks,
+        turn=event.turn_id,
         drift=inspection.drift,
         errors=verdict.entries(verdict.new),
         within=[checkout.folder + os.sep for checkout in settled],

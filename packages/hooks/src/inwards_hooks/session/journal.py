@@ -48,13 +48,14 @@ class Journal:
         self.unfixed: dict[str, Unfixed] = {}
         self.blocks: dict[str, int] = {}
         self.is_between_turns = False
+        self.last_turn = ""
         self.has_given_up = False
         # By checkout, how its configs and baselines last differed from the start's.
         self.drift: dict[str, dict[str, str]] = {}
         self.moves: dict[str, str] = {}
         self.bases: dict[str, list[str]] = {}
-        # The keys of findings that the user has suppressed, and of things to be done only once.
-        self.allowed: set[str] = set()
+        # The key of each finding that the user has suppressed, and things to be done only once.
+        self.allowed: list[str] = []
         self.done: set[str] = set()
 
     def apply(self, line: dict[str, Any]) -> None:
@@ -62,9 +63,9 @@ class Journal:
         self.drift |= line.get("drift", {})
         self.moves |= line.get("moves", {})
         self.bases |= line.get("bases", {})
-        self.allowed.update(line.get("allowed", ()))
+        self.allowed += line.get("allowed", ())
         self.done.update(line.get("done", ()))
-        if "turn" in line:
+        if "prompt" in line:
             self.is_between_turns = False
         if "stamps" in line:
             self.stamps |= line["stamps"]
@@ -76,7 +77,7 @@ class Journal:
         if "blocks" in line:
             self.blocks[agent] = line["blocks"]
             if not agent:
-                self.is_between_turns = line["ends"]
+                self.is_between_turns, self.last_turn = line["ends"], line["turn"]
                 self.has_given_up = line["ends"] and bool(line["errors"])
 
     def _replace_unfixed(self, line: dict[str, Any], agent: str) -> None:

@@ -27,13 +27,14 @@ def stamp_at(path: str) -> str:
         status = os.stat(path)
     except OSError:
         return ""
-    fields = (status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
-    return f"{hash(fields) & 0xFFFFFFFF:08x}"
+    return _short((status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino))
 
 
 def mark_of(source: Source, codebase: Codebase) -> str:
     text = "\n" + source.text
-    mark = (source.path not in codebase.contents and stamp_at(source.path)) or _UNSAVED
+    mark = _short(source.stamp) if source.stamp else _UNSAVED
+    if not source.stamp and source.path not in codebase.contents:
+        mark = stamp_at(source.path) or _UNSAVED
     for offset in range(0, len(text), len(text) // _SAMPLES + 1):
         if found := _LINE.search(text, offset):
             mark += _hash_of(found[1])
@@ -55,3 +56,7 @@ def lines_of(text: str) -> set[str]:
 
 def _hash_of(line: str) -> str:
     return f"{crc32(line.encode(errors='replace')) & 0xFFFFFF:06x}"
+
+
+def _short(stamp: tuple[int, ...]) -> str:
+    return f"{hash(stamp) & 0xFFFFFFFF:08x}"

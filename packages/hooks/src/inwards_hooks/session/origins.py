@@ -11,6 +11,7 @@ from inwards_hooks.session.checkouts import size_of
 from inwards_hooks.session.marks import stamp_at, stamp_in
 from inwards_hooks.session.projects import is_walked, nearest_first, project_of
 from inwards_hooks.session.record import START, Record
+from inwards_hooks.session.state import DEFAULT_TRIES
 from inwards_hooks.session.store import short_hash
 from inwards_hooks.session.survey import Survey
 
@@ -18,13 +19,11 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Collection, Sequence
 
-    from inwards_engine import Codebase, Identity
+    from inwards_engine import Codebase, Finding
     from inwards_hooks.session.checkouts import Checkout
     from inwards_hooks.session.record import Head, Part
     from inwards_hooks.session.state import Session
     from inwards_hooks.session.terms import Terms
-
-_DEFAULT_TRIES = 3
 
 
 class Origin:
@@ -54,12 +53,15 @@ class Origin:
 
     def marks(self, config: str) -> dict[str, str]:
         """Return the marks of the files that the checkout had before the session changed it."""
-        return next(known.marks[config] for known in self.records if config in known.parts)
+        first, *others = (known.marks[config] for known in self.records if config in known.parts)
+        for other in others:
+            first = other | first
+        return first
 
     def config_of(self, path: str) -> str | None:
-        """Return the nearest config that covers a file, or else a broken one above it."""
+        """Return the nearest config above a file, or else one whose root reaches out to it."""
         above = nearest_first(path, self.terms)
-        for config in dict.fromkeys([*above, *self.terms]):
+        for config in [*above[:1], *(other for other in self.terms if other not in above)]:
             try:
                 if is_walked(path, project_of(config, self.terms[config][0]).config):
                     return config
@@ -79,7 +81,7 @@ class Origin:
             del now[config]
         return now, terms.drift(now, [terms.recorded(known) for known in self.records])
 
-    def revise(self, configs: Collection[str], now: Terms, owed: Sequence[Identity]) -> None:
+    def revise(self, configs: Collection[str], now: Terms, owed: Sequence[Finding]) -> None:
         """Start afresh under the present terms of some configs. What is `owed` stays new."""
         old = self.start
         found = Survey({c: now[c] for c in configs if c in now}, owed=owed)
@@ -204,7 +206,7 @@ def new_head(session: Session) -> Head:
         "reflogs": {c.reflog: size_of(c.reflog) for c in session.checkouts if c.admin},
         "wiring": wiring(session.event),
         "run_log": False,
-        "escalate_after": _DEFAULT_TRIES,
+        "escalate_after": DEFAULT_TRIES,
         "is_late": False,
         "is_blind": False,
     }

@@ -19,8 +19,12 @@ if TYPE_CHECKING:
 
 
 def terms_at(checkout: Checkout, commit: str) -> Terms:
+    if not commit:
+        return {}
     listed = run_git(checkout.folder, "ls-tree", "-r", "-z", "--name-only", commit)
-    names = [name.split("/") for name in os.fsdecode(listed or b"").split("\0")]
+    if listed is None:
+        raise InwardsError(f"git cannot read commit {commit[:12]} in {checkout.top}.")
+    names = [name.split("/") for name in os.fsdecode(listed).split("\0")]
     configs = [
         os.path.join(checkout.folder, *parts)
         for parts in names

@@ -22,17 +22,17 @@ _MAX_FOLDERS = 50_000
 _MAX_CACHED = 256
 _MAX_VERSIONS = 3
 _TOOLING = {"node_modules", "__pycache__"}
-_cache: dict[str, dict[str, Project]] = {}
+_cache: dict[str, dict[str | None, Project]] = {}
 
 
-def project_of(path: str, text: str) -> Project:
-    """Raises InwardsError for a config that cannot be used. No text makes one without layers."""
+def project_of(path: str, text: str | None) -> Project:
+    """Raises InwardsError for a config that cannot be used. None makes one without layers."""
     if path not in _cache and len(_cache) >= _MAX_CACHED:
         del _cache[next(iter(_cache))]
     versions = _cache.setdefault(path, {})
     project = versions.pop(text, None)
     if project is None or not all(map(os.path.isdir, project.config.roots)):
-        config = Config(path, text) if text else Config.bare(os.path.dirname(path), ["."])
+        config = Config.bare(os.path.dirname(path), ["."]) if text is None else Config(path, text)
         project = Project(config, resident=Session.is_resident, extractors=[mark_of])
     if len(versions) >= _MAX_VERSIONS:
         del versions[next(iter(versions))]
@@ -44,7 +44,7 @@ def configs_in(
     folder: str, skipped: Collection[str], codebase: Codebase | None, is_sure: bool
 ) -> list[str]:
     """Return the configs at or below a folder. A check's `codebase` has listed most folders."""
-    index = (codebase or project_of(os.path.join(folder, CONFIG_NAME), "").codebase()).index
+    index = (codebase or project_of(os.path.join(folder, CONFIG_NAME), None).codebase()).index
     tops = codebase.config.layers.tops if codebase else ()
     found: list[str] = []
     pending = [(folder, 0)]

@@ -2,13 +2,14 @@
 
 Its file is a checksum and three lines of JSON, each parsed only when needed: a guard reads the
 first, the check of an edit the second too, and only a search for changed files the third.
+That one names every file, and is compressed.
 """
 
 from __future__ import annotations
 
 import json
 import os
-from zlib import crc32
+from zlib import compress, crc32, decompress
 
 from inwards_engine import read_stamped
 
@@ -61,13 +62,14 @@ class Record:
 
     def __init__(self, data: bytes, values: list[Any] | None = None) -> None:
         self.data = data
-        self._lines = data.split(b"\n")[1:]
+        self._lines = data.split(b"\n", 3)[1:]
         self._values = values or [None, None, None]
 
     @classmethod
     def of(cls, head: Head, parts: dict[str, Part], marks: Marks) -> Record:
         values: list[Any] = [head, parts, marks]
-        body = "\n".join(json.dumps(value, separators=(",", ":")) for value in values).encode()
+        lines = [json.dumps(value, separators=(",", ":")).encode() for value in values]
+        body = b"\n".join([*lines[:2], compress(lines[2], 1)])
         return cls(_seal(body) + b"\n" + body, values)
 
     @property
@@ -88,7 +90,8 @@ class Record:
 
     def _value(self, index: int) -> Any:
         if self._values[index] is None:
-            self._values[index] = json.loads(self._lines[index])
+            line = self._lines[index]
+            self._values[index] = json.loads(decompress(line) if index == 2 else line)
         return self._values[index]
 
 

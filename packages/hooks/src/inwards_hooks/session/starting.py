@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 
-from inwards_engine import ERROR, InwardsError, is_linked, shown_path
+from inwards_engine import ERROR, is_linked, shown_path
 from inwards_hooks.events import CONTEXT, Answer
 from inwards_hooks.session import journal, record
-from inwards_hooks.session.blame import Verdict, judge
+from inwards_hooks.session.blame import Verdict, new_under
 from inwards_hooks.session.origins import Origin, keep_old_cycles, new_head, with_options
 from inwards_hooks.session.record import START, Record
 from inwards_hooks.session.state import Session
@@ -49,9 +49,9 @@ def on_start(session: Session) -> Answer:
         return Answer()
     others = _not_handed_on(session.store.tidy()) if event.source != "fork" else []
     is_cleared = event.source == "clear" and others
-    cleared, owed = _owed(Session(event, others[0])) if is_cleared else (None, Verdict())
+    cleared, owed = _owed(session, Session(event, others[0])) if is_cleared else (None, Verdict())
     head = new_head(session)
-    found = Survey(terms, owed=[finding.identity for finding in owed.new])
+    found = Survey(terms, owed=owed.new)
     if root:
         found.add(terms_in(event.project, session.worktree_tops, found.codebase))
     if cleared and owed.new:
@@ -92,18 +92,19 @@ def _begin(session: Session, head: Head, found: Survey) -> None:
     record.save(session.store, START, session.start)
 
 
-def _owed(cleared: Session) -> tuple[Origin | None, Verdict]:
+def _owed(session: Session, cleared: Session) -> tuple[Origin | None, Verdict]:
     """Judge a session that `/clear` ended before its gate had passed it or told the user."""
     past = cleared.journal
     is_settled = not past.unfixed and (past.is_between_turns or not past.stamps)
     if not cleared.start or past.has_given_up or is_settled:
         return None, Verdict()
-    origin, verdict = Origin(cleared, cleared.checkouts[0]), Verdict()
-    for config in origin.terms:
-        try:
-            verdict.add(judge(origin, config))
-        except InwardsError:
-            continue
+    origin = Origin(cleared, cleared.checkouts[0])
+    verdict = new_under(origin, origin.terms)
+    for checkout in cleared.checkouts[1:]:
+        if checkout.folder in past.checkouts.get("", ()):
+            worktree = Origin(cleared, checkout)
+            verdict.add(new_under(worktree, worktree.terms))
+            record.save(session.store, worktree.kind, worktree.start)
     return origin, verdict
 
 
@@ -126,7 +127,7 @@ def _told_of_debt(errors: list[Finding], folder: str) -> Answer:
 
 
 def _told_of_leftovers(session: Session, others: list[Store]) -> Answer:
-    unfixed = {}
+    unfixed: dict[str, journal.Unfixed] = {}
     for earlier in others:
         if left := journal.read(earlier).unfixed:
             unfixed |= left
@@ -147,7 +148,7 @@ def _told_of_leftovers(session: Session, others: list[Store]) -> Answer:
         if standing == ERROR or (key in unfixed and unfixed[key].is_rejected)
     ]
     lead = (
-        "An earlier session added these errors and left them unresolved. They do not block this "
-        "one. Tell the user, and ask whether to fix them; `inwards check` has the details:"
+        "An earlier session left these errors unresolved. They count as old in this one. Tell "
+        "the user, and ask whether to fix them; `inwards check` has the details:"
     )
     return Answer(CONTEXT, compose([listing(lead, lines, 6000)])) if lines else Answer()

@@ -18,6 +18,9 @@ if TYPE_CHECKING:
     from inwards_hooks.events import Event
     from inwards_hooks.session.checkouts import Checkout
 
+# Holds while no config can be read.
+DEFAULT_TRIES = 3
+
 
 class Session:
     """`start` is the record of the project's own checkout, or None if there is none."""
@@ -54,8 +57,7 @@ class Session:
 
     @property
     def most_tries(self) -> int:
-        assert self.start
-        return self.start.head["escalate_after"]
+        return self.start.head["escalate_after"] if self.start else DEFAULT_TRIES
 
     def checkout_of(self, path: str) -> Checkout | None:
         from inwards_hooks.session.checkouts import is_inside

@@ -14,7 +14,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Mapping, Sequence
 
-    from inwards_engine import Codebase, Config, Identity, Project, Report
+    from inwards_engine import Codebase, Config, Finding, Project, Report
     from inwards_hooks.session.record import Marks, Part
     from inwards_hooks.session.terms import Terms
 
@@ -44,7 +44,7 @@ class Survey:
     """The `owed` errors are left out of what is known, and so stay new."""
 
     def __init__(
-        self, terms: Terms, overlay: Overlay | None = None, owed: Sequence[Identity] = ()
+        self, terms: Terms, overlay: Overlay | None = None, owed: Sequence[Finding] = ()
     ) -> None:
         self.parts: dict[str, Part] = {}
         self.marks: Marks = {}
@@ -75,7 +75,10 @@ class Survey:
         part, files = self.parts[config], codebase.files
         standings = {finding: finding.severity for finding in report.findings}
         standings |= {finding: SUPPRESSED for finding, _ in report.suppressed}
-        for finding in split_new(list(standings)[::-1], self._owed)[1] if self._owed else ():
+        paths = {finding.path for finding in standings}
+        owed = [finding.identity for finding in self._owed if finding.path in paths]
+        # Of several copies, the later is the new one.
+        for finding in split_new(list(standings)[::-1], owed)[1] if owed else ():
             del standings[finding]
         standings |= dict.fromkeys(report.baselined or (), BASELINED)
         part["known"] = [(*f.identity, f.path, standing) for f, standing in standings.items()]

@@ -43,7 +43,7 @@ def take_up_repairs(origin: Origin) -> list[str]:
             continue
         if findings is not None:
             began = origin.start.head["at"]
-            owed = [f.identity for f in findings if f.module and is_newer(f.path, began)]
+            owed = [f for f in findings if f.module and is_newer(f.path, began)]
             origin.revise([config], now, owed)
             shown = shown_path(config, origin.session.event.project)
             notes.append(f"{shown} could not be used when the session started, and now applies.")

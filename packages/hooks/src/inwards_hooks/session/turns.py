@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from inwards_engine import CONFIG_NAME, InwardsError, shown_path
+from inwards_engine import CONFIG_NAME, shown_path
 from inwards_hooks.events import CONTEXT, Answer
 from inwards_hooks.guards import settings
 from inwards_hooks.session.origins import Origin
@@ -16,7 +16,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection
 
-    from inwards_engine import Identity
+    from inwards_engine import Finding
     from inwards_hooks.session.state import Session
 
 # Stands among the checkouts in the journal's `drift`.
@@ -32,7 +32,7 @@ def on_prompt(session: Session) -> Answer:
         return Answer()
     if session.event.agent_id:
         return Answer()
-    session.note(turn=session.event.turn_id)
+    session.note(prompt=True)
     accepted = []
     for checkout in session.checkouts:
         if not checkout.is_linked or checkout.folder in session.journal.checkouts.get("", ()):
@@ -80,16 +80,10 @@ def _accept_terms(origin: Origin) -> list[str]:
     return paths
 
 
-def _owed(origin: Origin, configs: Collection[str]) -> list[Identity]:
-    from inwards_hooks.session.blame import judge
+def _owed(origin: Origin, configs: Collection[str]) -> list[Finding]:
+    from inwards_hooks.session.blame import new_under
 
-    owed = []
-    for config in origin.terms.keys() & configs:
-        try:
-            owed += [finding.identity for finding in judge(origin, config).new]
-        except InwardsError:
-            continue
-    return owed
+    return new_under(origin, origin.terms.keys() & configs).new
 
 
 def _accept_suppressions(origin: Origin) -> None:
@@ -98,16 +92,11 @@ def _accept_suppressions(origin: Origin) -> None:
     bare = {key: error.path for key, error in past.unfixed.items() if not error.is_rejected}
     if not (past.is_between_turns and bare):
         return
-    from inwards_hooks.session.blame import judge, key_of
+    from inwards_hooks.session.blame import key_of, new_under
 
-    for config in filter(None, set(map(origin.config_of, set(bare.values())))):
-        try:
-            keys = [key for key in map(key_of, judge(origin, config).rejected) if key in bare]
-        except InwardsError:
-            continue
-        if keys:
-            origin.session.note(allowed=keys)
-            past.allowed.update(keys)
+    rejected = new_under(origin, filter(None, set(map(origin.config_of, bare.values())))).rejected
+    if keys := [key for key in map(key_of, rejected) if key in bare]:
+        origin.session.note(allowed=keys)
 
 
 def _accept_settings(session: Session) -> None:

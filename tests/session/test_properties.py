@@ -1,0 +1,69 @@
+"""The state files under damage, and the gate beside a count made without the engine."""
+
+import json
+import tempfile
+from collections import Counter
+
+from hypothesis import given, settings, strategies as st
+
+from inwards_hooks import events
+from inwards_hooks.events import Event
+from inwards_hooks.session import handle, journal, record
+from inwards_hooks.session.store import Store
+from tests.shop import Shop
+
+TARGETS = ["shop.infrastructure.db", "shop.application.place", "shop.domain.order", "decimal"]
+CODE = st.dictionaries(st.sampled_from("abc"), st.lists(st.sampled_from(TARGETS), max_size=3))
+
+
+@given(st.lists(st.tuples(st.binary(max_size=20), st.text(max_size=5)), max_size=5))
+@settings(max_examples=40)
+def test_no_rubbish_costs_the_journal_a_line(steps):
+    with tempfile.TemporaryDirectory() as folder:
+        store = Store(folder, f"{folder}/outside", "p-s")
+        for count, (rubbish, deed) in enumerate(steps, 1):
+            store.append(rubbish)
+            journal.append(store, {"allowed": [deed]})
+            assert journal.read(store).allowed == [deed for _, deed in steps[:count]]
+
+
+@given(st.text(), st.integers(0, 10_000), st.integers(1, 255))
+@settings(max_examples=40)
+def test_a_record_is_read_whole_or_not_at_all(text, offset, flip):
+    data = record.Record.of({"folder": text}, {text: {}}, {text: {text: text}}).data
+    damaged = bytearray(data)
+    damaged[offset % len(data)] ^= flip
+    with tempfile.TemporaryDirectory() as folder:
+        store = Store(folder, f"{folder}/outside", "p-s")
+        store.write("sound", data)
+        store.write("damaged", bytes(damaged))
+        assert record.load(store, "sound").marks == {text: {text: text}}
+        assert record.load(store, "damaged") is None
+
+
+@given(CODE, st.lists(CODE, min_size=1, max_size=3), st.booleans())
+@settings(max_examples=40)
+def test_the_gate_blocks_on_exactly_the_added_violations(start, rounds, is_resident):
+    def lay(code):
+        texts = {name: "".join(f"import {t}\n" for t in targets) for name, targets in code.items()}
+        shop.write({f"shop/domain/{name}.py": text for name, text in texts.items()})
+
+    def violations(code):
+        return Counter((name, t) for name in code for t in code[name] if t in TARGETS[:2])
+
+    def send(kind):
+        event = Event("claude-code", kind, str(shop.root), env={"HOME": str(shop.home)})
+        event.resident = is_resident
+        return handle(event)
+
+    with tempfile.TemporaryDirectory() as folder:
+        shop, now = Shop(folder), dict(start)
+        lay(start)
+        send(events.SESSION_START)
+        for edits in rounds:
+            lay(edits)
+            now |= edits
+            text = send(events.STOP).text
+            found = json.loads(text.splitlines()[-1])["diagnostics"] if text else []
+            blamed = [(d["module"][-1], now[d["module"][-1]][d["line"] - 1]) for d in found]
+            assert Counter(blamed) == violations(now) - violations(start)
