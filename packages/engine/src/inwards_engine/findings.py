@@ -118,7 +118,7 @@ class Finding:
         # A finding on a package sits on its first file, and which file that is may change.
         is_on_package = self.code == "INW008" or self.subject.startswith("unassigned ")
         module = self.subject.rpartition(" ")[2] if is_on_package else self.place.module
-        return self.code, module, self.subject
+        return self.code, "" if self.subject.startswith("project ") else module, self.subject
 
 
 def listed(names: Iterable[str], most: int = 5) -> str:

@@ -113,6 +113,9 @@ def read_switches(table: Values, layers: Layers) -> dict[str, Switch]:
                 uses.setdefault(rule_name, []).append((owners, setting, at / rule_name))
     for rule_name, used in uses.items():
         _apply_roles(by_name[rule_name], used)
+    guard = switches["INW015"]
+    if guard.table_at and not guard.options["role"]:
+        raise (guard.table_at / "role").error("is required.")
     return switches
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from inwards_engine.fixes.text import Edit, line_span
 from inwards_engine.rules import RULES
-from inwards_engine.rules.suppression_comment import UNUSED, _is_unsuppressible
+from inwards_engine.rules.suppression_comment import UNUSED, is_unsuppressible
 from inwards_engine.scan.comments import directives
 from inwards_engine.scan.literals import literal_spans
 
@@ -59,7 +59,7 @@ def suppression_edits(
 ) -> list[Edit]:
     """Return the edit that hides a finding, if a comment can and its line can take one."""
     file = codebase.index.file_at(finding.path)
-    if not file or not RULES[finding.code].is_suppressible or _is_unsuppressible(finding):
+    if not file or not RULES[finding.code].is_suppressible or is_unsuppressible(finding):
         return []
     source = codebase.source(file)
     text = source.text

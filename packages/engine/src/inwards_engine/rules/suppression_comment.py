@@ -32,7 +32,7 @@ def suppress(
     used = set()
     for finding in findings:
         covering = sound.get((finding.path, finding.line))
-        if covering and finding.code in covering.codes and not _is_unsuppressible(finding):
+        if covering and finding.code in covering.codes and not is_unsuppressible(finding):
             hidden.append((finding, covering.reason))
             used.add((finding.path, finding.line, finding.code))
         else:
@@ -51,7 +51,7 @@ def suppress(
     return kept, hidden, faults
 
 
-def _is_unsuppressible(finding: Finding) -> bool:
+def is_unsuppressible(finding: Finding) -> bool:
     """Tell the findings that stand for a whole project or a symlink, not for their line."""
     return finding.subject.startswith(("project ", "link "))
 

@@ -78,6 +78,7 @@ def check_project(codebase: Codebase) -> Iterator[Finding]:
         yield from _unassigned_code(codebase)
     if codebase.named is None:
         yield from dead_entries(codebase)
+    if codebase.named is None and codebase.config.layers.all:
         yield from _nested_projects(codebase)
         yield from filter(None, (_crossing_link(link, codebase) for link in codebase.tree.links))
 
