@@ -244,3 +244,10 @@ def test_a_config_that_is_not_utf_8_is_named(agent, shop):
     agent.open()
     reply = agent.write(ORDER, "")
     assert (reply.verdict, "UTF-8" in reply.text) == ("block", True), reply
+
+
+def test_a_config_beside_its_root(agent, shop):
+    shop.write({"pyproject.toml": None, "meta/pyproject.toml": TABLE + 'root = ".."\n'})
+    agent.open()
+    for reply in (agent.write(ORDER, LEAK), agent.stop()):
+        assert reply.blocked == [f"INW001 {ORDER}"]

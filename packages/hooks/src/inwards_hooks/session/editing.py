@@ -116,9 +116,8 @@ def _after_file_tool(review: _Review) -> None:
 def _after_shell(review: _Review) -> None:
     session = review.session
     past = session.journal
-    origin = review.origin_of(os.path.realpath(session.event.cwd)) or review.origin_of(
-        session.event.project
-    )
+    here = review.origin_of(os.path.realpath(session.event.cwd))
+    origin = here or review.origin_of(session.event.project)
     assert origin
     for config in origin.terms:
         if stamps := changes.changed(origin, config, past.stamps):

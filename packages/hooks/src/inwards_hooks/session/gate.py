@@ -64,9 +64,8 @@ class _Inspection:
                 "This session's start record is missing, so old errors cannot be told from new "
                 f"ones for sure. Run `inwards check` on the files you changed. {_REVIEW}"
             )
-        if (mended := record.mend(session.store, session.start)) == session.store.paths(
-            record.START
-        )[1]:
+        mended = record.mend(session.store, session.start)
+        if is_inside(mended, session.store.folders[1]):
             self.alerts.append(
                 "This session's start record in .inwards/state was deleted or altered, so the copy "
                 f"kept outside the project was used. {_REVIEW}"
@@ -107,7 +106,8 @@ class _Inspection:
         if not any(origin.checkout.is_linked for origin in self.origins):
             self.verdict.new = [f for f in self.verdict.new if is_its_own(f.path, key_of(f))]
             self.problems = self.problems if is_suspect else []
-        self.alerts = []
+        # It may end between two turns, when a change of config is the user's.
+        self.alerts, self.drift = [], {}
 
 
 def on_stop(session: Session) -> Answer:
@@ -141,18 +141,17 @@ def on_stop(session: Session) -> Answer:
     )
     if event.kind == STOP and session.is_logged:
         session.log(_files(inspection), (), verdict.new, len(verdict.suppressed), verdict.rejected)
-    return (
-        _block(inspection, blocked + 1 == most and is_unsettled) if blocks else _let_go(inspection)
-    )
+    if not blocks:
+        return _let_go(inspection)
+    return _block(inspection, is_last=is_unsettled and blocked + 1 == most)
 
 
 def _files(inspection: _Inspection) -> list[str]:
     files = {finding.path for finding in inspection.verdict.new}
     for origin in inspection.origins:
         for config in origin.terms:
-            files.update(
-                path for path, stamp in changes.changed(origin, config, {}).items() if stamp
-            )
+            stamps = changes.changed(origin, config, {})
+            files.update(filter(stamps.get, stamps))
     return sorted(files)
 
 

@@ -7,7 +7,7 @@ import time
 
 from inwards_engine import CONFIG_NAME, InwardsError, is_linked
 from inwards_hooks.session import record, terms
-from inwards_hooks.session.checkouts import size_of
+from inwards_hooks.session.checkouts import is_inside, size_of
 from inwards_hooks.session.marks import stamp_at, stamp_in
 from inwards_hooks.session.projects import is_walked, nearest_first, project_of
 from inwards_hooks.session.record import START, Record
@@ -61,7 +61,13 @@ class Origin:
     def config_of(self, path: str) -> str | None:
         """Return the nearest config above a file, or else one whose root reaches out to it."""
         above = nearest_first(path, self.terms)
-        for config in [*above[:1], *(other for other in self.terms if other not in above)]:
+        beside = [
+            config
+            for config in self.terms
+            if config not in above
+            if any(is_inside(path, root) for root in self.parts(config)[0]["roots"])
+        ]
+        for config in above[:1] + beside:
             try:
                 if is_walked(path, project_of(config, self.terms[config][0]).config):
                     return config

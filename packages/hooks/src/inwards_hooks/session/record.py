@@ -39,6 +39,7 @@ if TYPE_CHECKING:
         config: str
         baseline: str | None
         fault: str
+        roots: list[str]
         # Each listed diagram with its stamp, or None if the config lists none.
         diagrams: dict[str, str] | None
         # Each finding's code, module, subject, path and standing.

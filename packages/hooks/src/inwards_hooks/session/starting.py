@@ -30,9 +30,8 @@ def on_start(session: Session) -> Answer:
     event = session.event
     goes_on = event.source in ("resume", "compact")
     if session.start or goes_on:
-        if session.is_governed():
-            session.log()
-        if session.start and not goes_on:
+        session.log()
+        if session.start and event.source == "startup":
             session.note(done=[REPLAYED if STARTED in session.journal.done else STARTED])
         elif session.start and event.source == "resume":
             # Nothing runs in a session that was closed, whether or not its last turn had ended.

@@ -78,7 +78,16 @@ class Session:
 
     @property
     def is_logged(self) -> bool:
-        return runlog.is_on(bool(self.start and self.start.head["run_log"]), self.event.env)
+        if self.start:
+            return runlog.is_on(self.start.head["run_log"], self.event.env)
+        from inwards_engine import CONFIG_NAME, InwardsError, read_text, table_of
+
+        try:
+            table = table_of(read_text(os.path.join(self.event.project, CONFIG_NAME)))
+        except InwardsError:
+            return False
+        is_ours = isinstance(table, dict)
+        return is_ours and runlog.is_on(table.get("run-log") is True, self.event.env)
 
     def log(
         self,

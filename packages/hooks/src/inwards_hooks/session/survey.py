@@ -62,6 +62,7 @@ class Survey:
                     "config": text,
                     "baseline": baseline,
                     "fault": "",
+                    "roots": [],
                     "diagrams": None,
                     "known": [],
                     "links": {},
@@ -82,6 +83,7 @@ class Survey:
             del standings[finding]
         standings |= dict.fromkeys(report.baselined or (), BASELINED)
         part["known"] = [(*f.identity, f.path, standing) for f, standing in standings.items()]
+        part["roots"] = codebase.config.roots
         part["links"] = {link.path: os.path.realpath(link.path) for link in codebase.tree.links}
         if codebase.config.table["diagrams"]:
             part["diagrams"] = {path: stamp_at(path) for path in diagrams_of(codebase.config)}
