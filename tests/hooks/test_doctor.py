@@ -38,7 +38,7 @@ FAULTS = {
     "Stop hook is missing": lambda text: text.replace('"Stop"', '"Halt"'),
     "for Bash is missing": lambda text: text.replace("NotebookEdit|Bash", "NotebookEdit"),
     "does not start": lambda text: text.replace('"command": "', '"command": "/gone'),
-    "No module named": lambda text: text.replace("inwards_hooks.client", "inwards_hooks.gone"),
+    "cannot import name": lambda text: text.replace("import run", "import gone"),
     "did not answer": lambda text: text.replace(";run()", ""),
     "all hooks off": lambda text: json.dumps(json.loads(text) | {"disableAllHooks": True}),
     "not valid JSON": lambda text: text + ",",

@@ -82,7 +82,7 @@ def _answer(host: str, payload: bytes, started: float) -> int:
 
     import gc
 
-    gc.disable()  # The process is about to end, and collecting would only slow the check.
+    gc.set_threshold(0)  # The process is about to end, and collecting would only slow the check.
     from inwards_hooks.dispatch import respond
 
     outcome = respond(host, payload, project, started)

@@ -50,7 +50,7 @@ class Server:
         signal.signal(signal.SIGALRM, self._beat)
         signal.signal(signal.SIGTERM, self._quit)
         # Left to itself, the collector takes half the time of a large project's check.
-        gc.disable()
+        gc.set_threshold(0)
         try:
             while not self.stopping:
                 os.chdir("/")

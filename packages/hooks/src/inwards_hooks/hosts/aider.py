@@ -7,7 +7,6 @@ import sys
 
 from inwards_engine import (
     SOURCE_SUFFIXES,
-    Report,
     Workspace,
     find_config,
     read_stamped,
@@ -42,25 +41,5 @@ def _lint(paths: list[str], log: bool) -> int:
         print(f"inwards: {failure}", file=sys.stderr)
     exit_code = int(broken or bool(report.violations or report.failures))
     for part in report.parts:
-        _log(part, governed, log, exit_code)
+        runlog.append_check(part, governed, log, exit_code)
     return exit_code
-
-
-def _log(report: Report, paths: list[str], forced: bool, exit_code: int) -> None:
-    if report.codebase is None:
-        return
-    config = report.codebase.config
-    if forced or runlog.is_on(config.table["run-log"], os.environ):
-        runlog.append(
-            config.folder,
-            event="check",
-            session_id=None,
-            tool=None,
-            files=[path for path in paths if find_config(path) == config.path] or ["."],
-            lines=(),
-            findings=report.findings,
-            suppressed=len(report.suppressed),
-            rejected=(),
-            exit_code=exit_code,
-            duration_ms=runlog.process_age_ms(),
-        )

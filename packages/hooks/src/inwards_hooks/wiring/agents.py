@@ -10,6 +10,7 @@ from importlib.util import find_spec
 from typing import Any
 
 from inwards_engine import InwardsError, between_markers, shown_path
+from inwards_engine.brief import AGENTS_FILE
 from inwards_hooks import settings_files
 from inwards_hooks.events import CLAUDE_CODE, CODEX, OPENCODE
 from inwards_hooks.settings_files import (
@@ -24,7 +25,6 @@ from inwards_hooks.wiring.json_settings import JsonSettings
 from inwards_hooks.wiring.plan import Plan
 from inwards_hooks.wiring.rendering import render
 
-AGENTS_FILE = "AGENTS.md"
 AIDER_FILE = ".aider.conf.yml"
 MARKERS = ("<!-- inwards:begin -->", "<!-- inwards:end -->")
 _MCP_FILE = ".mcp.json"

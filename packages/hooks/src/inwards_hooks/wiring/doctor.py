@@ -12,12 +12,13 @@ from pathlib import Path
 from typing import Any
 
 from inwards_engine import Config, InwardsError, find_config, read_text, shown_path
+from inwards_engine.brief import AGENTS_FILE
 from inwards_hooks import settings_files
 from inwards_hooks.daemon.command import ask
 from inwards_hooks.dispatch import TRIAL_KEY
 from inwards_hooks.events import CLAUDE_CODE, CODEX, OPENCODE
 from inwards_hooks.settings_files import text_now
-from inwards_hooks.wiring.agents import AGENTS_FILE, AIDER_FILE, MARKERS, settings_for
+from inwards_hooks.wiring.agents import AIDER_FILE, MARKERS, settings_for
 from inwards_hooks.wiring.commands import Command
 from inwards_hooks.wiring.init import no_table
 from inwards_hooks.wiring.json_settings import JsonSettings

@@ -20,6 +20,7 @@ from inwards_engine import (
     read_text,
     table_of,
 )
+from inwards_engine.brief import AGENTS_FILE, MARKERS, with_brief
 from inwards_hooks.options import AGENTS
 from inwards_hooks.wiring import agents
 from inwards_hooks.wiring.commands import Command
@@ -102,14 +103,12 @@ def no_table(program: str) -> InwardsError:
 
 
 def _plan_brief(plan: Plan, project: Project | None) -> None:
-    from inwards_engine.brief import MARKERS, with_brief
-
     if plan.remove:
         agents.set_section(plan, MARKERS, None)
     elif project is None:
-        plan.notes.append(f"{agents.AGENTS_FILE} gets the brief once the table is written.")
+        plan.notes.append(f"{AGENTS_FILE} gets the brief once the table is written.")
     else:
-        edit = plan.file(agents.AGENTS_FILE)
+        edit = plan.file(AGENTS_FILE)
         edit.new = with_brief(edit.new or "", project)
 
 
