@@ -6,6 +6,7 @@ import re
 
 from inwards_engine.config.patterns import Pattern, module_entry
 from inwards_engine.config.specs import Array, Choice, Either, Flag, Integer, Text
+from inwards_engine.errors import did_you_mean
 from inwards_engine.findings import Finding, listed
 from inwards_engine.rules.endpoints.calls import Tracer
 from inwards_engine.rules.endpoints.finder import FRAMEWORKS, Finder
@@ -139,12 +140,17 @@ EXTRACTORS = _RULE.extractors
 
 
 def check_project(codebase: Codebase) -> Iterator[Finding]:
-    yield from _RULE.check(codebase)
     layers = {layer.name for layer in codebase.config.layers.all}
     for entry in codebase.config.options("INW012")["delegate-to"] or ():
-        if codebase.named is None and entry not in layers:
+        if entry in layers:
+            continue
+        if not entry.replace("*", "x").replace(".", "_").isidentifier():
+            hint = did_you_mean(entry, layers)
+            raise entry.at.error(f'"{entry[:80]}" is neither a layer nor a module.{hint}')
+        if codebase.named is None:
             from inwards_engine.rules.dead_entries import dead_entry, is_alive
 
             if not is_alive(pattern := Pattern(entry, entry.at), codebase):
                 message = f'"{entry}" of delegate-to is no layer, and matches no module.'
                 yield dead_entry(pattern, codebase, message, code="INW012")
+    yield from _RULE.check(codebase)

@@ -58,11 +58,14 @@ class Tracer:
         found = Calls(endpoint)
         pending = [(endpoint, 0, {p.name: self._nature(p, program) for p in endpoint.parameters})]
         for function, depth, natures in pending:
+            # The calls of one chain start at one place.
+            chains: dict[int, Nature] = {}
             for call in function.own("call"):
                 callee = call.field("function")
                 symbol = program.resolve(callee)
-                root = callee.chain_root()
-                is_denied, delegates = _nature_of(root, natures)
+                if call.start not in chains:
+                    chains[call.start] = _nature_of(callee.chain_root(), natures)
+                is_denied, delegates = chains[call.start]
                 if is_denied or self._is_denied(symbol, program):
                     found.denied.append(callee)
                 found.delegates = found.delegates or delegates or self._is_target(symbol)

@@ -124,7 +124,9 @@ class Finder:
         if "fastapi" in self._frameworks and has_route_decorator(module.text):
             for operation in operations_in(module, program):
                 route = operation.route
-                yield operation.function, [route.path, route.owner.settings.prefix]
+                # A router at `/health` holds probes, but one at `/health-plans` does not.
+                last = (route.owner.settings.prefix or "").rpartition("/")[2]
+                yield operation.function, [route.path, last if last.isalpha() else None]
         for decorator in module.matches(_FLASK_DECORATOR) if "flask" in self._frameworks else ():
             if decorator.kind == "decorator" and _is_flask_route(decorator.first, program):
                 yield from _decorated(decorator, program)

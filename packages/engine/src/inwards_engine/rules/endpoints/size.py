@@ -80,7 +80,9 @@ def _is_markup(statement: Node) -> bool:
     while pending:
         node = pending.pop()
         if node.kind == "with_statement":
-            if any(item.field("value").bare.kind != "call" for item in node.first.children):
+            if node.is_async or any(
+                item.field("value").bare.kind != "call" for item in node.first.children
+            ):
                 return False
             pending += node.statements
         elif node is statement or not (node.kind == "pass_statement" or _bare_call(node)):

@@ -35,8 +35,6 @@ def _result_of(function: Node) -> str:
         return "a coroutine"
     values = [statement.first.bare for statement in function.own("return_statement")]
     kinds = {(v.field("argument") if v.kind == "unary_operator" else v).kind for v in values}
-    if not values and function.own("raise_statement"):
-        return ""  # a placeholder, which something else replaces
     return "a plain value" if kinds <= _NEVER_CALLABLE else ""
 
 

@@ -11,7 +11,7 @@ from inwards_engine.rules.fastapi.wiring import WIRING
 from inwards_engine.syntax.facts import FileFact
 from inwards_engine.syntax.nodes import ABSENT
 from inwards_engine.syntax.types import annotation
-from inwards_engine.syntax.values import entries, text_of, value_of
+from inwards_engine.syntax.values import entries, text_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -75,8 +75,9 @@ def _gaps(operation: Operation, options: Values, program: Program) -> Iterator[t
     needy = options["require-status-code"] or ()
     if not get("status_code") and any(method.lower() in needy for method in route.methods or ()):
         yield "a status code", "Add status_code= with the code that it answers with today."
-    for pair in value_of(get("responses"), program).children:
-        fields = entries(pair.field("value"), program) if pair.kind == "pair" else None
+    for pair in get("responses").children:
+        is_literal = pair.kind == "pair" and pair.field("value").kind == "dictionary"
+        fields = entries(pair.field("value"), program) if is_literal else None
         names = [text_of(name, program) for name, _ in fields or ()]
         code = status_of(key := pair.field("key"), program) or text_of(key, program) or key.text
         for name in options["require-response-fields"] or ():

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 CATCH_ALL = ("Exception", "BaseException")
 _FASTAPI, STARLETTE = "fastapi.HTTPException", "starlette.exceptions.HTTPException"
+HTTP_EXCEPTIONS = (_FASTAPI, STARLETTE)
 _SAME = {"fastapi.exceptions.HTTPException": _FASTAPI}
 
 

@@ -72,7 +72,11 @@ def check_project(codebase: Codebase) -> Iterator[Finding]:
                 holders = codebase.shared(Graph).above(owner).apps
             holder = next((holder for holder in holders if holder.has_lifespan), None)
             if holder:
-                message = f'{form} on "{owner.name}" is ignored: "{holder.name}" has a lifespan.'
+                # Newer versions run a router's default lifespan, and so its handlers, too.
+                fate = (
+                    "is ignored" if owner.has_lifespan else "is ignored by older FastAPI versions"
+                )
+                message = f'{form} on "{owner.name}" {fate}, since "{holder.name}" has a lifespan.'
                 first = f"Move the handler's code into the lifespan of {holder.name}."
             else:
                 message = f'{form} on "{owner.name}" is deprecated in favour of a lifespan.'

@@ -3,7 +3,13 @@
 from __future__ import annotations
 
 from inwards_engine.rules.fastapi.dependencies import target_of, targets_of
-from inwards_engine.rules.fastapi.exceptions import STARLETTE, ancestry, class_name, status_raised
+from inwards_engine.rules.fastapi.exceptions import (
+    HTTP_EXCEPTIONS,
+    STARLETTE,
+    ancestry,
+    class_name,
+    status_raised,
+)
 from inwards_engine.rules.fastapi.statuses import response_classes, status_of
 from inwards_engine.syntax.nodes import ABSENT
 from inwards_engine.syntax.statements import catchers_of, caught_by
@@ -127,8 +133,10 @@ def outcomes_of(function: Node, depth: int, program: Program) -> list[Outcome]:
     return program.remembered(_INJECTED[depth], function)
 
 
-def own_raises(function: Node, program: Program) -> list[Outcome]:
-    return [outcome for outcome in program.remembered(_Effects, function).outcomes if outcome[1]]
+def direct_raises(function: Node, program: Program) -> list[Outcome]:
+    """Return the outcomes of each `raise HTTPException(...)` in a function's own body."""
+    own = program.remembered(_Effects, function).outcomes
+    return [outcome for outcome in own if outcome[1] and outcome[1][0] in HTTP_EXCEPTIONS]
 
 
 def outcomes_of_listed(dependencies: Node, depth: int, program: Program) -> list[Outcome]:

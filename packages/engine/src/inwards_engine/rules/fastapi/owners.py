@@ -9,6 +9,7 @@ from inwards_engine.syntax.types import annotation, lineage
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from inwards_engine.rules.fastapi.model import Settings
     from inwards_engine.syntax.nodes import Node
     from inwards_engine.syntax.program import Program, Symbol
     from inwards_engine.syntax.scopes import Binding
@@ -82,11 +83,15 @@ def _read_owner(binding: Binding, program: Program, hops: int) -> Owner | None:
     if source and source.is_app and not is_merged:
         settings = source.settings
     else:
-        settings = read_settings(arguments, program, is_custom)
+        settings = read_settings(arguments, program)
+        if is_custom:
+            _doubt(settings, [] if is_merged else lineage(callee, program))
         if source and source.settings.is_hidden is not False:
             settings.is_hidden = source.settings.is_hidden
     if kind == APP:
         settings.prefix = ""
+        # An app's `**settings` may turn the schema off in production, but seldom everywhere.
+        settings.is_hidden = bool(settings.is_hidden)
     owner = Owner(binding.qualified, call.place(), kind == APP, settings)
     if not is_merged and binding is not twins[0]:
         owner.key += f" {twins.index(binding)}"
@@ -99,6 +104,16 @@ def _read_owner(binding: Binding, program: Program, hops: int) -> Owner | None:
     if handlers := arguments.get("exception_handlers"):
         owner.handlers = handlers.reference
     return owner
+
+
+def _doubt(settings: Settings, classes: list[Symbol]) -> None:
+    """Forget what a factory may have set, or a subclass that mentions the keyword."""
+    code = "".join(member.class_.text for member in classes)
+    settings.prefix = None
+    if not code or "responses" in code:
+        settings.responses = None
+    if not code or "tags" in code:
+        settings.has_tags = settings.has_tags or None
 
 
 def _built_by(call: Node, program: Program, hops: int) -> tuple[str, Owner | None]:

@@ -17,11 +17,12 @@ def is_given(value: Node, program: Program) -> bool:
     return bool(value) and value_of(value, program).kind != "none" and items(value, program) != []
 
 
-def read_settings(arguments: Arguments, program: Program, is_open: bool = False) -> Settings:
-    """`is_open` says that project code may add keywords to those that are written."""
+def read_settings(arguments: Arguments, program: Program) -> Settings:
     settings = Settings()
     get = arguments.get
-    if not (is_open or arguments.is_open):
+    if arguments.is_open:
+        settings.is_hidden = None
+    else:
         settings.prefix = text_of(get("prefix"), program) if get("prefix") else ""
         settings.has_tags = False
         settings.responses = response_keys(get("responses"), program)

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from inwards_engine.config.specs import Choice, Flag, Integer
 from inwards_engine.findings import Finding
-from inwards_engine.rules.fastapi.exceptions import CATCH_ALL, class_name
+from inwards_engine.rules.fastapi.exceptions import CATCH_ALL, HTTP_EXCEPTIONS, class_name
 from inwards_engine.rules.fastapi.graph import Graph
 from inwards_engine.rules.fastapi.outcomes import (
     MAX_DEPTH,
+    direct_raises,
     outcomes_of,
     outcomes_of_listed,
-    own_raises,
     returned_codes,
 )
 from inwards_engine.rules.fastapi.routes import operations
@@ -37,7 +37,7 @@ if TYPE_CHECKING:
 OPTIONS = {
     "codes": Choice("4xx", "4xx-5xx", doc="The codes that must be declared.", default="4xx"),
     "max-depth": Integer(0, MAX_DEPTH, "How many calls or dependencies deep to look.", 2),
-    "report-direct-raises": Flag("Count what the endpoint's own body raises.", True),
+    "report-direct-raises": Flag("Count an HTTPException that the endpoint itself raises.", True),
     "handled-counts-as-documented": Flag("Ignore the codes of exception handlers.", False),
     "explicit-422": Choice(
         "ignore", "report", doc="Whether a 422 needs more than FastAPI's entry.", default="ignore"
@@ -59,7 +59,7 @@ def _read_endpoints(source: Source, program: Program) -> list[Endpoint]:
             declared.add("422")
         outcomes = outcomes_of(function, options["max-depth"], program)
         if not options["report-direct-raises"]:
-            direct = own_raises(function, program)
+            direct = direct_raises(function, program)
             outcomes = [outcome for outcome in outcomes if outcome not in direct]
         listed = outcomes_of_listed(get("dependencies"), options["max-depth"], program)
         found.append((route, declared, outcomes + listed))
@@ -114,7 +114,7 @@ class _Judge:
         origin = f"{names[0].rpartition('.')[2]} raised in {function}"
         handlers = [self._handlers(app) for app in apps]
         # A handler for the library's HTTPException keeps the code that it is handed.
-        takers = [n for n in names if not n.startswith(("fastapi.", "starlette.")) or not code]
+        takers = [n for n in names if n not in HTTP_EXCEPTIONS or not code]
         nearest = next((n for n in takers if any(n in table for table in handlers)), None)
         handled = [each for table in handlers for each in table.get(nearest or "", ())]
         if not handled:

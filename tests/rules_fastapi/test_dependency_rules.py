@@ -1,0 +1,113 @@
+"""FAPI007 and FAPI009."""
+
+from textwrap import indent
+
+from tests.rules_fastapi.rows import table
+
+
+def handler(body, swallows, header="except OSError:"):
+    mark = "  # error" * swallows
+    return f"def session():\n    try:\n        yield\n    {header}{mark}\n{indent(body, ' ' * 8)}\n"
+
+
+test_swallowing = table(
+    "FAPI007",
+    {
+        "a call": handler("fail()", True),
+        "bare": handler("pass", True, "except:"),
+        "group": handler("pass", True, "except* OSError:"),
+        "return first": handler("return\nraise", True),
+        "may return first": handler("if x:\n    return\nraise", True),
+        "inner function returns": handler("def f():\n    return\nraise", False),
+        "elif without else": handler("if x:\n    raise\nelif y:\n    raise", True),
+        "every branch": handler("if x:\n    raise\nelif y:\n    raise\nelse:\n    raise", False),
+        "with": handler("with lock:\n    raise", False),
+        "loop": handler("for x in y:\n    raise", True),
+        "finally raises": handler("try:\n    undo()\nfinally:\n    raise", False),
+        "raise, then finally": handler("try:\n    raise\nfinally:\n    undo()", False),
+        "raise, then caught": handler("try:\n    raise\nexcept OSError:\n    pass", True),
+        "whole match": handler(
+            "match x:\n    case 1:\n        raise\n    case _:\n        raise", False
+        ),
+        "partial match": handler(
+            "match x:\n    case 1:\n        raise\n    case y if y:\n        raise", True
+        ),
+        "closing": handler("pass", False, "except GeneratorExit:"),
+        "two levels, in a method": """
+    class Pool:
+        def take(self):
+            try:
+                try:
+                    yield from self.inner()
+                except KeyError:  # error
+                    pass
+            except OSError:  # error
+                pass
+""",
+        "two yields": """
+    def stream():
+        try:
+            yield 1
+        except OSError:
+            yield 2
+""",
+        "yield in the else": """
+    def session():
+        try:
+            connect()
+        except OSError:
+            pass
+        else:
+            yield
+""",
+        "fixture": "import pytest\n@pytest.fixture(scope='session')\n" + handler("pass", False),
+        "other decorator": "@traced\n" + handler("pass", True),
+    },
+)
+
+
+def provider(body, is_wrong):
+    return f"def make(x):\n    {body}\nDep = Depends(make(1)){'  # error' * is_wrong}\n"
+
+
+PLAIN = [
+    "pass",
+    "return",
+    "return f'{x}'",
+    "return -1.5",
+    "return 1, x",
+    "return not x",
+    "return x in y",
+    "return [a for a in x]",
+    "return None",
+]
+UNSURE = ["return x", "return x()", "return lambda: 1", "return 1 + x", "return 1 if x else 2"]
+
+test_called = table(
+    "FAPI009",
+    {body: provider(body, body in PLAIN) for body in PLAIN + UNSURE}
+    | {
+        "re-exported": """
+    from .deps import session
+    Dep = Depends(session())  # error
+    --- deps
+    from .db import session
+    --- db
+    def session():
+        yield
+""",
+        "another Depends": """
+    --- tasks
+    from taskiq import Depends
+    def session():
+        yield
+    Dep = Depends(session())
+""",
+        "hidden by a parameter": """
+    def session():
+        yield
+    def guard(session):
+        return Depends(session())
+""",
+    },
+)

@@ -1,0 +1,401 @@
+"""FAPI003, FAPI005, FAPI006 and FAPI008."""
+
+from tests.rules_fastapi.rows import table
+
+ORDERS = """
+    --- orders
+    from fastapi import APIRouter
+    router = APIRouter(){}
+    @router.get("/orders")
+    def orders(): ...
+"""
+REACHED, LOST, UNSURE = (ORDERS.format(mark) for mark in ("", "  # error", "  # warning"))
+APP = """
+    from . import orders
+    app = FastAPI()
+"""
+
+test_wiring = table(
+    "FAPI003",
+    {
+        "by keyword": APP + "    app.include_router(router=orders.router)" + REACHED,
+        "mounted": APP + "    app.mount('/o', orders.router)" + REACHED,
+        "named list": APP
+        + """
+    ALL = [orders.router]
+    for router in ALL:
+        app.include_router(router)
+"""
+        + REACHED,
+        "list that grows": APP
+        + """
+    ALL = []
+    ALL.append(orders.router)
+    for router in ALL:
+        app.include_router(router)
+"""
+        + UNSURE,
+        "factory call": APP
+        + """
+    def make():
+        parent = APIRouter()
+        parent.include_router(orders.router)
+        return parent
+    app.include_router(make())
+"""
+        + REACHED,
+        "factory's product": APP
+        + """
+    def make():
+        parent = APIRouter()
+        parent.include_router(orders.router)
+        return parent
+    api = make()
+    app.include_router(api)
+"""
+        + REACHED,
+        "into a parameter": """
+    from .orders import router
+    def register(app):
+        app.include_router(router)
+"""
+        + REACHED,
+        "by a library's own method": APP
+        + "    app.include_versioned_routers(orders.router)"
+        + REACHED,
+        "by an app in a test": """
+    --- test_orders
+    from fastapi import FastAPI
+    from .orders import router
+    app = FastAPI()
+    app.include_router(router)
+"""
+        + REACHED,
+        "beside a library's router and app": APP
+        + """
+    from metrics import router
+    from fastapi.staticfiles import StaticFiles
+    app.include_router(router)
+    app.mount("/static", StaticFiles())
+"""
+        + LOST,
+        "beside another kind of mount": APP
+        + """
+    def client(session, adapter):
+        session.mount("https://", adapter)
+"""
+        + LOST,
+        "by import_module": APP
+        + """
+    import importlib
+    module = importlib.import_module(name)
+    app.include_router(module.router)
+"""
+        + UNSURE,
+        "silent": APP
+        + "    app.include_router(plugin())"
+        + REACHED
+        + """
+    --- options
+    unresolved-includes = "silent"
+""",
+        "custom, beside an unresolved inclusion": """
+    class Ours(APIRouter): ...
+    router = Ours()
+    @router.get("/")
+    def a(): ...
+    app = FastAPI()
+    app.include_router(plugin())
+""",
+        "local": """
+    def make():
+        router = APIRouter()
+        @router.get("/")
+        def a(): ...
+""",
+        "one name, two routers": """
+    app = FastAPI()
+    router = APIRouter()
+    @router.get("/a")
+    def a(): ...
+    app.include_router(router)
+    router = APIRouter()  # error
+    @router.get("/b")
+    def b(): ...
+""",
+        "not an entry point": APP
+        + """
+    other = FastAPI()
+    other.include_router(orders.router)
+    --- options
+    entrypoints = ["shop.infrastructure.web:app"]
+"""
+        + LOST,
+        "factory as entry point": """
+    from . import orders
+    def make():
+        app = FastAPI()
+        app.include_router(orders.router)
+        return app
+    app = make()
+    --- options
+    entrypoints = ["shop.infrastructure.web:make"]
+"""
+        + REACHED,
+        "factory's app as entry point": """
+    from . import orders
+    def make():
+        app = FastAPI()
+        app.include_router(orders.router)
+        return app
+    app = make()
+    --- options
+    entrypoints = ["shop.infrastructure.web:app"]
+"""
+        + REACHED,
+        "entry point that is no app": APP
+        + """
+    --- options
+    entrypoints = ["shop.infrastructure.web:ap"]  # warning
+"""
+        + REACHED,
+        "allowed by selector": """
+    --- options
+    allow-unmounted = ["shop.*.orders.router"]
+"""
+        + REACHED,
+        "itself": """
+    router = APIRouter()
+    router.include_router(router)  # error
+""",
+        "order in a function": """
+    app = FastAPI()
+    router = APIRouter()
+    def wire():
+        app.include_router(router)
+    @router.get("/")
+    def a(): ...
+""",
+        "order off": """
+    app = FastAPI()
+    router = APIRouter()
+    app.include_router(router)
+    @router.get("/")
+    def a(): ...
+    --- options
+    check-order = false
+""",
+    },
+)
+
+
+def pair(first, second, is_dead):
+    return f"""
+    app = FastAPI()
+    @app.get("{first}")
+    def first(): ...
+    @app.get("{second}"){"  # error" * is_dead}
+    def second(): ...
+"""
+
+
+PATHS = [
+    ("/{a}", "/{b:int}", True),
+    ("/{a:str}", "/{b}.json", True),
+    ("/{a}", "/", False),
+    ("/{a}", "/{b:path}", False),
+    ("/{a:int}", "/12", True),
+    ("/{a:int}", "/{b:int}", True),
+    ("/{a:int}", "/{b}", False),
+    ("/e/{a:path}", "/e/", True),
+    ("/e/{a:path}", "/e", False),
+    ("/e/{a:path}", "/e/{b:path}", True),
+    ("/{a:path}/x", "/e/x", False),
+    ("/{a:float}", "/1.5", False),
+    ("/{a:uuid}", "/{a:uuid}", True),
+    ("/{a}.json", "/x.json", False),
+]
+CLASH = """
+    @router.get("/{id}")
+    def one(): ...
+    @router.get("/me")%s
+    def me(): ...
+"""
+
+test_shadowing = table(
+    "FAPI005",
+    {f"{a} {b}": pair(a, b, dead) for a, b, dead in PATHS}
+    | {
+        "methods taken by two routes": """
+    app = FastAPI()
+    @app.get("/{id}")
+    def one(): ...
+    @app.put("/{id}")
+    def two(): ...
+    @app.api_route("/me", methods=["GET", "PUT"])  # error
+    def me(): ...
+    @app.head("/me")
+    def head(): ...
+""",
+        "constants": """
+    BASE = "/v1"
+    router = APIRouter(prefix=BASE + "/users")
+"""
+        + CLASH % "  # error",
+        "unreadable prefix": "\n    router = APIRouter(prefix=base())" + CLASH % "",
+        "custom router": "\n    class Ours(APIRouter): ...\n    router = Ours()" + CLASH % "",
+        "included in a parameter": "\n    router = APIRouter()"
+        + CLASH % "  # error"
+        + """
+    def register(app):
+        app.include_router(router)
+""",
+        "alive under another inclusion": """
+    app = FastAPI()
+    router = APIRouter()
+    @app.get("/{id}")
+    def one(): ...
+    @router.get("/me")
+    def me(): ...
+    app.include_router(router)
+    app.include_router(router, prefix="/v2")
+""",
+        "mounted": """
+    app = FastAPI()
+    inner = FastAPI()
+    @app.get("/{id}")
+    def one(): ...
+    @inner.get("/me")
+    def me(): ...
+    app.mount("", inner)
+""",
+        "two branches": """
+    app = FastAPI()
+    if DEBUG:
+        @app.get("/")
+        def one(): ...
+    else:
+        @app.get("/")
+        def two(): ...
+""",
+        "two files on one router": """
+    router = APIRouter()
+    @router.get("/{id}")
+    def one(): ...
+    --- more
+    from .web import router
+    @router.get("/me")
+    def me(): ...
+""",
+        "below its inclusion": """
+    app = FastAPI()
+    router = APIRouter()
+    app.include_router(router)
+"""
+        + CLASH % "",
+        "stacked": """
+    app = FastAPI()
+    @app.get("/me")  # error
+    @app.get("/{id}")
+    def one(): ...
+""",
+        "two apps of one factory": """
+    def make():
+        app = FastAPI()
+        return app
+    first = make()
+    second = make()
+    @first.get("/")
+    def one(): ...
+    @second.get("/")
+    def two(): ...
+""",
+    },
+)
+
+test_events = table(
+    "FAPI006",
+    {
+        "own lifespan": """
+    app = FastAPI(
+        lifespan=resources,
+        on_startup=[warm],  # error
+    )
+    @app.on_event("startup")  # error
+    def start(): ...
+""",
+        "the app's router": """
+    app = FastAPI(lifespan=resources)
+    app.router.add_event_handler("startup", warm)  # error
+""",
+        "no name": """
+    def make():
+        return FastAPI(on_shutdown=[close])  # warning
+""",
+        "hidden by keywords": """
+    app = FastAPI(**settings)
+    app.add_event_handler("startup", warm)  # warning
+""",
+        "lifespan in the factory": """
+    def make():
+        app = FastAPI(lifespan=resources)
+        return app
+    app = make()
+    app.add_event_handler("startup", warm)  # error
+""",
+        "keyword of an included router": """
+    router = APIRouter(on_startup=[warm])  # error
+    app = FastAPI(lifespan=resources)
+    app.include_router(router)
+""",
+        "mounted app": """
+    inner = FastAPI()
+    inner.add_event_handler("startup", warm)  # warning
+    app = FastAPI(lifespan=resources)
+    app.mount("/inner", inner)
+""",
+        "parameters and other calls": """
+    def register(app: FastAPI):
+        app.add_event_handler("startup", warm)
+    Worker(on_startup=[warm])
+""",
+    },
+)
+
+TWICE = """
+    @router.get("/a", operation_id="find")
+    def a(): ...
+    @router.get("/b", operation_id=%s)%s
+    def b(): ...
+"""
+
+test_operation_ids = table(
+    "FAPI008",
+    {
+        "once for two apps": "\n    router = APIRouter()"
+        + TWICE % ("'find'", "  # error")
+        + """
+    first = FastAPI()
+    second = FastAPI()
+    first.include_router(router)
+    second.include_router(router)
+""",
+        "custom router": "\n    class Ours(APIRouter): ...\n    router = Ours()"
+        + TWICE % ("'find'", "  # error"),
+        "constant": "\n    FIND = 'find'\n    router = APIRouter()" + TWICE % ("FIND", "  # error"),
+        "unreadable": "\n    router = APIRouter()" + TWICE % ("name()", ""),
+        "hidden by the inclusion": "\n    router = APIRouter()"
+        + TWICE % ("'find'", "")
+        + """
+    app = FastAPI()
+    app.include_router(router, include_in_schema=False)
+""",
+        "included twice": "\n    router = APIRouter()"
+        + TWICE % ("'other'", "")
+        + """
+    app = FastAPI()
+    app.include_router(router)
+    app.include_router(router, prefix="/v2")
+""",
+    },
+)
