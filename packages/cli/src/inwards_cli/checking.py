@@ -11,7 +11,7 @@ import os
 import sys
 import time
 
-from inwards_engine import InwardsError, Workspace, did_you_mean, runlog, shown_path
+from inwards_engine import InwardsError, Workspace, did_you_mean, runlog
 from inwards_engine.formats import FORMATS, Options, printable, render
 
 TYPE_CHECKING = False
@@ -111,7 +111,7 @@ def check(paths: list[str], chosen: Mapping[str, Any]) -> int:
         _list_stale(report)
         exit_code = exit_code or 1
     for part in report.parts:
-        _log(part, paths, chosen["log"], exit_code)
+        runlog.append_check(part, paths, chosen["log"], exit_code)
     return exit_code
 
 
@@ -176,7 +176,7 @@ def _list_stale(report: Report) -> None:
 
 
 class Progress:
-    """Counts files on a terminal once a check has taken a while, and wipes the line after it."""
+    """Shows progress on a terminal once a check has taken a while, and wipes the line after it."""
 
     def __init__(self) -> None:
         self._next_at = time.monotonic() + _PROGRESS_AFTER_SECONDS
@@ -188,7 +188,7 @@ class Progress:
     def __call__(self, done: int, total: int) -> None:
         if total > 1 and time.monotonic() >= self._next_at:
             self._next_at = time.monotonic() + 0.1
-            self._show(f"Checking: {done:,} of {total:,} files")
+            self._show(f"Checking: {100 * done // total}%")
 
     def __exit__(self, *_: object) -> None:
         if self._width:
@@ -197,24 +197,3 @@ class Progress:
     def _show(self, line: str) -> None:
         print(f"\r{line:{self._width}}\r", end="", file=sys.stderr, flush=True)
         self._width = len(line)
-
-
-def _log(part: Report, paths: list[str], forced: bool, exit_code: int) -> None:
-    assert part.codebase
-    config = part.codebase.config
-    if forced or runlog.is_on(config.table["run-log"], os.environ):
-        named = map(os.path.abspath, paths)
-        own = [p for p in named if shown_path(p, config.folder).partition("/")[0] != ".."]
-        runlog.append(
-            config.folder,
-            event="check",
-            session_id=None,
-            tool=None,
-            files=own or ["."],
-            lines=(),
-            findings=part.findings,
-            suppressed=len(part.suppressed),
-            rejected=(),
-            exit_code=exit_code,
-            duration_ms=runlog.process_age_ms(),
-        )

@@ -17,7 +17,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping, Sequence
 
+    from inwards_engine.codebase import Codebase
     from inwards_engine.findings import Finding
+    from inwards_engine.report import Report
 
 FOLDER = ".inwards"
 CURRENT, ROTATED = "runs.jsonl", "runs.1.jsonl"
@@ -155,6 +157,42 @@ def append(
         _write(own_folder(project_folder), line.encode(errors="replace"))
     except (InwardsError, OSError, ValueError):
         pass
+
+
+def append_check(part: Report, paths: Iterable[str], forced: bool, exit_code: int) -> None:
+    """Log one project's share of a check of `paths`, if that is `forced` or its log is on."""
+    assert part.codebase
+    config, checked = part.codebase.config, part.codebase.named
+    if not forced and not is_on(config.table["run-log"], os.environ):
+        return
+    files = ["."] if checked is None else _arguments_for(part.codebase, paths)
+    append(
+        config.folder,
+        event="check",
+        session_id=None,
+        tool=None,
+        files=files,
+        lines=(),
+        findings=part.findings,
+        suppressed=len(part.suppressed),
+        rejected=(),
+        exit_code=exit_code,
+        duration_ms=process_age_ms(),
+    )
+
+
+def _arguments_for(codebase: Codebase, paths: Iterable[str]) -> list[str]:
+    """Return the paths that led to files of this project. One above it stands for all of it."""
+    checked = [file.path for file in codebase.checked] + codebase.documents
+    leading = set()
+    for path in checked:
+        while path not in leading:
+            leading.add(path)
+            path = os.path.dirname(path)
+    home = os.path.join(codebase.config.folder, "")
+    own = [path for path in map(os.path.abspath, paths) if path in leading]
+    # A path that came through a symlink is spelled otherwise.
+    return ["." if home.startswith(os.path.join(path, "")) else path for path in own] or checked
 
 
 def _write(folder: str, line: bytes) -> None:

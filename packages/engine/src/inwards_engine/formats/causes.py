@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from inwards_engine.config.patterns import is_within, lineage
 from inwards_engine.formats.text import BOLD, RED, YELLOW, ending, painted
 from inwards_engine.formats.wording import bounded, counted, location, printable
 from inwards_engine.rules import RULES
@@ -69,13 +70,19 @@ def _ends(finding: Finding, codebase: Codebase) -> tuple[str, str, str]:
         return owner.prefix if owner else ".".join(module.split(".")[:2])
 
     origin = package_of(finding.module)
-    target = finding.subject.rpartition(" -> ")[2].rpartition("\n")[2]
+    chain = finding.extra and finding.extra.get("chain")
+    target = chain[-1]["imported"] if chain else finding.subject
     if finding.code not in _ON_IMPORTS or not target.replace(".", "").isidentifier():
         return origin, "", ""
     if finding.code == "INW010":
         return origin, target, ""
     if module := codebase.index.nearest(target):
-        return origin, package_of(module.name), module.name
+        goal = package_of(module.name)
+        if is_within(origin, goal):
+            # A layer that owns the rest of a package says little, so name the part of it.
+            parts = (name for name in lineage(module.name) if not is_within(origin, name))
+            goal = min(parts, key=len, default=module.name)
+        return origin, goal, module.name
     return origin, target.partition(".")[0], target
 
 

@@ -42,26 +42,29 @@ class _Steps:
 
     def __init__(self, options: Options) -> None:
         self._options = options
-        self._first_at: dict[tuple[int, str], str] = {}
+        self._first_at: dict[str, tuple[str, int]] = {}
         # All but a finding's first step tend to come again together.
         self._referrals: dict[tuple[str, ...], list[str]] = {}
 
     def lines(self, steps: Sequence[str], where: str) -> list[str]:
         rest = tuple(steps[1:])
-        if rest in self._referrals and steps and (1, steps[0]) not in self._first_at:
-            self._first_at[1, steps[0]] = where
+        if rest in self._referrals and steps and steps[0] not in self._first_at:
+            self._first_at[steps[0]] = (where, 1)
             return [f"    1. {printable(steps[0])}", *self._referrals[rest]]
         rows: list[tuple[int, str]] = []
         shared: dict[str, list[int]] = {}
-        for step in enumerate(steps, 1):
-            if step in self._first_at:
-                shared.setdefault(self._first_at[step], []).append(step[0])
+        for number, step in enumerate(steps, 1):
+            if first := self._first_at.get(step):
+                origin = (
+                    f"for {first[0]}" if first[1] == number else "step {1} for {0}".format(*first)
+                )
+                shared.setdefault(origin, []).append(number)
             else:
-                self._first_at[step] = where
-                rows.append((step[0], f"    {step[0]}. {printable(step[1])}"))
+                self._first_at[step] = (where, number)
+                rows.append((number, f"    {number}. {printable(step)}"))
         is_only_first_new = [number for number, _ in rows] == [1]
         for origin, numbers in shared.items():
-            referral = f"    {_spelled(numbers)}. As for {origin}."
+            referral = f"    {_spelled(numbers)}. As {origin}."
             rows.append((numbers[0], painted(referral, DIM, self._options)))
         lines = [line for _, line in sorted(rows)]
         if is_only_first_new:

@@ -2,23 +2,28 @@
 
 from __future__ import annotations
 
+import os
 import time
 
 from inwards_engine.config.model import Config, table_of, tool_table
 from inwards_engine.errors import InwardsError, shown_path
 from inwards_engine.history.renames import carried_over, moved_modules
 from inwards_engine.history.repository import Repository
-from inwards_engine.identity import split_new
+from inwards_engine.identity import CYCLES, split_new
 from inwards_engine.project import Project
+from inwards_engine.rules import RULES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterable
     from typing import Any
 
     from inwards_engine.findings import Finding
     from inwards_engine.history.repository import Changes
     from inwards_engine.report import Report
+
+# A check of one file finds all that these rules have to say about it.
+_ON_ONE_FILE = ("INW001", "INW002", "INW003", "INW005", "INW010", "INW011")
 
 
 def check_since(
@@ -91,8 +96,20 @@ class _Comparison:
 
     def _new_under(self, project: Project) -> set[Finding]:
         """Return the findings that the base lacks, and those that only the branch suppresses."""
+        report, named = self._report, self._codebase.named
+        if named is not None:
+            return self._new_in(project, [file.path for file in named] + self._codebase.documents)
+        found = [*report.findings, *(finding for finding, _ in report.suppressed)]
+        if all(f.module and f.code != CYCLES and not RULES[f.code].needs_project for f in found):
+            # Only the files with findings need a past, unless that leaves a verdict in doubt.
+            new = self._new_in(project, {f.path for f in found if os.path.isfile(f.path)})
+            if all(finding.code in _ON_ONE_FILE for finding in new):
+                return new
+        return self._new_in(project, None)
+
+    def _new_in(self, project: Project, paths: Iterable[str] | None) -> set[Finding]:
         report = self._report
-        before = self._check_base(project)
+        before = self._check_base(project, paths)
         if self._is_rewritten and project is self._project:
             # The faults of today's table say nothing of the base's.
             before.findings = [f for f in before.findings if f.path != self._config.path]
@@ -105,7 +122,7 @@ class _Comparison:
             new.update(split_new(now, known)[0])
         return new.difference(report.baselined or ())
 
-    def _check_base(self, project: Project) -> Report:
+    def _check_base(self, project: Project, paths: Iterable[str] | None) -> Report:
         codebase, changes = self._codebase, self._changes
         contents = dict(changes.old)
         old_path_of = {}
@@ -117,19 +134,17 @@ class _Comparison:
                 contents[new], contents[old] = contents[old], None
             else:
                 old_path_of[new] = old
-        paths = None
-        if codebase.named is not None:
-            named = (old_path_of.get(file.path, file.path) for file in codebase.named)
-            paths = [path for path in named if contents.get(path, b"") is not None]
-            paths += codebase.documents
+        if paths is not None:
+            old_paths = (old_path_of.get(path, path) for path in paths)
+            paths = [path for path in old_paths if contents.get(path, b"") is not None]
         before = project.check(paths, contents, baseline=False)
-        # A file that is not laid over, or cannot be read, may hide anything once it has changed.
+        # Once it has changed, a symlink or an unreadable file may hide anything.
         before.findings = [
             finding
             for finding in before.findings
+            if contents.get(finding.path, b"") is not None
             if finding.path not in contents
-            or finding.path == self._config.path
-            or (finding.module and finding.code != "INW000" and contents[finding.path] is not None)
+            or not (finding.code == "INW000" or finding.subject.startswith("link "))
         ]
         return before
 
