@@ -96,8 +96,9 @@ class Editor:
         await self.actions()
 
     def shown(self):
+        root = self.uri(".") + "/"
         return sorted(
-            f"{found.code or 'fault'} {uri.removeprefix(self.uri('.') + '/')}:{found.range.start.line + 1}"
+            f"{found.code or 'fault'} {uri.removeprefix(root)}:{found.range.start.line + 1}"
             for uri, diagnostics in self.client.diagnostics.items()
             for found in diagnostics
         )

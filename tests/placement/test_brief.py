@@ -16,6 +16,7 @@ layers = [
 ]
 contexts = [{ name = "slice", modules = ["shop.domain.*"], public = ["shop.domain.*.api"] }]
 shape = [{ packages = ["shop.domain.*"], require = ["api"], allow = ["model"], forbid = ["utils"] }]
+contracts = [{ name = "offline", type = "forbidden", modules = ["shop"], targets = ["httpx"] }]
 [tool.inwards.rules]
 extend-select = ["INW102"]
 pure-domain.deny = [{ modules = ["shop.infrastructure.db"], libraries = ["flask"] }]
@@ -38,6 +39,7 @@ def brief_of(shop, table):
         "- `shop.infrastructure.db`: not `flask`",
         "- slice (each `shop.domain.*`): public `shop.domain.*.api`; depends on none",
         "- `shop.domain.*`: needs `api`; may also hold `model`; never holds `utils`",
+        "- offline: `shop` may not import `httpx`",
         "- INW004:",
         "- INW102:",
     ],

@@ -219,7 +219,7 @@ def test_a_layer_that_is_one_file_is_extended_not_shadowed(sliced):
         ("", {"shop/domain/order_entity.py": ""}, "order_entity_2.py"),
         ("", {"shop/domain/Order_Entity/x.py": ""}, "order_entity_2.py"),
         ('allow = ["order.py", "*_model.py"]', {}, "order_entity_model.py"),
-        ('allow = ["order.py", "errors.py", "entities/"]', {}, "order.py"),
+        ('allow = ["order.py", "errors.py"]', {}, "order.py"),
         (
             'allow = ["errors.py", "entities/"]',
             {"shop/domain/order.py": None},
@@ -279,3 +279,25 @@ def test_the_command_gives_the_same_answer(shop):
     assert shop.run(*words).stdout == placement.as_text(answer)
     refused = shop.run("where", "--module", "a b")
     assert (refused.returncode, refused.stdout) == (2, "")
+
+
+@pytest.mark.parametrize(
+    ("imported", "indirect"), [("redis", "false"), ("shop.domain.cache", "true")]
+)
+def test_contracts_steer_it(shop, imported, indirect):
+    shop.write({"shop/domain/cache.py": "import redis\n"})
+    shop.configure(
+        'rules.ignore = ["INW005"]\n[[tool.inwards.contracts]]\nname = "no cache"\n'
+        'type = "forbidden"\nmodules = ["shop.application"]\ntargets = ["redis"]\n'
+        f"indirect = {indirect}\n"
+    )
+    answer = ask(shop, "use case", ["shop.application.place", imported])
+    assert refusals(answer)["application"] == ["INW101"]
+    assert answer["suggestion"]["layer"] == "infrastructure"
+
+
+def test_an_import_that_would_close_a_cycle_is_refused(shop):
+    shop.configure('cycles = ["modules"]\n')
+    shop.write({"shop/domain/order.py": "import shop.domain.tax\n"})
+    verdict = ask(shop, "", ["shop.domain.order"], "shop.domain.tax")["module"]
+    assert [blocked["code"] for blocked in verdict["blocked"]] == ["INW004"]

@@ -77,8 +77,8 @@ def _ports(project: Project) -> list[str]:
     layers = codebase.config.layers
     inner = [layer for layer in layers.all if layer.rank < layers.outermost_rank]
     homes = (f"{entry}.ports" for layer in inner for entry in layer.modules if entry.is_literal)
-    home = _names(filter(codebase.index.find, homes)) or "the inner layer"
-    advice = f"To use outer code, declare a `typing.Protocol` in {home}; implement it outside."
+    where = _names(home for home in homes if codebase.index.find(home)) or "the inner layer"
+    advice = f"To use outer code, declare a `typing.Protocol` in {where}; implement it outside."
     return [advice] if inner else []
 
 

@@ -98,12 +98,13 @@ def build(workspace: Workspace) -> Server[Any]:
 def serve() -> int:
     """Serve the working directory's project until stdin closes."""
     server = build(Workspace(os.getcwd()))
+    server.middleware.clear()  # tracing, which costs time on each call
     # Otherwise each full collection during a check would go through all of the SDK.
     gc.freeze()
 
     async def run() -> None:
-        async with stdio_server(cast(Any, input_lines()), cast(Any, Output())) as streams:
-            await server.run(*streams, server.create_initialization_options())
+        async with stdio_server(cast(Any, input_lines()), cast(Any, Output())) as (reader, writer):
+            await server.run(reader, writer, server.create_initialization_options())
 
     try:
         anyio.run(run)

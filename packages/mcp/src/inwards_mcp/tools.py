@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 from inwards_engine import SOURCE_SUFFIXES, InwardsError, Workspace, formats, pages, placement
@@ -21,7 +22,7 @@ def check_files(workspace: Workspace, given: CheckArguments) -> tuple[str, Field
                 f"contents: {path!r} is neither Python ({', '.join(SOURCE_SUFFIXES)}) nor a "
                 f"diagram ({', '.join(DIAGRAM_SUFFIXES)}). The config is read from disk."
             )
-    paths = [path for path in given.paths if not _is_unsaved_folder(path, workspace, given)]
+    paths = _saved_paths(given, workspace.cwd)
     report = workspace.check([*paths, *given.contents] or None, given.contents)
     if report.failures:
         raise InwardsError("\n".join(map(str, report.failures)))
@@ -31,12 +32,16 @@ def check_files(workspace: Workspace, given: CheckArguments) -> tuple[str, Field
     return as_json(fields), fields
 
 
-def _is_unsaved_folder(path: str, workspace: Workspace, given: CheckArguments) -> bool:
-    """Tell a folder that only `contents` creates, whose files are checked anyway."""
-    folder, *unsaved = (
-        os.path.normpath(os.path.join(workspace.cwd, one)) for one in (path, *given.contents)
-    )
-    return any(one.startswith(folder + os.sep) for one in unsaved) and not os.path.exists(folder)
+def _saved_paths(given: CheckArguments, cwd: str) -> list[str]:
+    """Return `paths` without the folders that only `contents` creates, which is checked anyway."""
+
+    def absolute(path: str) -> Path:
+        return Path(os.path.normpath(os.path.join(cwd, path)))
+
+    folders = {
+        folder for path in given.contents if given.paths for folder in absolute(path).parents
+    }
+    return [p for p in given.paths if absolute(p) not in folders or os.path.exists(absolute(p))]
 
 
 def _report_cut_to(count: int, whole: Fields) -> Fields:

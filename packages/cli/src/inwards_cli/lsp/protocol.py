@@ -1,4 +1,4 @@
-"""What pygls is told to do differently: keep to UTF-16, count lines as editors do, use no thread."""
+"""Changes to pygls's ways: keep to UTF-16, count lines as editors do, use no thread."""
 
 import io
 import os

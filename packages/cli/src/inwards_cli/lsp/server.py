@@ -10,7 +10,6 @@ from pathlib import Path
 
 from lsprotocol import types
 from pygls import io_, uris
-from pygls.capabilities import get_capability
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
@@ -80,8 +79,9 @@ def build() -> Server:
     def initialized(_: types.InitializedParams) -> None:
         folders = [folder.uri for folder in server.workspace.folders.values()]
         session.folders_changed(_paths(folders or [server.workspace.root_uri]), [])
-        can_watch = "workspace.did_change_watched_files.dynamic_registration"
-        if get_capability(server.client_capabilities, can_watch):
+        abilities = server.client_capabilities.workspace
+        watching = abilities and abilities.did_change_watched_files
+        if watching and watching.dynamic_registration:
             # Everything, since a folder that is moved or deleted may come as one event.
             watched = types.DidChangeWatchedFilesRegistrationOptions(
                 [types.FileSystemWatcher("**/*")]

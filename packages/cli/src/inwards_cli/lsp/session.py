@@ -1,6 +1,6 @@
 """What there is to show for each file, given the editor's buffers. It knows no protocol.
 
-Invariant: events only take note, and `settle` does the checking, so a burst of them costs one check.
+Invariant: events only take note and `settle` checks, so a burst of events costs one check.
 """
 
 import os

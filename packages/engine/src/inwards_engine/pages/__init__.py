@@ -5,10 +5,11 @@ order. docs/rules.md tells an author how to write its example, which the tests r
 """
 
 import re
+from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any
 
-from inwards_engine.errors import InwardsError, closest
+from inwards_engine.errors import InwardsError
 from inwards_engine.pages.rule_list import listing, listing_table
 from inwards_engine.rules import RULES, Rule, docs_of
 
@@ -28,10 +29,15 @@ def find(code_or_name: str) -> Rule:
     word = code_or_name.strip().lower().replace("_", "-")
     if word in _BY_WORD:
         return _BY_WORD[word]
-    near = [_BY_WORD[known] for known in closest(word, _BY_WORD)]
-    near = near or [rule for rule in RULES.values() if word and word in rule.name][:1]
-    hint = "".join(f" Did you mean {rule.code} ({rule.name})?" for rule in near)
-    raise InwardsError(f"no rule is called {code_or_name[:80]!r}.{hint} `inwards rules` lists all.")
+
+    def likeness(known: str) -> tuple[bool, float]:
+        return word in known, SequenceMatcher(None, word[:100], known).ratio()
+
+    near = _BY_WORD[max(_BY_WORD, key=likeness)]
+    raise InwardsError(
+        f"no rule is called {code_or_name[:80]!r}. Did you mean {near.code} ({near.name})? "
+        "`inwards rules` lists them all."
+    )
 
 
 def path_of(rule: Rule) -> Path:

@@ -60,7 +60,7 @@ class _Adviser:
         self._module = module
         self._cwd = cwd
         self._name = module.rpartition(".")[2] or description.module_name
-        self._prober = Prober(project, codebase.index, imports)
+        self._prober = Prober(project, codebase, imports)
         self._homes = Homes(codebase, description, module, imports)
         # Layers whose verdict comes from a sample slice, with the homes to choose from.
         self._undecided: dict[Layer, list[str]] = {}
@@ -71,7 +71,7 @@ class _Adviser:
         answer = self._architecture()
         suggestion = None
         if self._module:
-            named = self._prober.verdict(self._module)
+            named = self._prober.verdict(self._module, is_named=True)
             answer["module"] = self._judged_module(named)
             if self._accepts(named):
                 suggestion = self._located(named) | {"basis": "module"}
@@ -114,7 +114,7 @@ class _Adviser:
         if verdict := self._first(self._in_each(prefixes, layer), lambda one: not one.exists):
             return verdict
         pointed, every = self._homes.in_slices(layer)
-        if not pointed and len(every) > 1:
+        if not pointed:
             self._undecided[layer] = every
         homes = pointed or every[:1]
         return self._first(self._in_each(homes, layer), lambda one: not one.blocked)
@@ -187,7 +187,8 @@ class _Adviser:
             return self._located(verdicts[layer]) | {"basis": basis}
         self._notes.append(
             f'The code belongs in layer "{layer.name}", but nothing says in which slice: '
-            f"{listed(self._undecided[layer])}. Name the slice in the description, or a module."
+            f"there is {listed(self._undecided[layer])}. Name one in the description, or give a "
+            "module, which may start a new slice."
         )
         return None
 

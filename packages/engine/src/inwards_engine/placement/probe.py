@@ -4,9 +4,9 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from inwards_engine.codebase import Codebase
 from inwards_engine.config.patterns import lineage
 from inwards_engine.findings import Finding
-from inwards_engine.index import Index
 from inwards_engine.project import Project
 
 # Findings on a whole file stand on line 1, so the imports start below it.
@@ -25,9 +25,10 @@ class Verdict:
 
 
 class Prober:
-    def __init__(self, project: Project, index: Index, imports: Sequence[str]) -> None:
+    def __init__(self, project: Project, codebase: Codebase, imports: Sequence[str]) -> None:
         self._project = project
-        self._index = index
+        self._index = codebase.index
+        self._contexts = codebase.config.contexts
         self._imports = imports
         self._text = "\n".join(["", *map(_statement, imports), ""])
 
@@ -36,12 +37,14 @@ class Prober:
         outer = self._index.nearest(module)
         return outer.name if outer and outer.name != module and not outer.folders else None
 
-    def verdict(self, module: str, as_package: bool = False) -> Verdict:
+    def verdict(self, module: str, as_package: bool = False, is_named: bool = False) -> Verdict:
         path = self._path_of(module, as_package)
-        # As an edit, so that rules also follow the import graph from the probe.
-        report = self._project.check([path], {path: self._text}, edit=True, baseline=False)
         verdict = Verdict(module, path, os.path.lexists(path), [], [])
         starts_package = not os.path.isdir(os.path.dirname(path))
+        # The check of an edit also looks for cycles and missing members. That search is slow, and
+        # needless for a made-up name, since nothing imports it, unless it joins a context.
+        edit = bool(is_named or verdict.exists or starts_package or self._contexts.of(module))
+        report = self._project.check([path], {path: self._text}, edit=edit, baseline=False)
         for found in report.findings:
             if found.path == path and found.line >= _FIRST_LINE:
                 verdict.blocked.append((self._imports[found.line - _FIRST_LINE], found))
