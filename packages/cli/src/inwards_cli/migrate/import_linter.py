@@ -138,7 +138,8 @@ class _Converter:
         if key not in settings and needed:
             raise settings.error(key, "is required.")
         entries = [entry for text in settings.texts(key) for entry in self._anchored(text)]
-        return [mark + entry for entry in entries] if entries or needed else None
+        marked = [entry if self._is_neighbour(entry) else mark + entry for entry in entries]
+        return marked if entries or needed else None
 
     def _anchored(self, text: str) -> list[str]:
         """Keep a leading wildcard from matching libraries, where import-linter sees none."""
@@ -169,12 +170,26 @@ class _Converter:
         ignored = settings.texts("ignored_imports") + settings.texts("ignore_imports")
         allowed = settings.texts("allowed_imports") if kind == "forbidden" else []
         contract["stale"] = None if alerting == "warn" else "error"
-        contract["exceptions"] = [f"({i})" if alerting == "none" else i for i in ignored]
-        contract["exceptions"] += [f"({text})" for text in allowed]
+        contract["exceptions"] = [
+            exception
+            for text in ignored + allowed
+            for exception in self._exceptions(text, alerting == "none" or text not in ignored)
+        ]
         settings.get("id")
         made.losses += [f'"{name}": `{key}` is no option of its type.' for key in settings.unread()]
         made.losses += [f'"{name}": import-linter stops, {why}.' for why in self._stops(contract)]
         made.add(contract)
+
+    def _is_neighbour(self, name: str) -> bool:
+        """Is it a package beside ours, which import-linter sees as one node, like a library?"""
+        is_top = "." not in name and not any(is_within(p, name) for p in self._packages)
+        module = self.conversion.code.index.find(name) if is_top and name else None
+        return bool(module and module.folders)
+
+    def _exceptions(self, text: str, is_optional: bool) -> list[str]:
+        if self._is_neighbour(text.rpartition("->")[2].strip()):
+            return [f"({text})", f"({text}.**)"]
+        return [f"({text})" if is_optional else text]
 
     def _own_keys(self, kind: str, settings: Settings) -> Contract:
         if kind in ("forbidden", "protected"):

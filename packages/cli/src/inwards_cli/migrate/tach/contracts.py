@@ -40,7 +40,7 @@ def convert(settings: Settings) -> Conversion:
             made.add(contract | twin | {"kinds": inner_kinds, "severity": "warning"})
     except_unseen(
         project,
-        skips_blocks=local_imports != "error",
+        local_imports=local_imports,
         skips_guards="type-only" not in inner_kinds,
         needs_reason=rules.choice("require_ignore_directive_reasons", *_LEVELS[::-1]) == "error",
         needs_use=rules.choice("unused_ignore_directives", "warn", "error", "off") == "error",

@@ -31,7 +31,8 @@ def read(path: str) -> Settings | None:
 
 def _absolute(path: str, domain: str) -> str:
     path = path[2:] if path.startswith("//") else _below(domain, path)
-    return REST if path == "<root>" else path
+    # To tach, `**` on its own stands for one segment only.
+    return {"<root>": REST, "**": "*"}.get(path, path)
 
 
 def _below(domain: str, path: str) -> str:
@@ -97,7 +98,7 @@ class TachProject:
         if self.root_module == "ignore":
             self.declared.pop(REST, None)
         elif REST not in self.declared:
-            self.declared[REST] = Module(Settings({}, settings.at))
+            self.declared[REST] = Module(Settings({"depends_on": []}, settings.at))
         self._owners = owners = selection_of(self.declared)
         names = sorted({name for file in files for name in lineage(file.module)})
         self.parts = {

@@ -65,7 +65,7 @@ class _Text:
 def except_unseen(
     project: TachProject,
     *,
-    skips_blocks: bool,
+    local_imports: str,
     skips_guards: bool,
     needs_reason: bool,
     needs_use: bool,
@@ -83,7 +83,8 @@ def except_unseen(
     def why_unseen(finding: Finding, text: _Text, imported: Import) -> str:
         if directive := text.directive_for(imported):
             return directive.reason or "tach-ignore"
-        if skips_blocks and text.is_in_block(imported) and finding.is_error:
+        is_spared = local_imports == "off" or (local_imports == "warn" and finding.is_error)
+        if is_spared and text.is_in_block(imported):
             return "tach takes an import in any block for a local one"
         if skips_guards and text.is_beside_guard(imported):
             return "tach skips the other branches of `if TYPE_CHECKING` too"
