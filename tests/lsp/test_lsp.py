@@ -244,6 +244,9 @@ async def test_a_listed_diagram_is_checked_as_it_is_typed(editor):
     await editor.type("map.mmd", drawing + "  domain --> infrastructure\n")
     await editor.type("README.md", "import redis\n")
     assert editor.shown() == ["INW018 map.mmd:4"]
+    await editor.close("map.mmd")
+    await editor.watch({"map.mmd": drawing + "\n  domain --> application\n"})
+    assert editor.shown() == ["INW018 map.mmd:5"]
 
 
 @pytest.mark.parametrize(

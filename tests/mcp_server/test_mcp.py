@@ -188,6 +188,8 @@ def test_a_diagram_is_checked_by_path_or_as_text_if_listed(agent):
     assert agent.found(paths=["docs/saved.mmd"]) == ["INW018 docs/saved.mmd:3"]
     report = agent.check(contents={"README.md": drawing})
     assert [note["path"] for note in report["notChecked"]] == ["README.md"]
+    agent.shop.configure('diagrams = ["docs/*.mmd"]\n')
+    assert agent.check(paths=["docs/saved.mmd"])["notChecked"]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")

@@ -301,3 +301,15 @@ def test_an_import_that_would_close_a_cycle_is_refused(shop):
     shop.write({"shop/domain/order.py": "import shop.domain.tax\n"})
     verdict = ask(shop, "", ["shop.domain.order"], "shop.domain.tax")["module"]
     assert [blocked["code"] for blocked in verdict["blocked"]] == ["INW004"]
+
+
+def test_a_prefix_that_holds_only_slices_offers_the_one_pointed_to(shop):
+    shop.write({"shop/application/place.py": None, "shop/application/carts/api.py": ""})
+    shop.configure(
+        'shape = [{ packages = ["shop.application"], allow = ["*/"] },\n'
+        '  { packages = ["shop.application.*"], require = ["api"] }]\n'
+    )
+    assert suggested(ask(shop, "empty cart use case", ["os"])) == (
+        "shop.application.carts.empty_cart_use_case by description"
+    )
+    assert not suggested(ask(shop, "use case", ["os"]))

@@ -18,10 +18,7 @@ from inwards_cli.lsp.actions import actions_for
 from inwards_cli.lsp.diagnostics import diagnostic_of
 from inwards_cli.lsp.protocol import Input, Protocol
 from inwards_cli.lsp.session import Session
-from inwards_engine import BASELINE_NAME, CONFIG_NAME, SOURCE_SUFFIXES
 
-_READ_FILES = (*SOURCE_SUFFIXES, CONFIG_NAME, BASELINE_NAME)
-_NOISY_FOLDERS = {".git", ".inwards", ".mypy_cache", ".ruff_cache", "__pycache__", "node_modules"}
 _EVERYTHING = types.FileOperationRegistrationOptions(
     [types.FileOperationFilter(types.FileOperationPattern("**/*"), scheme="file")]
 )
@@ -31,13 +28,6 @@ def _paths(addresses: Iterable[str | None]) -> list[str]:
     """Return the paths of the URIs that name files."""
     paths = (uris.to_fs_path(address) for address in addresses if address)
     return [os.path.abspath(path) for path in paths if path and "\0" not in path]
-
-
-def _may_matter(path: str) -> bool:
-    """Tell a file that a check reads, or what may be a folder of them."""
-    is_folder = not os.path.splitext(path)[1] or os.path.isdir(path)
-    is_read = is_folder or path.lower().endswith(_READ_FILES)
-    return is_read and _NOISY_FOLDERS.isdisjoint(path.split(os.sep))
 
 
 class Server(LanguageServer):
@@ -120,7 +110,7 @@ def build() -> Server:
             server.addresses.pop(path, None)
 
     def changed_on_disk(addresses: Iterable[str]) -> None:
-        for path in filter(_may_matter, _paths(addresses)):
+        for path in filter(session.may_read, _paths(addresses)):
             session.changed_on_disk(path)
 
     @server.feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)

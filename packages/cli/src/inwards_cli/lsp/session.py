@@ -9,8 +9,11 @@ from dataclasses import dataclass, field
 
 from inwards_cli.lsp.faults import Fault, fault_in_draft, fault_of
 from inwards_engine import (
+    BASELINE_NAME,
     CONFIG_NAME,
     RULES,
+    SOURCE_SUFFIXES,
+    Config,
     Finding,
     InwardsError,
     Place,
@@ -21,8 +24,12 @@ from inwards_engine import (
     read_text,
     workspace_members,
 )
+from inwards_engine.diagrams import is_listed
 
 Problem = Finding | Fault
+
+_READ_FILES = (*SOURCE_SUFFIXES, CONFIG_NAME, BASELINE_NAME)
+_BUSY_FOLDERS = {".git", ".inwards", ".mypy_cache", ".ruff_cache", "__pycache__", "node_modules"}
 
 
 def lines_of(text: str) -> list[str]:
@@ -35,6 +42,7 @@ class _Checked:
     """One project, with its problems by path. `texts` are the buffers that a whole check saw."""
 
     project: Project
+    config: Config | None = None
     problems: dict[str, list[Problem]] = field(default_factory=dict)
     whole: dict[str, list[Problem]] = field(default_factory=dict)
     texts: dict[str, str] = field(default_factory=dict)
@@ -73,6 +81,14 @@ class Session:
         inside = {buffer for buffer in self.buffers if _holds(path, buffer)}
         self._orphans = self._orphans - inside | {one for one in inside if not os.path.exists(one)}
         self._touched.add(path)
+
+    def may_read(self, path: str) -> bool:
+        """Tell a file that a check reads, or what may be a folder of them, from other traffic."""
+        if not _BUSY_FOLDERS.isdisjoint(path.split(os.sep)):
+            return False
+        configs = filter(None, (checked.config for checked in self._projects.values()))
+        is_folder = not os.path.splitext(path)[1] or os.path.isdir(path)
+        return is_folder or path.endswith(_READ_FILES) or any(is_listed(path, c) for c in configs)
 
     @property
     def contents(self) -> dict[str, str]:
@@ -133,6 +149,7 @@ class Session:
         problems: list[Problem]
         checked.texts = self.contents
         try:
+            checked.config = checked.project.config
             problems = [*checked.project.check(contents=checked.texts).findings]
         except InwardsError as error:
             problems = [fault_of(error, checked.project.path)]

@@ -20,14 +20,13 @@ class Homes:
         self._description = description
         self._module = module
         self._imports = imports
-        self._slices: dict[str, list[str]] = {}
+        self._slices: dict[tuple[str, bool], list[str]] = {}
 
     def in_slices(self, layer: Layer) -> tuple[list[str], list[str]]:
         """Return a layer's homes in the slices that the question points to, and in all slices."""
         pointed, every = [], []
-        for entry in (entry for entry in layer.modules if not entry.is_literal):
-            stem, tail = _split(entry)
-            slices = self._slices_of(stem)
+        for stem, tail in map(_split, layer.modules):
+            slices = self._slices_of(stem, has_tail=bool(tail))
             pointed += [(rank, name + tail) for rank, name in self._pointed(stem, slices)]
             every += [name + tail for name in slices]
         pointed.sort(key=lambda pair: pair[0])
@@ -55,21 +54,23 @@ class Homes:
         owner = self._layers.owners.match(name)
         return not (owner and owner.pattern.text == name)
 
-    def _slices_of(self, stem: Pattern) -> list[str]:
-        if stem.text not in self._slices:
-            tails = {tail for own, tail in self._selectors if own == stem}
+    def _slices_of(self, stem: Pattern, has_tail: bool) -> list[str]:
+        """Return the packages that match, if they hold any layer's part of a slice."""
+        key = (stem.text, has_tail)
+        if key not in self._slices:
+            tails = {t for own, t in self._selectors if own == stem and bool(t) == has_tail}
             find = self._codebase.index.find
-            self._slices[stem.text] = [
+            self._slices[key] = [
                 name
                 for name in self._packages_matching(stem, "")
                 if self._is_open(name) and any(find(name + tail) for tail in tails)
             ]
-        return self._slices[stem.text]
+        return self._slices[key]
 
     @cached_property
     def _selectors(self) -> list[tuple[Pattern, str]]:
         entries = (entry for layer in self._layers.all for entry in layer.modules)
-        return [_split(entry) for entry in entries if not entry.is_literal]
+        return [_split(entry) for entry in entries]
 
     def _packages_matching(self, stem: Pattern, package: str) -> Iterator[str]:
         index = self._codebase.index
@@ -90,7 +91,8 @@ class Homes:
         return bool(parent and any(last in index.listing(f).links for f in parent.folders))
 
 
-def _split(selector: Pattern) -> tuple[Pattern, str]:
-    """Split after the last wildcard."""
+def _split(entry: Pattern) -> tuple[Pattern, str]:
+    """Split after the last wildcard. The slices of a prefix are the packages inside it."""
+    selector = entry.child("*") if entry.is_literal else entry
     cut = selector.text.rindex("*") + 1
     return Pattern(selector.text[:cut], selector.at), selector.text[cut:]

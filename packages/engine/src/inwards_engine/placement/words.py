@@ -15,11 +15,11 @@ _LINKS = frozenset("for of to in on from with that which by using via into over"
 _FILLERS = _LINKS | frozenset("a an the and or new some my our this it is at as".split())
 
 _INNER, _MIDDLE, _OUTER = range(3)
-_DRIVEN = "infrastructure infra persistence outbound adapter repository db database"
+_DRIVEN = "infrastructure infra persistence outbound adapter repository db database model"
 # Role words, where their code sits, and what layers for it tend to be called, likeliest first.
 _ROLES = (
     ("entity value_object aggregate", _INNER, "domain entity model core"),
-    ("port protocol", _INNER, "port domain core"),
+    ("port protocol", _INNER, "port domain core model"),
     ("use_case usecase service interactor", _MIDDLE, "application use_case usecase service"),
     ("repository sql database db orm gateway http_client api_client", _OUTER, _DRIVEN),
     (
@@ -30,7 +30,7 @@ _ROLES = (
     ("adapter", _OUTER, _DRIVEN),
 )
 # Layers at either end that hold neither the model nor adapters.
-_FRINGE = frozenset("bootstrap main composition wiring kernel shared common".split())
+_FRINGE = frozenset("bootstrap main project composition wiring kernel shared common".split())
 
 
 def _words(text: str) -> list[str]:
@@ -59,7 +59,8 @@ class Description:
     @property
     def module_name(self) -> str:
         telling = [word[:_MAX_WORD_LENGTH] for word in self._words if word not in _FILLERS]
-        name = "_".join(telling[:_NAME_WORDS])
+        terms = re.findall(r"use cases?\b|value objects?\b|\w+", " ".join(telling))
+        name = "_".join(terms[:_NAME_WORDS]).replace(" ", "_")
         return name if is_name(name) else f"new_{name}" if name else DEFAULT_NAME
 
     def position_of(self, name: str) -> int | None:
