@@ -84,6 +84,12 @@ class Agent(Wired):
         write(self.folder, {name: text})
         return self.event("PostToolUse", **self._write_call(name, text))
 
+    def edit(self, name, old, new):
+        path = self.folder / name
+        path.write_text(path.read_text().replace(old, new))
+        arguments = {"file_path": str(path), "old_string": old, "new_string": new}
+        return self.event("PostToolUse", tool_name="Edit", tool_input=arguments)
+
     def may_run(self, command, tool="Bash"):
         return self.event("PreToolUse", tool_name=tool, tool_input={"command": command})
 

@@ -97,6 +97,18 @@ def test_a_cycle_is_blamed_on_the_edit_that_closes_it(agent, shop):
     assert agent.stop().blocked == [f"INW004 {ORDER}"]
 
 
+def test_an_edit_that_names_no_import_may_close_a_cycle_or_leave_one_in(agent, shop):
+    shop.configure(CYCLES)
+    guarded = (
+        "from typing import TYPE_CHECKING\nA = 1\nif TYPE_CHECKING:\n    from . import order\n"
+    )
+    shop.write({ORDER: "from . import pricing\n", PRICING: guarded})
+    agent.open()
+    assert agent.edit(PRICING, "A = 1", "A = 2") == SILENT
+    for old, new in (("if TYPE_CHECKING:", "if A:"), ("A = 2", "A = 3")):
+        assert agent.edit(PRICING, old, new).blocked == [f"INW004 {PRICING}"]
+
+
 def test_eighty_findings_fit_in_one_message(agent):
     agent.open()
     text = "".join(f"from shop.infrastructure.db import name{n}\n" for n in range(80))

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import re
 import shutil
 import tempfile
 from pathlib import Path
@@ -24,14 +25,14 @@ EDITS = {
 class Hooks:
     """One program, wired into its own copy of a project."""
 
-    def __init__(self, bench, program, name, extra, sockets):
+    def __init__(self, bench, program, name, sockets):
         self.bench, self.program = bench, program
-        self.root = root = copy_of(bench, name, extra)
+        self.root = root = copy_of(bench, name)
         self.env = {"CLAUDE_PROJECT_DIR": str(root), "XDG_RUNTIME_DIR": sockets}
         inner, self.forbidden, outer = EDITS[name]
         self.inner, self.outer = root / inner, root / outer
         self.texts = {file: file.read_text() for file in (self.inner, self.outer)}
-        self.numbers = itertools.count()
+        self.numbers, self.session = itertools.count(), ""
         self.run(program, "init", "--agent", "claude")
         for arguments in (["init", "-q"], ["add", "-A"], ["commit", "-qm", "Start"]):
             self.run("git", "-c", "gc.auto=0", *arguments)
@@ -40,6 +41,10 @@ class Hooks:
     def run(self, *arguments):
         return self.bench.run(Command(list(arguments), self.root, env=self.env, exits=(0,)))
 
+    def configure(self, extra):
+        config = self.root / "pyproject.toml"
+        config.write_text(re.sub(r"(?m)^cycles = .*\n", "", config.read_text()) + extra)
+
     def stop_daemon(self):
         self.run(self.program, "daemon", "stop")
 
@@ -47,7 +52,11 @@ class Hooks:
         """`before` may return further fields, for a payload that differs from run to run."""
         handler = self.wiring[kind][0]["hooks"][0]
         command = Command([handler["command"], *handler["args"]], self.root, env=self.env)
-        payload = {"session_id": "work", "cwd": str(self.root), "hook_event_name": kind} | fields
+        payload = {
+            "session_id": self.session,
+            "cwd": str(self.root),
+            "hook_event_name": kind,
+        } | fields
 
         def prepare():
             command.stdin = json.dumps(payload | ((before and before()) or {})).encode()
@@ -68,8 +77,10 @@ class Hooks:
             # A new violation each time, since a repeated one would be escalated.
             name = f"name{next(self.numbers)}"
             added = f"from {self.forbidden} import {name}\n" if is_bad else f"{name} = 1\n"
-            file.write_text(self.texts[file] + added)
-            edit = {"file_path": str(file), "old_string": "\n", "new_string": "\n" + added}
+            text = self.texts[file]
+            last = text[text.rindex("\n", 0, -1) :]
+            file.write_text(text + added)
+            edit = {"file_path": str(file), "old_string": last, "new_string": last + added}
             return {"tool_input": edit}
 
         return self.event("PostToolUse", (2,) if is_bad else (0,), write, tool_name="Edit")
@@ -85,55 +96,52 @@ class Hooks:
         return self.event("Stop", before=self.edit(self.inner).before, stop_hook_active=False)
 
 
-def copy_of(bench, name, extra):
-    if name == "shop":
-        root = Path(tempfile.mkdtemp(dir=bench.folder))
-        shutil.copytree(REPOSITORY / "tests/examples/shop", root, dirs_exist_ok=True)
-    else:
-        root = bench.project(name)
-    config = root / "pyproject.toml"
-    config.write_text(config.read_text().replace('cycles = ["modules"]\n', "") + extra)
-    return root
+def copy_of(bench, name):
+    if name != "shop":
+        return bench.project(name)
+    root = Path(tempfile.mkdtemp(dir=bench.folder))
+    return shutil.copytree(REPOSITORY / "tests/examples/shop", root, dirs_exist_ok=True)
 
 
 def run(bench):
-    names = [name for name in bench.packages or EDITS if name in EDITS]
+    programs = {"inwards": bench.inwards, "peer": bench.peer}
     # The benchmark's own folder has a name too long for a socket.
     with tempfile.TemporaryDirectory(dir="/tmp") as sockets:
-        for name, extra in itertools.product(names, ["", CYCLES]):
-            programs = {"inwards": bench.inwards, "peer": bench.peer}
-            both = {
-                k: Hooks(bench, program, name, extra, sockets) for k, program in programs.items()
-            }
+        for name in filter(EDITS.get, bench.packages or EDITS):
+            both = {label: Hooks(bench, path, name, sockets) for label, path in programs.items()}
             try:
-                for daemon in ("1", "0"):
+                for extra, daemon in itertools.product(["", CYCLES], "10"):
                     print(f"\n{name}, {extra.strip() or 'default rules'}, INWARDS_DAEMON={daemon}")
-                    compare(bench, both, daemon, bench.runs if name == "shop" else 3)
+                    for hooks in both.values():
+                        hooks.configure(extra)
+                        hooks.env["INWARDS_DAEMON"] = daemon
+                    slow_runs = bench.runs if name == "shop" else max(bench.runs // 3, 1)
+                    compare(bench, both, slow_runs, daemon == "1", is_default=not extra)
             finally:
                 for hooks in both.values():
                     hooks.stop_daemon()
 
 
-def compare(bench, both, daemon, slow_runs):
-    def row(title, command_of, runs=bench.runs * 2):
+def compare(bench, both, slow_runs, has_daemon, is_default):
+    def row(title, command_of, runs=None):
         commands = {label: command_of(hooks) for label, hooks in both.items()}
         bench.show(f"  {title}", bench.time(commands, runs))
 
-    for hooks in both.values():
-        hooks.env["INWARDS_DAEMON"] = daemon
-    if daemon == "1":
+    if has_daemon and is_default:
         row("start, no daemon running yet", lambda hooks: hooks.start(is_cold=True), slow_runs)
     for hooks in both.values():
+        hooks.session = f"work{next(hooks.numbers)}"
         bench.run(hooks.event("SessionStart", source="startup"))
-        bench.run(hooks.edit(hooks.inner))
-    row("guard of an edit", Hooks.guard)
-    row("guard of a command", lambda hooks: hooks.shell("PreToolUse"))
     row("clean edit", lambda hooks: hooks.edit(hooks.inner))
     row("clean edit of an outer file", lambda hooks: hooks.edit(hooks.outer))
     row("bad edit", lambda hooks: hooks.edit(hooks.inner, is_bad=True))
-    row("stop", Hooks.stop, slow_runs)
-    row("start", Hooks.start, slow_runs)
-    ours = both["inwards"]
-    own = {"after a command": ours.shell("PostToolUse"), "prompt": ours.event("UserPromptSubmit")}
-    times = (f"{title} {ms:,.1f} ms" for title, ms in bench.time(own, slow_runs).items())
-    print(f"  events that the peer lacks: {', '.join(times)}", flush=True)
+    if has_daemon or is_default:
+        row("stop", Hooks.stop, slow_runs)
+        row("start", Hooks.start, slow_runs)
+    if is_default:
+        row("guard of an edit", Hooks.guard, bench.runs * 2)
+        row("guard of a command", lambda hooks: hooks.shell("PreToolUse"), bench.runs * 2)
+        ours = both["inwards"]
+        own = {"shell": ours.shell("PostToolUse"), "prompt": ours.event("UserPromptSubmit")}
+        times = (f"{title} {ms:,.1f} ms" for title, ms in bench.time(own, slow_runs).items())
+        print(f"  events that the peer lacks: {', '.join(times)}", flush=True)

@@ -6,8 +6,6 @@ a project that does not use Inwards; and a guard's answer loads no more of the e
 
 from __future__ import annotations
 
-import gc
-
 from inwards_hooks import events, guards
 from inwards_hooks.events import Answer
 from inwards_hooks.session.state import Session
@@ -20,16 +18,7 @@ if TYPE_CHECKING:
 
 def handle(event: Event) -> Answer:
     Session.is_resident = event.resident
-    # A check keeps nearly all that it allocates until it ends, so collecting would free nothing.
-    gc.disable()
-    try:
-        return _route(Session(event))
-    finally:
-        gc.enable()
-
-
-def _route(session: Session) -> Answer:
-    event = session.event
+    session = Session(event)
     if event.kind == events.SESSION_START:
         from inwards_hooks.session.starting import on_start
 

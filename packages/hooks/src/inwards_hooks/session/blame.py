@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
     from inwards_engine import Codebase, Finding, Identity, Report
+    from inwards_hooks.events import Change
     from inwards_hooks.session.journal import Entry
     from inwards_hooks.session.origins import Origin
 
@@ -64,7 +65,7 @@ def judge(
     origin: Origin, config: str, paths: Sequence[str] | None = None, is_gate: bool = False
 ) -> Verdict:
     """Judge the edited `paths`, or all that a config governs. Raises InwardsError."""
-    report, codebase = check(config, origin.terms[config], paths)
+    report, codebase = check(config, origin.terms[config], paths, edits=_edits_of(origin, paths))
     if paths is None:
         origin.codebase = origin.codebase or codebase
         _drop_foreign(report, origin, config, codebase)
@@ -114,6 +115,13 @@ def new_under(origin: Origin, configs: Iterable[str]) -> Verdict:
         except InwardsError:
             continue
     return verdict
+
+
+def _edits_of(origin: Origin, paths: Sequence[str] | None) -> Sequence[Change]:
+    edits = origin.session.event.changes
+    if not paths or {edit.path for edit in edits} != set(paths) or len(paths) > 1:
+        return ()
+    return () if any(e.path == paths[0] for e in origin.session.journal.unfixed.values()) else edits
 
 
 def _compare(report: Report, known: Known, origin: Origin, codebase: Codebase) -> Verdict:

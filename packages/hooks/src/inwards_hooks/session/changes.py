@@ -37,9 +37,7 @@ def named(origin: Origin, path: str) -> Iterator[tuple[str, str]]:
     """Yield each config with a name under which it checks an edited file."""
     if not path.endswith(SOURCE_SUFFIXES):
         for config in nearest_first(path, origin.terms):
-            if origin.parts(config)[0]["diagrams"] is not None and path in _diagrams(
-                origin, config
-            ):
+            if origin.parts(config)[0]["diagrams"] is not None and _is_drawn(path, origin, config):
                 yield config, path
         return
     names = [path]
@@ -60,7 +58,7 @@ def changed(origin: Origin, config: str, seen: Mapping[str, str]) -> dict[str, s
         return {}
     origin.codebase = origin.codebase or codebase
     marks = origin.start.marks.get(config, {})
-    drawn = (origin.parts(config)[-1]["diagrams"] or {}).keys() | _diagrams(origin, config)
+    drawn = (origin.parts(config)[-1]["diagrams"] or {}).keys() | diagrams_of(codebase.config)
     if drawn:
         marks = marks | (origin.parts(config)[-1]["diagrams"] or {})
     stamps = {}
@@ -74,8 +72,7 @@ def changed(origin: Origin, config: str, seen: Mapping[str, str]) -> dict[str, s
     return stamps
 
 
-def _diagrams(origin: Origin, config: str) -> list[str]:
-    try:
-        return diagrams_of(project_of(config, origin.terms[config][0]).config)
-    except InwardsError:
-        return []
+def _is_drawn(path: str, origin: Origin, config: str) -> bool:
+    from inwards_engine.diagrams import is_listed
+
+    return is_listed(path, project_of(config, origin.terms[config][0]).config)

@@ -6,7 +6,7 @@ import os
 
 from inwards_engine import InwardsError, split_new
 from inwards_hooks.session.marks import mark_of, stamp_at
-from inwards_hooks.session.projects import project_of
+from inwards_hooks.session.projects import project_of, without_cycles
 from inwards_hooks.session.record import BASELINED, SUPPRESSED
 from inwards_hooks.session.terms import UNREADABLE
 
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Mapping, Sequence
 
     from inwards_engine import Codebase, Config, Finding, Project, Report
+    from inwards_hooks.events import Change
     from inwards_hooks.session.record import Marks, Part
     from inwards_hooks.session.terms import Terms
 
@@ -26,13 +27,22 @@ def check(
     terms: tuple[str, str | None],
     paths: Sequence[str] | None = None,
     overlay: Overlay | None = None,
+    edits: Sequence[Change] = (),
 ) -> tuple[Report, Codebase]:
-    """Check under the given terms, whatever the files say now. Raises InwardsError."""
+    """Check under the given terms, whatever the files say now. Raises InwardsError.
+
+    `edits` are those just made to the only path, if no error of the session was in it before.
+    """
     text, baseline = terms
     for given in filter(None, terms):
         if given.startswith(UNREADABLE):
             raise InwardsError(given.removeprefix(UNREADABLE))
     project = project_of(config, text)
+    graphs = project.config.table["cycles"]
+    if paths and edits and ("modules" in graphs or (graphs and project.config.contexts.entries)):
+        from inwards_hooks.session.new_links import may_add_link
+
+        project = project if may_add_link(project, paths[0], edits) else without_cycles(project)
     contents = overlay(project) if overlay else None
     accepted = False if baseline is None else baseline
     report = project.check(paths, contents, edit=paths is not None, baseline=accepted)
