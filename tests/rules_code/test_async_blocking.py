@@ -193,6 +193,10 @@ ROWS = {
         DB: "import sqlite3\n\n\ndef count():\n    return sqlite3.connect('x')\n",
         API: "from .db import count as n\nasync def f():\n    n().close()  # !\n",
     },
+    "a helper with a string at the margin": {
+        DB: "import sqlite3\ndef count():\n    q = '''\nSELECT 1\n'''\n    sqlite3.connect(q)\n",
+        API: "from .db import count\nasync def f():\n    count()  # !\n",
+    },
     "follow-modules": {
         "options": OPTIONS + "follow-modules = []",
         DB: "import sqlite3\ndef count():\n    sqlite3.connect('x')\n",

@@ -148,7 +148,7 @@ IMPORTS = {
     "stubs": {
         HOME + "i": "class Declared: ...\n",
         "shop/domain/fast.pyi": "def run() -> None: ...\n",
-        "shop/domain/fast.pyd": "",
+        "shop/domain/fast.pyd": "\0run\0_inner\0",
         USER: """
             from shop.domain.order import Declared, Order
             from shop.domain.fast import _inner, run
@@ -211,6 +211,11 @@ IMPORTS = {
             from shop.domain import old
             from shop.domain.order import C, D  # !!
         """,
+    },
+    "filled by a decorator": {
+        OTHER: "def export(cls):\n    setattr(sys.modules[cls.__module__], cls.alias, cls)\n",
+        HOME: "from . import other\n@other.export\nclass Order: ...\n",
+        USER: TAKE,
     },
     "filled from outside": {
         OTHER: "from . import order\nvars(order).update(table)\n",

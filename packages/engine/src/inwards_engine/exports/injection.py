@@ -19,15 +19,19 @@ _OWN_MODULE = r"\b(?:import_module|__import__)\(\s*+__(?:name|package)__\s*+[,)]
 _READING_METHOD = r"\.(?:get|items|keys|values|copy|pop)\("
 _STRING = r"""\s*+(["'])([\w.]++)\1\s*+"""
 _BARE_CALL = r"(?m)^[ \t]*+[\w.]++\("
-_HARMLESS_CALL = r"(?i)log|print|warn|deprecat\w*_module|\.run\b"
+_HARMLESS_CALL = r"(?i)logg(?:er|ing)|\b(?:log|print|warn)\b"
 
 
 class Injections:
-    """The names that some code may supply: `names`, or any at all if it `is_open`."""
+    """The names that some code may supply: `names`, or any at all if it `is_open`.
 
-    __slots__ = ("is_open", "names")
+    `helpers` are the imported decorators and functions that the module runs on import.
+    """
+
+    __slots__ = ("helpers", "is_open", "names")
 
     def __init__(self) -> None:
+        self.helpers: set[str] = set()
         self.is_open = False
         self.names: set[str] = set()
 
@@ -68,6 +72,9 @@ def into_itself(source: Source) -> Injections:
     if "global_enum" in code:
         found.names.update(re.findall(r"(\w++) *+=", code))
     _add_bare_calls(scopes, found)
+    targets = {bound_name(imported): bound_target(imported) for imported in source.statements()}
+    used = re.findall(r"\n(?:@|(?=[\w.]++\())(\w++)([\w.]*+)", code)
+    found.helpers = {targets[root] + rest for root, rest in used if root in targets}
     return found
 
 

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import os
 from types import ModuleType
 
 from inwards_engine.config.patterns import lineage
 from inwards_engine.config.switches import is_test
-from inwards_engine.exports.outlines import BINDS, DELETES, PLAIN, defined_names, requests
+from inwards_engine.exports.outlines import BINDS, DELETED, PLAIN, defined_names, requests
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -48,20 +49,21 @@ class Exports:
         """Return the names that a module plainly imports, and the modules that it star-imports."""
         if module not in self._imports:
             names, stars = self._imports[module] = set(), []
-            is_kept = DELETES not in self.defined(module)
             for file in self._index.files_of(module):
                 for request in self._codebase.fact(requests, file):
                     origin, *taken = request.split()
                     if taken == ["*"]:
                         stars.append(origin)
-                    elif is_kept and request.endswith(BINDS) and origin != module:
+                    elif request.endswith(BINDS) and origin != module:
                         names.update(taken)
+            names.difference_update(n[1:] for n in self.defined(module) if n[0] == DELETED)
         return self._imports[module]
 
     def lacks(self, module: str, name: str) -> bool:
         """Is it sure that a module of the project, left to itself, has no such name?"""
         if (module, name) not in self._lacks:
-            is_given = name in _IMPLICIT or self._supplies(module, name)
+            is_given = name in _IMPLICIT or "__getattr__" in self.defined(module)
+            is_given = is_given or self._supplies(module, name)
             self._lacks[module, name] = not is_given
         return self._lacks[module, name]
 
@@ -75,7 +77,7 @@ class Exports:
         names = imported.union(self.defined(module), self._index.members(module))
         for origin in stars:
             names.update(n for n in self.defined(origin) if self._star_may_give(origin, n))
-        return names - {DELETES}
+        return set(filter(str.isidentifier, names))
 
     def _supplies(self, module: str, name: str) -> bool:
         modules, seen = [module], {module}
@@ -90,7 +92,16 @@ class Exports:
                     seen.add(origin)
                     modules.append(origin)
         surfaces = [surface for member in modules for surface in self._surfaces(member)]
-        return any(s.binds(name) for s in surfaces) or any(s.may_inject(name) for s in surfaces)
+        return (
+            any(surface.binds(name) for surface in surfaces)
+            or any(surface.may_inject(name) for surface in surfaces)
+            or any(map(self._is_filled_by_helper, surfaces))
+        )
+
+    def _is_filled_by_helper(self, surface: Surface) -> bool:
+        """Does a decorator or call from the project write to the module that uses it?"""
+        homes = filter(None, map(self._index.nearest, surface.injections().helpers))
+        return any(s.writes_to_callers() for home in homes for s in self._surfaces(home.name))
 
     def _is_out_of_sight(self, module: str, name: str) -> bool:
         """Is the name a submodule, or does the module lack a text that would show it?"""
@@ -105,9 +116,10 @@ class Exports:
         listing = self._index.listing(found.home)
         if found.stem + ".py" in listing.sources:
             return False
-        # A stub speaks for a compiled module, though seldom for its private names.
-        is_described = found.stem + ".pyi" in listing.sources
-        return found.stem in listing.others and (name[0] == "_" or not is_described)
+        if found.stem + ".pyi" not in listing.sources:
+            return True
+        is_compiled = found.stem in listing.others
+        return is_compiled and _is_compiled_in(os.path.join(found.home, found.stem), name)
 
     def _star_may_give(self, module: str, name: str) -> bool:
         if "__all__" in self.defined(module):
@@ -140,6 +152,23 @@ class Exports:
             if name in self._written[file.path, module]:
                 return True
         return False
+
+
+def _is_compiled_in(stem: str, name: str) -> bool:
+    """Stubs often leave names out, but a compiled module holds each of its names as text."""
+    from glob import escape, glob
+    from mmap import ACCESS_READ, mmap
+
+    for path in set(glob(escape(stem) + ".*")) - {stem + ".pyi"}:
+        try:
+            with open(path, "rb") as file, mmap(file.fileno(), 0, access=ACCESS_READ) as data:
+                if data.find(name.encode()) >= 0:
+                    return True
+        except ValueError:
+            continue  # an empty file
+        except OSError:
+            return True
+    return False
 
 
 def _files_by_imported_module(codebase: Codebase) -> dict[str, list[File]]:

@@ -16,31 +16,39 @@ if TYPE_CHECKING:
 PLAIN = "import"
 # Ends the request of a statement that binds its very names in the module.
 BINDS = "\n"
-# Stands among the defined names if a `del` at the left margin may remove an imported one.
-DELETES = "del"
+# Marks, among the defined names, one that a `del` at the left margin may remove.
+DELETED = "-"
 
 _DEFINITIONS = re.compile(
-    r"\n(?=\w)(?:class |def |async def |type |(?=\w++(?: =|: )|del ))(\w++)", re.ASCII
+    r"\n\b(?:class |def |async def |type |(?=\w++(?:, \w++)*+ =|\w++: |del ))(\w++(?:, \w++)*+)",
+    re.ASCII,
 ).findall
+# The first branch is the second again, for a statement as formatters write it: it is twice as fast.
 _STATEMENTS = re.compile(
-    r"\n([ \t\f]*+(?:lazy[ \t\f]++)?(?:from\b.*?\b)?import\b(?:[ \t\f]*+\([^()]*+\)?|.*))"
+    r"\n(from [^ \n]++ import (?:\([^()]*+\)|(?=\w).*)"
+    r"|[ \t\f]*+(?:lazy[ \t\f]++)?(?:from\b.*?\b)?import\b(?:[ \t\f]*+\([^()]*+\)?|.*))"
 ).findall
 _KEYWORD = re.compile(r"\bimport\b").search
+# `re` finds these faster than `str` does.
+_SPLIT_AT_DOCSTRINGS = re.compile('"""').split
+_HAS_OTHER_QUOTES = re.compile("'''").search
 
 
 def defined_names(source: Source, codebase: Codebase) -> str:
     """Return the names that a `def`, `class` or assignment at the left margin binds."""
     text = source.text
-    pieces = text.split('"""')
-    if "'''" in text or not len(pieces) % 2:
-        code = "\n" + blanked(text, len(text))
-    else:
-        code = "\n" + '"'.join(pieces[::2])
+    pieces = _SPLIT_AT_DOCSTRINGS(text)
+    if not len(pieces) % 2 or _HAS_OTHER_QUOTES(text):
+        pieces = [blanked(text, len(text))]
+    pieces[0] = "\n" + pieces[0]
+    code = '"'.join(pieces[::2])
     names = _DEFINITIONS(code)
-    if DELETES in names:
-        deleted = re.findall(r"\w+", " ".join(re.findall(r"\ndel (.*)", code)))
-        names = sorted(set(names).difference(deleted))
-    return " ".join(names)
+    outline = " ".join(names).replace(",", "")
+    if "del" in names:
+        deleted = set(re.findall(r"\w+", " ".join(re.findall(r"\ndel .*", code))))
+        kept = [name for name in outline.split() if name not in deleted]
+        return " ".join(kept + [DELETED + name for name in deleted])
+    return outline
 
 
 def requests(source: Source, codebase: Codebase) -> list[str]:
@@ -61,12 +69,15 @@ class _Requests(dict[str, str]):
         is_usual = words[0] == "from" and words[2:3] == ["import"] and "as" not in words
         if is_usual and statement.isascii():
             del words[2], words[0]
+            keeps_names = True
         else:
             keyword = _KEYWORD(statement)
             assert keyword
             level, module, _, _ = origin_of(statement[: keyword.end()]) or (0, PLAIN, 0, 0)
-            words = ["." * level + module, *(n[0] for n in names_after(statement, keyword.end()))]
-        is_binding = is_usual and statement[0] == "f"
+            names = names_after(statement, keyword.end())
+            words = ["." * level + module, *(name[0] for name in names)]
+            keeps_names = all(alias in ("", name) for name, alias, _, _ in names)
+        is_binding = keeps_names and statement[0] == "f"
         request = self[statement] = " ".join(words) + (BINDS if is_binding else "")
         return request
 

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 _LIST = r"""(?m)^ *+__all__ *+(?::[^=\n]*+)?\+?= *+[\[(]((?:[^\[\]()#]++|#.*)*+)[\])] *+(?:#|$)"""
 # Such a decorator adds to the `__all__` of the module that uses it.
 _EXPORTING = r"\n@[\w.]*(?:public|export|expose)"
+_FOREIGN_WRITE = r"setattr\(\s*+[\w.]*modules\[|f_globals(?:\[.*\] *+=(?!=)|\.update\()"
 _LISTED = r"""#.*|(["'])(\w++)\1\s*+(?=[,#]|$)|[^\s,]"""
 
 
@@ -38,13 +39,19 @@ class Surface:
 
     def may_inject(self, name: str) -> bool:
         """May the module get the name without a statement that binds it?"""
-        if self.source.fault or self.binds("__getattr__"):
-            return True
+        return bool(self.source.fault) or self.binds("__getattr__") or name in self.injections()
+
+    def injections(self) -> Injections:
         if self._injections is None:
             from inwards_engine.exports.injection import into_itself
 
             self._injections = into_itself(self.source)
-        return name in self._injections
+        return self._injections
+
+    def writes_to_callers(self) -> bool:
+        """May a function here add names to the module of whoever uses it?"""
+        text = self.source.text
+        return ("modules[" in text or "f_globals" in text) and bool(re.search(_FOREIGN_WRITE, text))
 
     def _takes_from_itself(self, imported: Import) -> bool:
         """`from . import x` in a package needs `x`, and so is no proof of it."""

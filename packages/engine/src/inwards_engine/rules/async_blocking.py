@@ -91,7 +91,7 @@ def _finding(function: Node, call: Node, client: Client, inner: str) -> Finding:
     how = f'its call "{inner}" uses' if inner else "it uses"
     return Finding(
         "INW013",
-        call.place(),
+        call.field("function").place(),
         f"{function.name}:{callee}",
         f'"{callee}" blocks the event loop in the async function "{function.name}": '
         f"{how} {client.label}.",

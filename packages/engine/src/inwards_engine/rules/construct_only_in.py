@@ -32,8 +32,6 @@ class _Guard:
 
     def __init__(self, codebase: Codebase) -> None:
         switch = codebase.config.switches["INW015"]
-        if switch.table_at and not switch.options["role"]:
-            raise (switch.table_at / "role").error("is required.")
         self._index = codebase.index
         self.is_idle = not switch.options["role"]
         self.roots = [entry.text for entry in switch.options["allowed-in"] or ()]
@@ -84,7 +82,7 @@ def _check(source: Source, program: Program) -> Iterator[Finding]:
         elif not imported.loader and guard.may_pass_on(module):
             others.append(imported)
     for call, name in _constructions(source, others, reported, program):
-        yield _finding(call.place(), "builds", name, guard)
+        yield _finding(call.field("function").place(), "builds", name, guard)
 
 
 def _is_outward(imported: Import, home: str, codebase: Codebase) -> bool:

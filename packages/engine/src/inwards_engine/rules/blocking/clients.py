@@ -82,6 +82,7 @@ _CONFIGURED = Client("code that this project lists as blocking", "an async clien
 _BY_MAKER = {
     maker: client for client in (SESSION, _ENGINE, _REDIS, _AWS, _DRIVER) for maker in client.makers
 }
+_PACKAGES = {maker.partition(".")[0] for maker in _BY_MAKER}
 
 
 class Clients:
@@ -92,6 +93,9 @@ class Clients:
         self._types = NamePatterns(options["extend-blocking-types"])
         self._calls = NamePatterns(options["extend-blocking-calls"])
         self.has_patterns = bool(self._types or self._calls)
+
+    def may_be_in(self, package: str) -> bool:
+        return self.has_patterns or package in _PACKAGES
 
     def knows(self, name: str) -> bool:
         """Is this the full name of a blocking type, factory or function?"""

@@ -1,7 +1,7 @@
 """Which names may lead to a blocking client, judged by text alone.
 
-Invariant: it may say yes wrongly, but never no. Its no saves parsing the file, and every file
-that the name would be followed into.
+It follows imports and top-level statements, and errs towards yes. Its no saves parsing the file,
+and every file that the name would be followed into.
 """
 
 from __future__ import annotations
@@ -17,18 +17,35 @@ from inwards_engine.syntax.program import Program
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterator
 
     from inwards_engine.codebase import Codebase
+    from inwards_engine.scan.source import Import
     from inwards_engine.syntax.nodes import Node
     from inwards_engine.syntax.program import Reads
 
 _MAX_DEPTH = 40
 # A statement goes on while its lines are indented, or close a bracket.
-_STATEMENT = re.compile(r"\n(?=\w)(?:async )?(\w++) *+(\w*+).*+(?:\n(?![a-zA-Z_@]).*+)*+").finditer
+_STATEMENT = re.compile(r"\n(?=\w)(?:async )?(\w++) *+(\w*+).*+(?:\n(?![a-zA-Z_@]).*+)*+").search
 _ASSIGNED = re.compile(r"(\w++) *+(?::[^=\n]*+(?:=|\n)|=)|\bas ++(\w++)").findall
 _NO_VALUES = {"", "def", "class", "from", "import"}
 _COMPOUND = frozenset({"if", "elif", "else", "try", "except", "finally", "with", "for", "match"})
+
+
+def _statements(text: str) -> Iterator[tuple[str, str, str]]:
+    """Yield each top-level statement, with its first two words."""
+    text = "\n" + text
+    end = 0
+    while head := _STATEMENT(text, end):
+        end, piece = head.end(), head[0]
+        doubles, singles = piece.count('"""'), piece.count("'''")
+        # A line of a long string, or inside brackets, may start at the margin too.
+        while doubles % 2 or singles % 2 or piece.endswith(("(", "[", "{", ",", "\\")):
+            if not (more := _STATEMENT(text, end)):
+                break
+            piece, end = text[end : more.end()], more.end()
+            doubles, singles = doubles + piece.count('"""'), singles + piece.count("'''")
+        yield text[head.start() : end], head[1], head[2]
 
 
 class _Sketch:
@@ -45,8 +62,7 @@ class _Sketch:
         for imported in source.statements():
             self.imports.setdefault(bound_name(imported), []).append(bound_target(imported))
         has_global = "global " in source.text
-        for statement in _STATEMENT("\n" + source.text):
-            text, first, second = statement.group(0, 1, 2)
+        for text, first, second in _statements(source.text):
             if first in _COMPOUND:
                 assigned = {name for pair in _ASSIGNED(text) for name in pair}
                 defined = re.findall(r"\bdef ++(\w++)", text)
@@ -81,11 +97,17 @@ class Leads:
             for name in (chain, f"{source.module}.{chain}")
         ):
             return True
-        return any(
-            self._leads(name, True)
-            for imported in source.statements()
-            for _, name in chains_from(imported, source.text)
-        )
+        return any(self._import_leads(imported, source) for imported in source.statements())
+
+    def _import_leads(self, imported: Import, source: Source) -> bool:
+        index, target = self._codebase.index, bound_target(imported)
+        top = target.partition(".")[0]
+        if not self._clients.may_be_in(top) and not self._program.is_module(top):
+            return False
+        is_member = imported.name not in ("", "*") and index.find(top) and not index.find(target)
+        if is_member and not self._clients.has_patterns:
+            return self._leads(target, True)
+        return any(self._leads(name, True) for _, name in chains_from(imported, source.text))
 
     def any_of(self, node: Node, with_helpers: bool = False) -> bool:
         """May a name in an expression be a client, its type or factory, or else a helper?"""
@@ -116,10 +138,14 @@ class Leads:
         if key not in self._answers:
             if self._depth > _MAX_DEPTH:
                 return True
+            count = len(self._answers)
             self._answers[key] = (False, {})  # for a name that leads back to itself
             self._depth += 1
-            self._answers[key] = self._program.tracked(judge)
+            outcome = self._program.tracked(judge)
             self._depth -= 1
+            while outcome[0] and len(self._answers) > count:
+                self._answers.popitem()  # it may rest on that first no
+            self._answers[key] = outcome
         answer, reads = self._answers[key]
         self._program.reads.update(reads)
         return answer
@@ -144,7 +170,8 @@ class Leads:
         for file in self._codebase.index.files_of(home)[:1] if home and chain else ():
             source = self._codebase.source(file)
             root = chain.partition(".")[0]
-            is_inert = f"\nclass {root}(" in source.text or f"\nasync def {root}(" in source.text
+            headers = (f"\nclass {root}(", f"\nclass {root}:", f"\nasync def {root}(")
+            is_inert = any(map(source.text.__contains__, headers))
             return not is_inert and self._member_leads(self._sketch(source), chain, with_helpers)
         return False
 

@@ -110,7 +110,13 @@ class Receivers:
         for binding in bindings:
             if not binding.annotation and binding.node in self._passed:
                 return self._passed[binding.node]
-        given = [(b.annotation, b.value) for b in bindings if b.kind != "for"]
+        # A branch that copies another name has mostly narrowed that name's type first.
+        is_branched = len(bindings) > 1
+        given = [
+            (b.annotation, ABSENT if is_branched and b.value.kind == "identifier" else b.value)
+            for b in bindings
+            if b.kind != "for"
+        ]
         # A declared type holds for later values too.
         siblings = bindings[0].scope.names[bindings[0].name] if bindings else ()
         declared = [(b.annotation, ABSENT) for b in siblings if b.annotation]

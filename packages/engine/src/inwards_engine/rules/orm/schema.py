@@ -24,12 +24,21 @@ TABLE, DATETIME, DATE = "table", "datetime", "date"
 
 _SQL_TYPES = dict.fromkeys(("DateTime", "DATETIME", "TIMESTAMP"), DATETIME)
 _SQL_TYPES |= dict.fromkeys(("Date", "DATE"), DATE)
+_OTHER_TYPES = "string text char varchar integer biginteger float numeric".split()
 _PYTHON_TYPES = {"datetime.datetime": DATETIME, "datetime.date": DATE}
 _DJANGO_FIELDS = {"DateTimeField": DATETIME, "DateField": DATE}
 _COLUMNS = ("Column", "mapped_column")
 _LIBRARIES = ("sqlalchemy", "sqlmodel")
-_SIGNS = ("__tablename__", "Mapped", "db_table")
-_TABLE_KEYWORD = re.compile(r"table *+= *+True").search
+# A file without one of these pairs holds no name. Each starts with a literal, to be found fast.
+_SIGNS = (
+    ("__tablename__", ""),
+    ("db_table", ""),
+    (r"table *+= *+True", ""),
+    (r"Mapped\b", ""),
+    (r"Date(?:Time)?Field\b", "models"),
+    (r"olumn\b", r"\b(?:Date(?:Time)?|DATE(?:TIME)?|TIMESTAMP)\b"),
+    (r"Table\b(?<=\bTable)", r"sqlalchemy|sqlmodel|\.Table\("),
+)
 
 
 class Name:
@@ -49,22 +58,12 @@ class Name:
 
 def names_in(source: Source, program: Program) -> list[Name]:
     """Return a file's names in order. A migration has none: it records names, and chooses none."""
-    if not _may_hold_names(source.text):
+    if not any(re.search(a, source.text) and re.search(b, source.text) for a, b in _SIGNS):
         return []
     if any(imported.base.partition(".")[0] == "alembic" for imported in source.statements()):
         return []
     names = _Reader(program.open(source), program).names()
     return sorted(names, key=lambda name: (name.place.line, name.place.column))
-
-
-def _may_hold_names(text: str) -> bool:
-    return bool(
-        any(sign in text for sign in _SIGNS)
-        or _TABLE_KEYWORD(text)
-        or ("Field" in text and any(field in text for field in _DJANGO_FIELDS))
-        or ("olumn" in text and any(sql_type in text for sql_type in _SQL_TYPES))
-        or ("Table" in text and ("sqlalchemy" in text or "sqlmodel" in text or ".Table(" in text))
-    )
 
 
 def sets_convention(source: Source, program: Program) -> bool:
@@ -154,18 +153,17 @@ class _Reader:
         if not maker and value.kind == "call" and (django := self._django_field(binding, owner)):
             yield django
             return
-        is_field = (
-            is_sqlmodel and binding.name[0] != "_" and "ClassVar" not in binding.annotation.text
-        )
+        is_field = is_sqlmodel and binding.name[0] != "_"
+        is_field = is_field and "ClassVar" not in binding.annotation.text
+        if value and not is_field and maker not in _COLUMNS:
+            return  # a relationship, a `column_property`, or no column at all
         kind, columns = self._declared(binding.annotation, is_field)
         if maker in _COLUMNS:
             columns = [value]
-        elif maker == "Field" and is_field:
+        elif maker == "Field":
             column = value.arguments.get("sa_column")
             columns = [column] if self._sql_name(column) in _COLUMNS else []
             kind = self._typed([value.arguments.get("sa_type")], kind)
-        elif value and not is_field:
-            return  # a relationship, a `column_property`, or no column at all
         if columns:
             yield from self._column(columns[0], binding.node, kind, owner)
         elif kind:
@@ -191,7 +189,7 @@ class _Reader:
             name = self._sql_name(argument)
             if name in _SQL_TYPES:
                 return _SQL_TYPES[name]
-            if re.search(r"(?i)^(?:string|text|(?:var)?char|(?:big)?integer|float|numeric)$", name):
+            if name.lower() in _OTHER_TYPES:
                 return ""
         return declared
 
