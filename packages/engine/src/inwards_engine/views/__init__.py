@@ -1,5 +1,26 @@
-"""Ways to look at what the code really imports: chains, cuts and the grouped graph."""
+"""Ways to look at what the code really imports: chains, cuts and the grouped graph.
 
+Invariant: an import is one statement's use of one module, and violations are the real check's.
+"""
+
+from inwards_engine.views.atlas import Atlas
+from inwards_engine.views.chains import explain
+from inwards_engine.views.graph_formats import GRAPH_FORMATS
+from inwards_engine.views.grouping import grouped
+from inwards_engine.views.opening import open_project
+from inwards_engine.views.page_data import page_data
 from inwards_engine.views.roots import project_folder, source_roots, top_packages
+from inwards_engine.views.why_text import why_text
 
-__all__ = ["project_folder", "source_roots", "top_packages"]
+__all__ = [
+    "GRAPH_FORMATS",
+    "Atlas",
+    "explain",
+    "grouped",
+    "open_project",
+    "page_data",
+    "project_folder",
+    "source_roots",
+    "top_packages",
+    "why_text",
+]

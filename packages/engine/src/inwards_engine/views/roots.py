@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _PROJECT_MARKS = (CONFIG_NAME, "setup.py", "setup.cfg", "manage.py", ".git")
-_NOT_THE_PRODUCT = frozenset(
+NOT_THE_PRODUCT = frozenset(
     "alembic bench benchmarks bin build conftest dist doc docs example examples manage migrations "
     "node_modules noxfile scripts setup test testing tests tools venv".split()
 )
@@ -75,7 +75,7 @@ def _members(root: str) -> tuple[list[str], list[str], list[str]]:
     namespaces: list[str] = []
     modules: list[str] = []
     for name in index.members(""):
-        module = index.find(name) if name.isidentifier() and name not in _NOT_THE_PRODUCT else None
+        module = index.find(name) if name.isidentifier() and name not in NOT_THE_PRODUCT else None
         if module:
             (modules if not module.folders else regular if module.home else namespaces).append(name)
     return regular, namespaces, modules
@@ -101,7 +101,7 @@ def _roots_of(folder: str, may_guess: bool = True) -> list[str]:
 
 def _is_home(folder: str) -> bool:
     name = os.path.basename(folder)
-    if name in _NOT_THE_PRODUCT or _is_package(folder) or os.path.islink(folder):
+    if name in NOT_THE_PRODUCT or _is_package(folder) or os.path.islink(folder):
         return False
     is_project = any(os.path.isfile(os.path.join(folder, mark)) for mark in _PROJECT_MARKS)
     return is_project or name in ("backend", "lib", "packages", "python", "services")

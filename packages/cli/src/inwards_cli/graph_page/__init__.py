@@ -1,0 +1,30 @@
+"""The graph as one page that loads nothing.
+
+Invariant: the project's names reach the page only as JSON, and its scripts set them only as text.
+"""
+
+import os
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from inwards_engine import read_text
+
+_FOLDER = os.path.dirname(__file__)
+# They share one scope, and each uses only what those before it define.
+_SCRIPTS = ("dom.js", "project.js", "scene.js", "map.js", "matrix.js", "details.js", "page.js")
+
+
+def render(data: dict[str, Any]) -> str:
+    environment = Environment(
+        loader=FileSystemLoader(_FOLDER),
+        autoescape=True,
+        undefined=StrictUndefined,
+        keep_trailing_newline=True,
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "check_circular": False}
+    return environment.get_template("page.html.j2").render(
+        data=data,
+        style=read_text(os.path.join(_FOLDER, "page.css")),
+        script="\n".join(read_text(os.path.join(_FOLDER, name)) for name in _SCRIPTS),
+    )

@@ -1,0 +1,190 @@
+"""Why one part of the code depends on another, and what it would take to part them."""
+
+from __future__ import annotations
+
+from itertools import pairwise
+
+from inwards_engine.config.patterns import is_within
+from inwards_engine.errors import InwardsError, shown_path
+from inwards_engine.formats import Options
+from inwards_engine.scan.kinds import ALL_KINDS, KIND_NAMES, TYPE_ONLY
+from inwards_engine.views.cut import minimum_cut
+from inwards_engine.views.opening import own_files
+from inwards_engine.views.parts import hint, part_named, unknown
+from inwards_engine.views.sites import LINE_SHIFT, UNREADABLE, sites_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable
+    from typing import Any
+
+    from inwards_engine.codebase import Codebase
+    from inwards_engine.index import File
+    from inwards_engine.project import Project
+    from inwards_engine.views.parts import Part
+    from inwards_engine.views.sites import Sites
+
+    Link = tuple[str, str]
+    # For each module: the next one on a shortest way to somewhere, or nothing once there.
+    Signposts = dict[str, str]
+
+
+def explain(
+    project: Project, first: str, second: str, *, runtime: bool = False, limit: int = 10
+) -> dict[str, Any]:
+    """Return `inwards/why@1`, with at most `limit` chains, or all of them for 0."""
+    codebase = project.codebase()
+    origin, target = part_named(first, codebase), part_named(second, codebase)
+    files: dict[str, list[File]] = {}
+    for file in own_files(codebase):
+        files.setdefault(file.module, []).append(file)
+    starts, is_goal = _apart(origin, target, files, codebase)
+    web = _Web(codebase, files, runtime, target)
+    web.spread(starts, is_goal)
+    onward = _signposts(web.goals, web.importers, starts)
+    links = [(tail, head) for head in onward for tail in web.importers[head]]
+    chains = _chains(links, starts, web.came_from, onward)
+    weights = {link: web.imports_of(link[0]).count(link[1]) for link in sorted(links)}
+    cut = minimum_cut(weights, starts, web.goals)
+    suggestion = hint(second, codebase) if target.kind == "library" and not web.goals else ""
+    unread = web.unread + [folder.path for folder, _ in codebase.tree.unreadable]
+    return {
+        "schema": "inwards/why@1",
+        "from": {"name": origin.name, "kind": origin.kind},
+        "to": {"name": target.name, "kind": target.kind},
+        "totalChains": len(chains),
+        "chains": [
+            [web.hops(link)[0] for link in pairwise(chain)] for chain in chains[: limit or None]
+        ],
+        "cut": [hop for link in cut for hop in web.hops(link)],
+        "unread": sorted(map(shown_path, unread)),
+    } | ({"hint": suggestion.strip()} if suggestion else {})
+
+
+def _apart(
+    origin: Part, target: Part, modules: Iterable[str], codebase: Codebase
+) -> tuple[set[str], Callable[[str], bool]]:
+    """Return the starts and a test for goals. What both parts hold counts for the smaller."""
+    starts = set(filter(origin.holds, modules))
+    if not starts and origin.kind in ("library", "selector"):
+        raise unknown(origin.name, codebase)
+    if target.kind == "selector" and not any(map(target.holds, modules)):
+        raise unknown(target.name, codebase)
+    if outside := {module for module in starts if not target.holds(module)}:
+        return outside, target.holds
+    if starts and all(module in starts for module in modules if target.holds(module)):
+        raise InwardsError(f'"{origin.name}" and "{target.name}" are the same code.')
+    return starts, lambda module: target.holds(module) and not origin.holds(module)
+
+
+class _Web:
+    """The modules that the starts lead to, up to the goals. No other file is read."""
+
+    def __init__(
+        self, codebase: Codebase, files: dict[str, list[File]], runtime: bool, target: Part
+    ) -> None:
+        self._codebase = codebase
+        self._files = files
+        self._runtime = runtime
+        # The graph knows a library by its top-level name, so `a.b` takes a closer look.
+        self._library = target.name if target.kind == "library" and "." in target.name else ""
+        self._sites: dict[str, list[tuple[File, Sites]]] = {}
+        self._shown = Options().shown
+        self.came_from: Signposts = {}
+        self.importers: dict[str, list[str]] = {}
+        self.goals: set[str] = set()
+        self.unread: list[str] = []
+
+    def spread(self, starts: set[str], is_goal: Callable[[str], bool]) -> None:
+        frontier = sorted(starts)
+        came_from, importers = self.came_from, self.importers
+        came_from.update(dict.fromkeys(frontier, ""))
+        while frontier:
+            self._read(frontier)
+            fresh = []
+            for module in frontier:
+                for target in set(self.imports_of(module)):
+                    if target in importers:
+                        importers[target].append(module)
+                    else:
+                        importers[target] = [module]
+                        if target not in came_from:
+                            came_from[target] = module
+                            fresh.append(target)
+            self.goals.update(filter(is_goal, fresh))
+            frontier = sorted(m for m in fresh if m in self._files and m not in self.goals)
+
+    def _read(self, modules: list[str]) -> None:
+        files = [file for module in modules for file in self._files[module]]
+        for file, facts in zip(files, self._codebase.gather(files, sites_of), strict=True):
+            sites = facts[sites_of]
+            if sites[0] == [UNREADABLE]:
+                self.unread.append(file.path)
+                sites = ([], [])
+            elif self._runtime or self._library.partition(".")[0] in sites[0]:
+                kept = [site for site in zip(*sites, strict=True) if self._counts(file, *site)]
+                sites = ([target for target, _ in kept], [mark for _, mark in kept])
+            self._sites.setdefault(file.module, []).append((file, sites))
+
+    def _counts(self, file: File, target: str, mark: int) -> bool:
+        if self._runtime and mark & TYPE_ONLY:
+            return False
+        if target != self._library.partition(".")[0]:
+            return True
+        source = self._codebase.source(file)
+        return any(
+            source.position(each.start if each.loader else each.statement)[0] == mark >> LINE_SHIFT
+            for each in source.imports()
+            if is_within(each.target, self._library)
+        )
+
+    def imports_of(self, module: str) -> list[str]:
+        own = self._sites[module]
+        return own[0][1][0] if len(own) == 1 else [t for _, sites in own for t in sites[0]]
+
+    def hops(self, link: Link) -> list[dict[str, Any]]:
+        """Return each import behind a link."""
+        importer, imported = link
+        return [
+            {
+                "importer": importer,
+                "imported": imported,
+                "file": self._shown(file.path),
+                "line": mark >> LINE_SHIFT,
+                "kind": KIND_NAMES[mark & ALL_KINDS],
+            }
+            for file, (targets, marks) in self._sites[importer]
+            for target, mark in zip(targets, marks, strict=True)
+            if target == imported
+        ]
+
+
+def _signposts(goals: set[str], importers: dict[str, list[str]], starts: set[str]) -> Signposts:
+    """Point each module to a goal, if it leads to one without going back into the starts."""
+    frontier = sorted(goals)
+    signposts = dict.fromkeys(frontier, "")
+    for module in frontier:
+        for importer in importers[module]:
+            if importer not in signposts and importer not in starts:
+                signposts[importer] = module
+                frontier.append(importer)
+    return signposts
+
+
+def _followed(signposts: Signposts, module: str) -> list[str]:
+    path = [module]
+    while module := signposts[module]:
+        path.append(module)
+    return path
+
+
+def _chains(
+    links: list[Link], starts: set[str], came_from: Signposts, onward: Signposts
+) -> list[tuple[str, ...]]:
+    """Return the shortest chain through each link that leaves the starts or enters a goal."""
+    chains = {
+        (*_followed(came_from, tail)[::-1], *_followed(onward, head))
+        for tail, head in links
+        if tail in starts or not onward[head]
+    }
+    return sorted(chains, key=lambda chain: (len(chain), chain))

@@ -1,0 +1,98 @@
+"""Turn the name that a user typed into a part of the project, or a library."""
+
+from __future__ import annotations
+
+import os
+
+from inwards_engine.config.patterns import Owners, is_within, package_selector
+from inwards_engine.config.specs import Key
+from inwards_engine.errors import ConfigError, InwardsError, did_you_mean
+from inwards_engine.formats import printable
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from inwards_engine.codebase import Codebase
+
+
+class Part:
+    """`kind` is module, package, selector, layer, context or library."""
+
+    __slots__ = ("holds", "kind", "name")
+
+    def __init__(self, kind: str, name: str, holds: Callable[[str], bool] | None = None) -> None:
+        self.kind = kind
+        self.name = name
+        self.holds = holds or (lambda module: is_within(module, name))
+
+
+def part_named(word: str, codebase: Codebase) -> Part:
+    """A module wins over a layer, a context and then a path, unless `layer:` or `context:` leads.
+
+    Any other name outside the project's packages is a library's.
+    """
+    index = codebase.index
+    if len(word) > 500 or not word.isprintable():
+        raise InwardsError(f'"{printable(word[:80])}" is not the name of a module.')
+    if all(word.split(".")) and (module := index.find(word)):
+        return Part("package" if module.folders else "module", word)
+    prefix, _, rest = word.partition(":")
+    kinds, name = ([prefix], rest) if prefix in _FINDERS and rest else (list(_FINDERS), word)
+    for kind in kinds:
+        if holds := _FINDERS[kind](name, codebase):
+            return Part(kind, name, holds)
+    if os.path.exists(word):
+        path = os.path.abspath(word)
+        file = index.file_at(path)
+        if (name := file.module if file else index.package_of(path) or "") and index.find(name):
+            return part_named(name, codebase)
+    if "*" in word:
+        try:
+            return Part("selector", word, Owners.of([package_selector(word, Key())]).__contains__)
+        except ConfigError as error:
+            raise InwardsError(error.problem) from None
+    is_dotted = all(map(str.isidentifier, word.split("."))) and not word.endswith(".py")
+    if is_dotted and not index.nearest(word):
+        return Part("library", word, word.partition(".")[0].__eq__)
+    raise unknown(word, codebase)
+
+
+def unknown(word: str, codebase: Codebase) -> InwardsError:
+    return InwardsError(
+        f'"{word}" is no module, package, layer or context of this project.{hint(word, codebase)}'
+    )
+
+
+def hint(word: str, codebase: Codebase) -> str:
+    config, index = codebase.config, codebase.index
+    if nearest := index.nearest(word):
+        following = word[len(nearest.name) + 1 :].partition(".")[0]
+        close = did_you_mean(following, index.members(nearest.name))
+        return close.replace('"', f'"{nearest.name}.', 1) or f' Did you mean "{nearest.name}"?'
+    inner = [file.module for file in codebase.files if file.module.endswith(f".{word}")]
+    if inner:
+        return f' Did you mean "{min(inner, key=len)}"?'
+    names = [part.name for part in config.layers.all]
+    names += [part.name for part in config.contexts.entries]
+    return did_you_mean(word.rpartition(":")[2], names + index.members(""))
+
+
+def _layer(name: str, codebase: Codebase) -> Callable[[str], bool] | None:
+    layers = codebase.config.layers
+    layer = next((layer for layer in layers.all if layer.name == name), None)
+    return (lambda module: layers.of(module) is layer) if layer else None
+
+
+def _context(name: str, codebase: Codebase) -> Callable[[str], bool] | None:
+    contexts = codebase.config.contexts
+
+    def holds(module: str) -> bool:
+        context = contexts.of(module)
+        return context is not None and name in (context.name, context.entry.name)
+
+    is_likely = any(is_within(name, entry.name) for entry in contexts.entries)
+    return holds if is_likely and any(holds(file.module) for file in codebase.files) else None
+
+
+_FINDERS = {"layer": _layer, "context": _context}
