@@ -45,6 +45,8 @@ def accepted_by(text: str, path: str, report: Report) -> list[Identity]:
 def fixed_among(gone: list[Identity], report: Report) -> list[Identity]:
     """Of the entries that no error matches, return those that are known to be fixed."""
     assert report.codebase
+    if not gone:
+        return []
     lenient = [finding for finding in report.findings if not finding.is_error]
     lenient += [finding for finding, _ in report.suppressed]
     switches = report.codebase.config.switches
