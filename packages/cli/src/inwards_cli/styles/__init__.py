@@ -1,0 +1,110 @@
+"""Write a project's first `[tool.inwards]` table, from a style or from its imports."""
+
+import os
+import sys
+
+import typer
+
+from inwards_cli.pyproject import add_table
+from inwards_cli.styles import verdict
+from inwards_cli.styles.presets import STYLES, preset_table
+from inwards_cli.styles.scaffolding import home_of, scaffold_edits
+from inwards_engine import CONFIG_NAME, Config, InwardsError, carry_out, did_you_mean, shown_path
+from inwards_engine.views import project_folder
+
+AUTO = "auto"
+
+
+def run(
+    style: str | None,
+    *,
+    scaffold: bool,
+    package: str | None,
+    write: bool,
+    dry_run: bool,
+    list_styles: bool,
+) -> int:
+    if list_styles:
+        _list_styles()
+        return 0
+    folder = project_folder(os.getcwd())
+    path = os.path.join(folder, CONFIG_NAME)
+    add_table(path, "")  # refuses an existing table before any question or work
+    may_ask = sys.stdin.isatty() and sys.stdout.isatty() and not dry_run
+    is_bare = style is None
+    if style is None and may_ask and not write:
+        _list_styles()
+        style = typer.prompt("Style", default=AUTO)
+        scaffold = scaffold or (style in STYLES and typer.confirm("Add example code?"))
+    if style in STYLES:
+        return _write_preset(path, style, package, scaffold, dry_run)
+    if style not in (None, AUTO):
+        names = [AUTO, *STYLES]
+        hint = did_you_mean(style, names)
+        raise InwardsError(f'no style is named "{style}".{hint} Styles: {", ".join(names)}.')
+    if scaffold:
+        raise InwardsError(f"--scaffold needs one of these styles: {', '.join(STYLES)}.")
+    if (exit_code := _offer_conversion(folder, may_ask)) is not None:
+        return exit_code
+    is_saved = _write_inferred(path, package, write, dry_run, may_ask)
+    # A script that ran a bare `init` must not take a mere proposal for a config.
+    return 2 if is_bare and not (is_saved or dry_run or may_ask) else 0
+
+
+def _list_styles() -> None:
+    print(f"{AUTO:18}The order that the imports already have")
+    for name, summary in STYLES.items():
+        print(f"{name:18}{summary}")
+
+
+def _write_preset(path: str, style: str, name: str | None, scaffold: bool, dry_run: bool) -> int:
+    folder = os.path.dirname(path)
+    root, package = home_of(folder, name)
+    home = os.path.join(folder, root, *package.split("."))
+    has_main = os.path.isfile(os.path.join(home, "__main__.py"))
+    config = add_table(path, preset_table(style, root, package, scaffold, has_main))
+    code = scaffold_edits(style, os.path.join(folder, root), package) if scaffold else []
+    carry_out([*code, config], dry_run)
+    if not dry_run:
+        verdict.advise(verdict.trial(Config(path, config.new or "")), is_saved=True, may_ask=False)
+    return 0
+
+
+def _offer_conversion(folder: str, may_ask: bool) -> int | None:
+    from inwards_cli.migrate import convert, find_rival_config
+
+    rival = find_rival_config(folder)
+    if rival is None:
+        return None
+    if may_ask and typer.confirm(f"{shown_path(rival)} has import rules. Convert them?", True):
+        conversion = convert(rival)
+        carry_out([conversion.edit()] if conversion.contracts else [])
+        verdict.say(*conversion.summary())
+        return int(bool(conversion.losses) or not conversion.contracts)
+    if not may_ask:
+        verdict.say(
+            f"{shown_path(rival)} has import rules. To keep those in place of the table below, "
+            "run `inwards import-config --write`."
+        )
+    return None
+
+
+def _write_inferred(
+    path: str, package: str | None, write: bool, dry_run: bool, may_ask: bool
+) -> bool:
+    from inwards_cli.pyproject import table_text
+    from inwards_cli.styles.inference import inferred_table
+
+    text = table_text(inferred_table(os.path.dirname(path), package))
+    edit = add_table(path, text)
+    report = verdict.trial(Config(path, edit.new or ""))
+    if not write and not dry_run:
+        # TOML is UTF-8, whatever the console's code page.
+        sys.stdout.buffer.write(text.encode())
+        sys.stdout.flush()
+    verdict.describe(report)
+    write = write or (may_ask and typer.confirm(f"Add this to {shown_path(path)}?", True))
+    if write or dry_run:
+        carry_out([edit], dry_run)
+    verdict.advise(report, write and not dry_run, may_ask)
+    return write and not dry_run

@@ -1,0 +1,73 @@
+"""Try a new table on the code, and tell the user what its first check will say."""
+
+import sys
+from collections import Counter
+
+import typer
+
+from inwards_engine import Config, Project, Report, listed, shown_path
+from inwards_engine.baseline import Update
+from inwards_engine.formats import counted, printable
+
+_MOST_PAIRS = 12
+_MOST_IMPORTS_OF_A_PAIR = 3
+
+
+def say(*lines: str) -> None:
+    """Stdout is for the table alone."""
+    sys.stdout.flush()
+    print(*map(printable, lines), sep="\n", file=sys.stderr)
+
+
+def trial(config: Config) -> Report:
+    return Project(config, resident=False).check(baseline=False)
+
+
+def describe(report: Report) -> None:
+    """List the layers, and the imports that go against their order."""
+    assert report.codebase
+    layers = report.codebase.config.layers
+    say("", "Layers, innermost first: " + ", ".join(layer.name for layer in layers.all) + ".")
+    backward: dict[tuple[str, str], list[str]] = {}
+    for finding in report.findings:
+        if finding.code == "INW001":
+            tail, head = (layers.of(name) for name in (finding.module, finding.subject))
+            assert tail
+            assert head
+            line = f"    {shown_path(finding.path)}:{finding.line}: {finding.subject}"
+            backward.setdefault((tail.name, head.name), []).append(line)
+    total = sum(map(len, backward.values()))
+    say(f"Against that order: {counted(total, 'import')}.")
+    pairs = sorted(backward.items(), key=lambda pair: -len(pair[1]))
+    # A short list is shown whole.
+    most = total if total <= _MOST_PAIRS * _MOST_IMPORTS_OF_A_PAIR else _MOST_IMPORTS_OF_A_PAIR
+    for (tail_name, head_name), lines in pairs[:_MOST_PAIRS]:
+        say(f"  {tail_name} -> {head_name}: {len(lines):,}", *lines[:most])
+    if most < total or len(pairs) > _MOST_PAIRS:
+        say("  `inwards check` lists them all.")
+
+
+def advise(report: Report, is_saved: bool, may_ask: bool) -> None:
+    assert report.codebase
+    errors = [finding for finding in report.findings if finding.is_error]
+    empty = [f.subject.removeprefix("dead ") for f in errors if f.subject.startswith("dead ")]
+    if not is_saved:
+        say("Nothing was written. Add --write to save the table.")
+    elif empty:
+        say(f"No code yet in {listed(empty)}. `inwards check` fails while a layer is empty.")
+    elif errors:
+        codes = Counter(finding.code for finding in errors)
+        by_rule = ", ".join(f"{count:,} {code}" for code, count in sorted(codes.items()))
+        say(f"`inwards check` finds {counted(len(errors), 'violation')}: {by_rule}.")
+        if may_ask and typer.confirm(
+            "Accept them in a baseline, so that only new ones fail?", True
+        ):
+            path = Project(report.codebase.config).baseline_path
+            Update(path, report, True)
+            say(f"Wrote {shown_path(path)}.")
+        else:
+            say("Run `inwards baseline` to accept them, so that only new ones fail.")
+    else:
+        say("`inwards check` passes.")
+    if is_saved:
+        say("To guard a coding agent: inwards init --agent claude|codex|opencode|aider")
