@@ -175,7 +175,7 @@ class Codebase:
         return part.found(), [self._extract(extractors, f) for f in part.files[: 2 * PER_PROCESS]]
 
     def _extract(self, extractors: Sequence[Extractor], file: File) -> Extracted:
-        source = self._read(file)
+        source = self._sources.get(file.path) or self._read(file)
         facts = [extractor(source, self) for extractor in extractors]
         source.release()
         if self._memory is None or source.is_volatile:

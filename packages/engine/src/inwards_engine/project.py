@@ -132,8 +132,10 @@ class Project:
             elif path.endswith(SOURCE_SUFFIXES):
                 files = list(filter(None, [index.file_at(path)]))
             elif config.table["diagrams"] and _is_listed_diagram(path, config):
-                codebase.documents.append(path)
-                continue
+                if any(map(config.is_on, ("INW017", "INW018", "INW019"))):
+                    codebase.documents.append(path)
+                    continue
+                reason = "is a listed diagram, but no diagram rule is on"
             else:
                 reason = "is neither Python nor a diagram that the config lists"
             named.update((file.path, file) for file in files)
