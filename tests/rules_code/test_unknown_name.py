@@ -88,6 +88,7 @@ NOT_GIVING = {
     "logger": "log = logging.getLogger(__name__)\nlogging.getLogger(__name__).addHandler(h)",
     "app": "app = Flask(\n    __name__,\n)",
     "another module": "import sys\nos = sys.modules['os']",
+    "modules by name": "import sys\ndef load(name):\n    return sys.modules[name]",
     "main guard": "if __name__ == '__main__':\n    main()",
 }
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 _NAMESPACE = r"\b(?<!def )(globals|locals|vars)\(\s*+\)"
 _EXEC = r"\b(?<!def )(?<!\.)exec\("
 _MODULE_TABLE = r"\bmodules(?:\[|\.(?:get|setdefault|update)\()"
-_OWN_MODULE = r"\b(?:import_module|__import__)\(\s*+__(?:name|package)__\s*+[,)]|\bf_globals\b"
+_OWN_MODULE = r"\b(?:import_module|__import__)\(\s*+__(?:name|package)__\s*+[,)]"
 _READING_METHOD = r"\.(?:get|items|keys|values|copy|pop)\("
 _STRING = r"""\s*+(["'])([\w.]++)\1\s*+"""
 _BARE_CALL = r"(?m)^[ \t]*+[\w.]++\("
@@ -67,15 +67,25 @@ def into_itself(source: Source) -> Injections:
     if "exec(" in code:
         found.is_open |= any(_is_module_level(scopes, m.start()) for m in re.finditer(_EXEC, code))
     for use in re.finditer(_MODULE_TABLE, code) if "sys" in code else ():
-        found.is_open |= not _string_at(scopes, use.end())
+        found.is_open |= _may_reach_itself(source, use)
     found.is_open |= re.search(_OWN_MODULE, code) is not None
     if "global_enum" in code:
-        found.names.update(re.findall(r"(\w++) *+=", code))
+        found.names.update(re.findall(r"\b(\w++) *+=", code))
     _add_bare_calls(scopes, found)
     targets = {bound_name(imported): bound_target(imported) for imported in source.statements()}
     used = re.findall(r"\n(?:@|(?=[\w.]++\())(\w++)([\w.]*+)", code)
     found.helpers = {targets[root] + rest for root, rest in used if root in targets}
     return found
+
+
+def _may_reach_itself(source: Source, use: re.Match[str]) -> bool:
+    """May a use of `sys.modules` change this module, or register a submodule for it?"""
+    scopes = source.scopes()
+    if _string_at(scopes, use.end()):
+        return False
+    key = scopes.code[slice(*scopes.outline.items(use.end())[0])]
+    is_own_key = re.search(r"(?<![\w.])__(?:name|package|spec)__", key) is not None
+    return is_own_key or source.module == source.package or _is_module_level(scopes, use.start())
 
 
 def _add_bare_calls(scopes: Scopes, found: Injections) -> None:

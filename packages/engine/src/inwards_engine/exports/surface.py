@@ -39,7 +39,8 @@ class Surface:
 
     def may_inject(self, name: str) -> bool:
         """May the module get the name without a statement that binds it?"""
-        return bool(self.source.fault) or self.binds("__getattr__") or name in self.injections()
+        is_open = self.source.fault or self.binds("__getattr__") or self.writes_to_callers()
+        return bool(is_open) or name in self.injections()
 
     def injections(self) -> Injections:
         if self._injections is None:

@@ -43,7 +43,7 @@ def _check(source: Source, program: Program) -> Iterator[Finding]:
                 claims.setdefault(adapter, []).append(binding)
     for class_ in definitions_in(module, "class"):
         name = class_.name
-        if name[0] == "_" or is_interface(class_, program) or is_exempt(class_, options, program):
+        if name[:1] == "_" or is_interface(class_, program) or is_exempt(class_, options, program):
             continue
         faults = [
             (claim, _fault_of(claim, name, source, program)) for claim in claims.get(name, ())
@@ -62,8 +62,12 @@ def _adapter_in(value: Node) -> str:
 
 def _is_idle(claim: Binding, source: Source) -> bool:
     """Does a line stand under `if TYPE_CHECKING:`?"""
-    offset = len(claim.node.module.data[: claim.node.start].decode(errors="replace"))
-    return Kinds(source.scopes().outline).at(offset) == TYPE_ONLY
+    module, offset = claim.node.module, claim.node.start
+    if Kinds not in module.memo:
+        module.memo[Kinds] = Kinds(source.scopes().outline)
+    if not module.text.isascii():
+        offset = len(module.data[:offset].decode(errors="replace"))
+    return bool(module.memo[Kinds].at(offset) == TYPE_ONLY)
 
 
 def _fault_of(claim: Binding, adapter: str, source: Source, program: Program) -> str:

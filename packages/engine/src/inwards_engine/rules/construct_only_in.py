@@ -59,7 +59,7 @@ class _Guard:
             return ""
         name = class_.name
         homes = filter(None, map(self._index.nearest, symbol.names[1:]))
-        is_guarded = name[0].isupper() and not name.endswith(_EXEMPT_ENDINGS)
+        is_guarded = name[:1].isupper() and not name.endswith(_EXEMPT_ENDINGS)
         return symbol.name if is_guarded and all(self.may_pass_on(h.name) for h in homes) else ""
 
 

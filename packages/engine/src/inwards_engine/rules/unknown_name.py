@@ -28,12 +28,11 @@ _MAX_SPELLING_HINTS = 200
 
 
 def check_project(codebase: Codebase) -> Iterator[Finding]:
-    switch, exports = codebase.config.switches["INW102"], codebase.shared(Exports)
-    files = [file for file in codebase.checked if switch.reports_in(file.module)]
+    files, exports = codebase.checked, codebase.shared(Exports)
     made = [facts[requests] for facts in codebase.gather(files, requests)]
     unmet = {request for request in set().union(*made) if _is_unmet(request, exports, codebase)}
     for file, own in zip(files, made, strict=True) if unmet else ():
-        if not unmet.isdisjoint(own):
+        if not unmet.isdisjoint(own) and codebase.config.switches["INW102"].reports_in(file.module):
             yield from _check(file, exports, codebase)
 
 

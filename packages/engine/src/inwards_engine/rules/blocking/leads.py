@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 _MAX_DEPTH = 40
 # A statement goes on while its lines are indented, or close a bracket.
 _STATEMENT = re.compile(r"\n(?=\w)(?:async )?(\w++) *+(\w*+).*+(?:\n(?![a-zA-Z_@]).*+)*+").search
-_ASSIGNED = re.compile(r"(\w++) *+(?::[^=\n]*+(?:=|\n)|=)|\bas ++(\w++)").findall
+_ASSIGNED = re.compile(r"\b(\w++) *+[:=]|\bas ++(\w++)").findall
 _NO_VALUES = {"", "def", "class", "from", "import"}
 _COMPOUND = frozenset({"if", "elif", "else", "try", "except", "finally", "with", "for", "match"})
 
@@ -84,6 +84,7 @@ class Leads:
         self._codebase = codebase
         self._program = codebase.shared(Program)
         self._clients = codebase.shared(Clients)
+        self._source_of: dict[str, Source | None] = {}
         self._sketches: dict[str, _Sketch] = {}
         self._answers: dict[tuple[object, ...], tuple[bool, Reads]] = {}
         self._depth = 0
@@ -163,12 +164,17 @@ class Leads:
             return True
         home = ""
         for start in starts:
+            for file in self._codebase.index.files_of(start)[:1]:
+                self._codebase.source(file)  # held, so that its digest takes no second read
+            if start not in self._source_of:
+                # Held before its digest is asked for, which then takes no second read.
+                files = self._codebase.index.files_of(start)
+                self._source_of[start] = self._codebase.source(files[0]) if files else None
             if not self._program.is_module(start):
                 break
             home = start
         chain = name[len(home) + 1 :]
-        for file in self._codebase.index.files_of(home)[:1] if home and chain else ():
-            source = self._codebase.source(file)
+        if chain and (source := self._source_of.get(home)):
             root = chain.partition(".")[0]
             headers = (f"\nclass {root}(", f"\nclass {root}:", f"\nasync def {root}(")
             is_inert = any(map(source.text.__contains__, headers))

@@ -153,7 +153,7 @@ class _Reader:
         if not maker and value.kind == "call" and (django := self._django_field(binding, owner)):
             yield django
             return
-        is_field = is_sqlmodel and binding.name[0] != "_"
+        is_field = is_sqlmodel and not binding.name.startswith("_")
         is_field = is_field and "ClassVar" not in binding.annotation.text
         if value and not is_field and maker not in _COLUMNS:
             return  # a relationship, a `column_property`, or no column at all
