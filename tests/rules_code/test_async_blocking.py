@@ -197,6 +197,10 @@ ROWS = {
         DB: "import sqlite3\ndef count():\n    q = '''\nSELECT 1\n'''\n    sqlite3.connect(q)\n",
         API: "from .db import count\nasync def f():\n    count()  # !\n",
     },
+    "a helper below a docstring": {
+        DB: '"""\nOf the database.\n"""\nimport sqlite3\ndef count():\n    sqlite3.connect(q)\n',
+        API: "from .db import count\nasync def f():\n    count()  # !\n",
+    },
     "follow-modules": {
         "options": OPTIONS + "follow-modules = []",
         DB: "import sqlite3\ndef count():\n    sqlite3.connect('x')\n",

@@ -11,6 +11,7 @@ import re
 from inwards_engine.config.patterns import lineage
 from inwards_engine.rules.blocking.clients import Clients
 from inwards_engine.scan.chains import bound_target, chains_from, chains_in
+from inwards_engine.scan.literals import blanked
 from inwards_engine.scan.scopes import bound_name
 from inwards_engine.scan.source import Source
 from inwards_engine.syntax.program import Program
@@ -35,16 +36,13 @@ _COMPOUND = frozenset({"if", "elif", "else", "try", "except", "finally", "with",
 def _statements(text: str) -> Iterator[tuple[str, str, str]]:
     """Yield each top-level statement, with its first two words."""
     text = "\n" + text
+    code = blanked(text, len(text))
     end = 0
-    while head := _STATEMENT(text, end):
+    while head := _STATEMENT(code, end):
         end, piece = head.end(), head[0]
-        doubles, singles = piece.count('"""'), piece.count("'''")
-        # A line of a long string, or inside brackets, may start at the margin too.
-        while doubles % 2 or singles % 2 or piece.endswith(("(", "[", "{", ",", "\\")):
-            if not (more := _STATEMENT(text, end)):
-                break
-            piece, end = text[end : more.end()], more.end()
-            doubles, singles = doubles + piece.count('"""'), singles + piece.count("'''")
+        # A line inside brackets may start at the margin too.
+        while piece.rstrip().endswith(("(", "[", "{", ",")) and (more := _STATEMENT(code, end)):
+            end, piece = more.end(), more[0]
         yield text[head.start() : end], head[1], head[2]
 
 
@@ -164,8 +162,6 @@ class Leads:
             return True
         home = ""
         for start in starts:
-            for file in self._codebase.index.files_of(start)[:1]:
-                self._codebase.source(file)  # held, so that its digest takes no second read
             if start not in self._source_of:
                 # Held before its digest is asked for, which then takes no second read.
                 files = self._codebase.index.files_of(start)
