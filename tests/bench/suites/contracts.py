@@ -80,13 +80,15 @@ def run(bench):
     # The benchmark's own folder has a name too long for a socket.
     with tempfile.TemporaryDirectory(dir="/tmp") as sockets:
         # The peer has no contracts, so it checks the layers alone, and we check both.
-        ours = Hooks(bench, bench.inwards, TOP, contracts, sockets)
-        peer = Hooks(bench, bench.peer, TOP, "", sockets)
+        ours = Hooks(bench, bench.inwards, TOP, sockets)
+        ours.configure(contracts)
+        peer = Hooks(bench, bench.peer, TOP, sockets)
         both = {"inwards": ours, "peer": peer}
         try:
             for daemon in ("1", "0"):
                 for hooks in both.values():
                     hooks.env["INWARDS_DAEMON"] = daemon
+                    hooks.session = f"daemon{daemon}"
                     bench.run(hooks.event("SessionStart", source="startup"))
                 edits = {
                     "an inner file": lambda hooks: hooks.edit(hooks.inner),

@@ -2,6 +2,6 @@
 
 from inwards_engine.contracts.selection import Entry, Selection, read_entry
 from inwards_engine.contracts.summary import describe
-from inwards_engine.contracts.table import CONTRACTS, is_read
+from inwards_engine.contracts.table import CONTRACTS, is_read, named_packages
 
-__all__ = ["CONTRACTS", "Entry", "Selection", "describe", "is_read", "read_entry"]
+__all__ = ["CONTRACTS", "Entry", "Selection", "describe", "is_read", "named_packages", "read_entry"]

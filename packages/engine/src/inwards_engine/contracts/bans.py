@@ -30,13 +30,15 @@ class Bans:
     """
 
     advice = ""
+    # Are `modules` the targets, and all other code the importers?
+    guards_modules = False
 
     def __init__(self, contract: Values, ground: Ground) -> None:
         self.contract = contract
         self.ground = ground
         self.modules = ground.selection(contract["modules"] or ())
         # The packages that hold all importers with a label.
-        self.homes = homes_of(contract["modules"] or ())
+        self.homes = [""] if self.guards_modules else homes_of(contract["modules"] or ())
         self.importers: dict[str, Label] = Memo(self.as_importer)
         self.targets: dict[str, Label] = Memo(self.as_target)
 
@@ -45,6 +47,13 @@ class Bans:
 
     def as_target(self, module: str) -> Label:
         return self.importers[module]
+
+    def suspects(self) -> list[str]:
+        """Return the checked modules that could start a breach."""
+        if self.guards_modules and self.ground.is_whole and not self.contract["indirect"]:
+            imported = self.ground.imported_in(homes_of(self.contract["modules"]))
+            return self.ground.importers_of(filter(self.targets.__getitem__, imported))
+        return self.ground.checked_in(self.homes)
 
     def restricts(self, importer: Label) -> bool:
         """Is anything banned to this label?"""
@@ -134,11 +143,11 @@ class Allowed(Bans):
 
 class Protected(Bans):
     advice = "Go through one of the contract's importers instead."
+    guards_modules = True
 
     def __init__(self, contract: Values, ground: Ground) -> None:
         super().__init__(contract, ground)
         self._allowed = ground.selection(contract["importers"])
-        self.homes = [""]
         self.targets = self.modules
 
     def as_importer(self, module: str) -> Label:
@@ -170,7 +179,12 @@ class Layers(Bans):
         self._order = order
         self._prefix = container and container + "."
         self.container = container
-        self.homes = [container] if container else homes_of(order.members)
+        self.targets = self.importers
+        self.homes = [
+            f"{self._prefix}{member.home}".rstrip(".")
+            for member in order.members
+            if member.text in order.restricted
+        ]
 
     def as_importer(self, module: str) -> Label:
         if not module.startswith(self._prefix):
@@ -246,10 +260,7 @@ class Dependencies(Bans):
 
 class Private(Bans):
     advice = PRIVACY_ADVICE
-
-    def __init__(self, contract: Values, ground: Ground) -> None:
-        super().__init__(contract, ground)
-        self.homes = [""]
+    guards_modules = True
 
     def as_importer(self, module: str) -> Label:
         return module
@@ -264,10 +275,7 @@ class Private(Bans):
 
 class Public(Bans):
     advice = "Use one of the contract's public names, or ask the user to make this one public."
-
-    def __init__(self, contract: Values, ground: Ground) -> None:
-        super().__init__(contract, ground)
-        self.homes = homes_of(contract["scope"] or ())
+    guards_modules = True
 
     def as_importer(self, module: str) -> Label:
         return self.modules.nearest(module) or REST

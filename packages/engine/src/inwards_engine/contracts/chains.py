@@ -117,7 +117,8 @@ class Search:
     def _ends(self, web: Web) -> dict[Label, list[str]]:
         """Return the targets that a web reaches, by label."""
         ends: dict[Label, list[str]] = {}
-        for module in sorted(filter(self._bans.targets.__getitem__, web.reached)):
+        stops = web.reached.difference(web.passed)
+        for module in sorted(filter(self._bans.targets.__getitem__, stops)):
             ends.setdefault(self._bans.targets[module], []).append(module)
         return ends
 
@@ -244,10 +245,10 @@ def breaches(view: View, bans: Bans, fence: set[str] | None = None) -> Iterator[
     """Find what the checked modules break of one set of bans."""
     ground = view.ground
     search = Search(view, bans, fence)
-    importers = search.restricted(ground.checked_in(bans.homes))
+    importers = search.restricted(bans.suspects())
     yield from search.direct(importers)
     if view.contract["indirect"]:
-        yield from search.starting_in(importers)
+        yield from search.starting_in(importers) if importers else ()
         for module in () if ground.is_whole else filter(search.is_free, ground.checked_in([""])):
             yield from search.passing_through(module)
 
@@ -302,5 +303,6 @@ def _containers_round(view: View, order: Order) -> set[str]:
         for bans in inside
         if any(map(bans.targets.__getitem__, onward.reached))
     }
-    way_in = Web(view, (m for modules in starts.values() for m in modules), bool).towards(named)
+    web = Web(view, (module for modules in starts.values() for module in modules), bool)
+    way_in = web.towards(named)
     return {c for c, modules in starts.items() if not way_in.keys().isdisjoint(modules)}

@@ -179,6 +179,8 @@ def _complete(contract: Values) -> None:
 def _check_layers(contract: Values) -> None:
     if contract["exhaustive"] and not contract["modules"]:
         raise (contract.at / "exhaustive").error("needs containers: list them in `modules`.")
+    if contract["modules"] and all(entry.is_negated for entry in contract["modules"]):
+        raise (contract.at / "modules").error("must name a container.")
     seen = set()
     for level in contract["layers"]:
         for member in level.members:
@@ -214,6 +216,15 @@ def _check_dependencies(contract: Values) -> None:
 CONTRACTS = _Contracts(
     Table(_KEYS, required=("name", "type")), doc="Named rules on imports, beside the layers."
 )
+
+
+def named_packages(config: Config) -> set[str]:
+    """Return the top-level names that contracts are about."""
+    entries = []
+    for contract in config.table["contracts"] or ():
+        layers = [member for level in contract["layers"] or () for member in level.members]
+        entries += (contract["modules"] or layers) + (contract["scope"] or [])
+    return {entry.parts[0] for entry in entries if entry.home and not entry.is_negated}
 
 
 def is_read(module: str, config: Config) -> bool:

@@ -40,8 +40,10 @@ def _exists(entry: Entry, view: View) -> bool:
             return True
     elif ground.codebase.index.find(entry.text) or is_alive(entry, ground.codebase):
         return True
-    # A library, or a module that only a build makes.
-    return any(entry.matches(target) for links in ground.graph.all().values() for target in links)
+    return any(
+        ground.origin_of(name) != PROJECT or name in ground.codebase.config.generated
+        for name in filter(entry.matches, ground.imported_in([entry.home]))
+    )
 
 
 def dead_entries(view: View) -> Iterator[Finding]:

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left, bisect_right
+
 from inwards_engine.config.patterns import is_within, lineage
 from inwards_engine.contracts.selection import PROJECT, STDLIB, THIRD_PARTY, Selection
 from inwards_engine.contracts.table import KINDS, STUB
 from inwards_engine.index import STANDARD_LIBRARY
 from inwards_engine.links import ImportGraph, links_of
 from inwards_engine.scan.comments import directives
-from inwards_engine.scan.kinds import TYPE_ONLY
+from inwards_engine.scan.kinds import DYNAMIC, TYPE_ONLY
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -52,7 +54,7 @@ class Ground:
         self._stubbed = {file.module for file in codebase.checked if file.path[-1] == "i"}
         self._targets: dict[int, Memo] = {}
         self._selections: dict[tuple[object, ...], Selection] = {}
-        self.sites = Memo(self._find_sites)
+        self._sites: dict[tuple[str, str], list[Site]] = {}
         self.suppressed_lines = Memo(self._find_suppressions)
         if self.is_whole:
             self.graph.all()
@@ -75,16 +77,15 @@ class Ground:
 
     def checked_in(self, homes: Iterable[str]) -> list[str]:
         """Return the checked modules at and below some names. The empty name holds all."""
-        from bisect import bisect_left
+        return _within(self._sorted, homes)
 
-        names, found = self._sorted, []
-        for home in _outermost(homes):
-            if not home:
-                return names
-            found += [home] if home in self._checked else []
-            # "/" is the character after ".".
-            found += names[bisect_left(names, home + ".") : bisect_left(names, home + "/")]
-        return found
+    def imported_in(self, homes: Iterable[str]) -> list[str]:
+        """Return the names at and below `homes` that anything imports. For whole checks only."""
+        return _within(self.codebase.shared(_imported_names), homes)
+
+    def importers_of(self, targets: Iterable[str]) -> list[str]:
+        importers = self.codebase.shared(_importers)
+        return sorted(set().union(*map(importers.__getitem__, targets)))
 
     def modules_in(self, homes: Iterable[str]) -> list[str]:
         """Return all modules at and below some names, listing no more folders than that takes."""
@@ -119,12 +120,20 @@ class Ground:
 
         return self._targets.setdefault(kinds, Memo(targets_of))
 
-    def _find_sites(self, module: str) -> dict[str, list[Site]]:
-        sites: dict[str, list[Site]] = {}
-        for source in map(self.codebase.source, self.files_of(module)):
-            for imported in source.imports():
-                sites.setdefault(self.graph.target_of(imported), []).append((source, imported))
-        return sites
+    def sites(self, module: str, target: str) -> list[Site]:
+        """Return the imports, of any kind, by which a module imports a target."""
+        if (module, target) not in self._sites:
+            found = self._sites[module, target] = []
+            for source in map(self.codebase.source, self.files_of(module)):
+                # Only dots can lead to a module without spelling its name.
+                if is_within(source.package, target):
+                    imports = source.statements()
+                else:
+                    imports = source.statements_with(target.rpartition(".")[2])
+                if self.graph.links(module).get(target, 0) & DYNAMIC:
+                    imports += source.loaded()
+                found += [(source, i) for i in imports if self.graph.target_of(i) == target]
+        return self._sites[module, target]
 
     def _find_suppressions(self, module: str) -> set[tuple[str, int]]:
         return {
@@ -133,6 +142,29 @@ class Ground:
             for comment in directives(source)
             if "INW101" in comment.codes and not comment.fault
         }
+
+
+def _imported_names(codebase: Codebase) -> list[str]:
+    return sorted(set().union(*codebase.shared(ImportGraph).all().values()))
+
+
+def _importers(codebase: Codebase) -> dict[str, list[str]]:
+    importers: dict[str, list[str]] = {name: [] for name in codebase.shared(_imported_names)}
+    for module, links in codebase.shared(ImportGraph).all().items():
+        for target in links:
+            importers[target].append(module)
+    return importers
+
+
+def _within(names: list[str], homes: Iterable[str]) -> list[str]:
+    found = []
+    for home in _outermost(homes):
+        if not home:
+            return names
+        found += names[bisect_left(names, home) : bisect_right(names, home)]
+        # "/" is the character after ".".
+        found += names[bisect_left(names, home + ".") : bisect_left(names, home + "/")]
+    return found
 
 
 def _outermost(homes: Iterable[str]) -> list[str]:
@@ -174,7 +206,7 @@ class View:
         if self._scope is not None and not self._scope[module]:
             return []
         targets: list[str] = self._unfiltered[module]
-        for exemption in self._exemptions(module):
+        for exemption in self._exemptions(module) if self.contract["exceptions"] else ():
             if not exemption.imported.is_exact:
                 targets = [target for target in targets if not exemption.imported.matches(target)]
         return targets
@@ -182,7 +214,7 @@ class View:
     def _counted(self, module: str, target: str) -> list[Site]:
         return [
             (source, imported)
-            for source, imported in self.ground.sites[module].get(target, ())
+            for source, imported in self.ground.sites(module, target)
             if self._kinds & (STUB if source.path[-1] == "i" else source.kind_of(imported))
         ]
 

@@ -7,6 +7,7 @@ from inwards_engine.contracts.chains import breaches, breaches_in_containers
 from inwards_engine.contracts.reporting import Reporter
 from inwards_engine.contracts.view import Ground, View
 from inwards_engine.links import links_of
+from inwards_engine.parallel import parallel_map
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -60,5 +61,6 @@ def _check(view: View) -> Iterator[Finding]:
 
 def _reported(view: View, found: Iterable[Breach]) -> Iterator[Finding]:
     reporter = Reporter(view)
-    for breach in found:
-        yield from reporter.of_breach(breach)
+    # Finding the lines means reading the files again.
+    for findings in parallel_map(lambda breach: list(reporter.of_breach(breach)), list(found)):
+        yield from findings

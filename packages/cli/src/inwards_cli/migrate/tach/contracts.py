@@ -49,6 +49,8 @@ def convert(settings: Settings) -> Conversion:
         made.losses.append("`unused_external_dependencies`: distributions are not checked.")
     made.losses += [loss for key, loss in _NOT_KEPT.items() if settings.get(key)]
     made.notes += [f"`{key}` bears on no check." for key in ("cache", "map") if settings.get(key)]
+    if made.contracts[1:] and any("*" in key for key in project.declared):
+        made.notes.append("a module that a glob matches later joins only the first contract.")
     project.report_unread(rules)
     project.report_unread(settings)
     return made
