@@ -27,6 +27,18 @@ test_wiring = table(
         app.include_router(router)
 """
         + REACHED,
+        "loop over modules": APP
+        + """
+    for module in (orders,):
+        app.include_router(module.router)
+"""
+        + REACHED,
+        "loop over pairs": APP
+        + """
+    for prefix, router in {"/v1": orders.router}.items():
+        app.include_router(router, prefix=prefix)
+"""
+        + REACHED,
         "list that grows": APP
         + """
     ALL = []

@@ -63,6 +63,8 @@ NAMES = {
         HERE + "f.a",
     ),
     "walrus": ("import a\ndef f():\n    if a := 1:\n        probe(a)", HERE + "f.a"),
+    "lazy": ("lazy from a import b\nprobe(b)", "a.b"),
+    "below an error": ("def f(:\n    pass\nfrom a import b\nprobe(b)", "a.b"),
     "import cycle": ("from ..domain import loop\nprobe(loop)", "shop.domain.loop"),
     "alias cycle": ("def f():\n    probe(a)\na = b\nb = a", ""),
     "call": ("probe(a().b)", ""),

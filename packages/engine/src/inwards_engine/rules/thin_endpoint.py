@@ -103,9 +103,7 @@ def _faults(calls: Calls, options: Values, program: Program) -> Iterator[str]:
     if size.comprehensions and not options["allow-comprehensions"]:
         yield _counted(size.comprehensions, "comprehension")
     if calls.denied:
-        # Of a chain such as `session.query().all()`, the first call says enough.
-        plain = [callee for callee in calls.denied if callee.dotted()[0].kind == "identifier"]
-        names = dict.fromkeys("".join(callee.text.split())[:80] for callee in plain or calls.denied)
+        names = dict.fromkeys("".join(callee.text.split())[:80] for callee in calls.denied)
         yield f"{'calls' if len(names) > 1 else 'a call'} to {listed(names)}"
     if options["delegate-to"] and not calls.delegates:
         yield f"no call into {listed(options['delegate-to'])}"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import builtins
 
+from inwards_engine.config.patterns import lineage
 from inwards_engine.syntax.modules import Module
 from inwards_engine.syntax.nodes import ABSENT
 
@@ -59,7 +60,9 @@ class Symbol:
         owners = (node for node in definition.ancestors() if node.kind.endswith("_definition"))
         owner = next((node for node in owners if node.kind != "decorated_definition"), ABSENT)
         scope = module.scope(owner)
-        bindings = [b for b in scope.names.get(definition.name, ()) if b.node == definition]
+        bindings = [
+            b for b in scope.reaching(definition.name, definition.end) if b.node == definition
+        ]
         return cls([f"{scope.name}.{definition.name}"], bindings)
 
     @property
@@ -100,12 +103,13 @@ class Program:
     `reads` notes every module that is looked at, so that a result can be kept while they stand.
     """
 
-    __slots__ = ("_files", "_modules", "_versions", "codebase", "reads")
+    __slots__ = ("_files", "_imported", "_modules", "_versions", "codebase", "reads")
 
     def __init__(self, codebase: Codebase) -> None:
         self.codebase = codebase
         self.reads: Reads = {}
         self._files: dict[str, File] = {}
+        self._imported: dict[tuple[str, ...], tuple[Symbol, Reads]] = {}
         self._modules: dict[str, Module] = {}
         self._versions: Reads = {}
 
@@ -163,17 +167,26 @@ class Program:
         self.reads.update(kept[1])
         return kept[0]
 
-    def resolve(self, node: Node) -> Symbol:
+    def resolve(self, node: Node, *attributes: str) -> Symbol:
         """Follow a name or a chain of attributes through imports, re-exports and aliases."""
         root, rest = node.dotted()
+        rest += attributes
         if root.kind != "identifier":
             return UNKNOWN
-        return self._follow(*self._look_up(root, rest), [])
+        bindings, origin, rest = self._look_up(root, rest)
+        if len(bindings) != 1 or (imported := bindings[0]).kind != "import":
+            return self._follow(bindings, origin, rest, [])
+        key = (imported.origin, imported.member, *rest)
+        if key not in self._imported:
+            path = [imported.member, *rest] if imported.member else rest
+            self._imported[key] = self.tracked(lambda: self._follow([], key[0], path, []))
+        symbol, reads = self._imported[key]
+        self.reads.update(reads)
+        return symbol
 
     def resolve_name(self, name: str) -> Symbol:
         """Resolve an absolute dotted name."""
-        module = self.codebase.index.nearest(name)
-        origin = module.name if module else name.partition(".")[0]
+        origin = next(filter(self.is_module, reversed(lineage(name))), name.partition(".")[0])
         return self._follow([], origin, name[len(origin) :].split(".")[1:], [])
 
     def callee(self, node: Node) -> Symbol:

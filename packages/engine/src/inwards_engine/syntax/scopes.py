@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from bisect import bisect
+
 from inwards_engine.scan.statements import absolute
 from inwards_engine.syntax.nodes import ABSENT, CLASS, COMPREHENSIONS, FUNCTION, Node
 
@@ -19,6 +21,8 @@ _GROUPS = frozenset(
     "parenthesized_expression as_pattern_target".split()
 )
 _END = 1 << 60
+# More bindings than this say no more about a name.
+_MAX_RIVALS = 30
 
 
 class Binding:
@@ -104,12 +108,13 @@ class Scope:
     def reaching(self, name: str, position: int = _END - 1) -> list[Binding]:
         """Return the bindings that may be in force at a position, or once the scope has run."""
         found = []
-        for binding in reversed(self.names.get(name, ())):
-            if binding.position <= position:
-                found.append(binding)
-                is_declaration = binding.kind == "assign" and not binding.value
-                if binding.block[0] <= position < binding.block[1] and not is_declaration:
-                    break
+        bindings = self.names.get(name, [])
+        count = bisect(bindings, position, key=_position_of)
+        for binding in reversed(bindings[max(count - _MAX_RIVALS, 0) : count]):
+            found.append(binding)
+            is_declaration = binding.kind == "assign" and not binding.value
+            if binding.block[0] <= position < binding.block[1] and not is_declaration:
+                break
         return found[::-1]
 
     def _read(self, body: Node) -> None:
@@ -147,7 +152,7 @@ class Scope:
                     outer.position = _END - 1
         if count != sum(map(len, self.names.values())):
             for bindings in self.names.values():
-                bindings.sort(key=lambda binding: binding.position)
+                bindings.sort(key=_position_of)
 
     def _read_header(self, node: Node) -> None:
         if node.kind == "for_statement":
@@ -244,13 +249,17 @@ def reaching(name: str, use: Node, is_deferred: bool = False) -> list[Binding]:
             if name in scope.names and name not in scope.outer_names:
                 found = scope.reaching(name, _END - 1 if is_deferred else position)
                 if found or kind != CLASS:
-                    return found or scope.names[name]
+                    return found or scope.names[name][:_MAX_RIVALS]
         is_innermost = False
         is_deferred = is_deferred or kind in (FUNCTION, "lambda")
     scope = module.scope()
     found = [] if is_deferred else scope.reaching(name, position)
     # An annotation may name what is defined further down.
     return found or scope.reaching(name)
+
+
+def _position_of(binding: Binding) -> int:
+    return binding.position
 
 
 def _is_inside(scope: Any, position: int) -> bool:

@@ -15,9 +15,6 @@ if TYPE_CHECKING:
     from inwards_engine.syntax.nodes import Node, Parameter
     from inwards_engine.syntax.program import Program, Symbol
 
-    # What is known of a parameter: whether calls on it are denied, and whether they delegate.
-    Nature = tuple[bool, bool]
-
 _HELPER_DEPTH = 3
 # They describe a query that other code runs.
 _LOADER_OPTIONS = frozenset(
@@ -25,7 +22,6 @@ _LOADER_OPTIONS = frozenset(
     "contains_eager load_only defer undefer undefer_group with_expression "
     "selectin_polymorphic".split()
 )
-_PLAIN: Nature = (False, False)
 
 
 class Calls:
@@ -42,7 +38,15 @@ class Calls:
 class Tracer:
     """Get it with `codebase.shared(Tracer)`."""
 
-    __slots__ = ("_calls", "_layers", "_names", "_targets", "_types", "_wanted_layers")
+    __slots__ = (
+        "_calls",
+        "_layers",
+        "_names",
+        "_needs_target",
+        "_targets",
+        "_types",
+        "_wanted_layers",
+    )
 
     def __init__(self, codebase: Codebase) -> None:
         options = codebase.config.options("INW012")
@@ -51,24 +55,27 @@ class Tracer:
         self._names: list[str] = options["deny-receiver-params"]
         self._layers = codebase.config.layers
         entries = options["delegate-to"] or ()
+        self._needs_target = bool(entries)
         self._wanted_layers = {layer.name for layer in self._layers.all}.intersection(entries)
         self._targets = Owners.of(Pattern(e, e.at) for e in entries if e not in self._wanted_layers)
 
     def trace(self, endpoint: Node, endpoints: Container[Node], program: Program) -> Calls:
         found = Calls(endpoint)
-        pending = [(endpoint, 0, {p.name: self._nature(p, program) for p in endpoint.parameters})]
-        for function, depth, natures in pending:
+        pending = [(endpoint, 0, {parameter.name: parameter for parameter in endpoint.parameters})]
+        for function, depth, parameters in pending:
             # The calls of one chain start at one place.
-            chains: dict[int, Nature] = {}
+            chains: set[int] = set()
             for call in function.own("call"):
                 callee = call.field("function")
                 symbol = program.resolve(callee)
                 if call.start not in chains:
-                    chains[call.start] = _nature_of(callee.chain_root(), natures)
-                is_denied, delegates = chains[call.start]
-                if is_denied or self._is_denied(symbol, program):
+                    chains.add(call.start)
+                    if parameter := _named(root := callee.chain_root(), parameters):
+                        self._note_use(parameter, root, found, program)
+                if self._is_denied(symbol, program):
                     found.denied.append(callee)
-                found.delegates = found.delegates or delegates or self._is_target(symbol)
+                if self._needs_target and self._is_target(symbol):
+                    found.delegates = True
                 helper = symbol.function
                 if (
                     depth < _HELPER_DEPTH
@@ -80,27 +87,37 @@ class Tracer:
                     and helper not in endpoints
                 ):
                     found.functions.append(helper)
-                    pending.append(
-                        (helper, depth + 1, self._passed(call, helper, natures, program))
-                    )
+                    pending.append((helper, depth + 1, self._passed(call, helper, parameters)))
         return found
 
     def _passed(
-        self, call: Node, helper: Node, natures: dict[str, Nature], program: Program
-    ) -> dict[str, Nature]:
-        own = {parameter.name: self._nature(parameter, program) for parameter in helper.parameters}
+        self, call: Node, helper: Node, callers: dict[str, Parameter]
+    ) -> dict[str, Parameter]:
+        """Return a helper's parameters. One without a type stands for the one passed to it."""
+        own = {parameter.name: parameter for parameter in helper.parameters}
         for parameter, value in call.arguments.by_parameter(helper):
-            if not parameter.annotation and own[parameter.name] == _PLAIN:
-                own[parameter.name] = _nature_of(value, natures)
+            if not parameter.annotation and parameter.name not in self._names:
+                own[parameter.name] = _named(value, callers) or parameter
         return own
 
-    def _nature(self, parameter: Parameter, program: Program) -> Nature:
-        types = annotation(parameter.annotation, program).symbols
-        is_denied = parameter.name in self._names or any(
-            self._types.matches(base) for one in types for base in lineage(one, program)
+    def _note_use(self, parameter: Parameter, use: Node, found: Calls, program: Program) -> None:
+        types = (
+            program.remembered(annotation, parameter.annotation).symbols
+            if parameter.annotation
+            else []
         )
-        providers = [program.callee(target) for target in targets_of(parameter, program)]
-        return is_denied, any(map(self._is_target, types + providers))
+        if parameter.name in self._names or any(
+            self._types.matches(base) for one in types for base in lineage(one, program)
+        ):
+            # Of `session.query().all()`, the first call says enough.
+            for outer in use.ancestors():
+                if outer.kind != "attribute":
+                    break
+                use = outer
+            found.denied.append(use)
+        if self._needs_target and not found.delegates:
+            providers = [program.callee(target) for target in targets_of(parameter, program)]
+            found.delegates = any(map(self._is_target, types + providers))
 
     def _is_denied(self, symbol: Symbol, program: Program) -> bool:
         names = symbol.names
@@ -120,5 +137,5 @@ class Tracer:
         )
 
 
-def _nature_of(name: Node, natures: dict[str, Nature]) -> Nature:
-    return natures.get(name.text, _PLAIN) if name.kind == "identifier" else _PLAIN
+def _named(name: Node, parameters: dict[str, Parameter]) -> Parameter | None:
+    return parameters.get(name.text) if name.kind == "identifier" else None

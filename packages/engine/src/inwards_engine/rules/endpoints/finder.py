@@ -56,7 +56,7 @@ _REGISTRARS = {
     "path": ("django", ("django.urls.",), "route", "view", 1),
     "re_path": ("django", ("django.urls.",), "route", "view", 1),
 }
-_MAY_REGISTER = re.compile(r"add_(?:api_route|url_rule)|Route\b|django(?:\.urls| import)").search
+_REGISTERING_WORDS = ("add_api_route", "add_url_rule", "Route", "django")
 
 
 class Endpoint:
@@ -92,7 +92,7 @@ class Finder:
             or _FLASK_DECORATOR.search(text)
             or self._may_be_decorated(text)
             or (self._views and _VIEW_METHOD.search(text))
-            or _MAY_REGISTER(text)
+            or _may_register(text)
             or (self._has_plain_views and "request" in text)
         )
 
@@ -150,7 +150,7 @@ class Finder:
                     yield method, []
 
     def _registered(self, module: Module, program: Program) -> Iterator[tuple[Node, Found]]:
-        if not _MAY_REGISTER(module.text):
+        if not _may_register(module.text):
             return
         for name, (framework, packages, path, handler, position) in _REGISTRARS.items():
             for call in module.calls_to(name) if framework in self._frameworks else ():
@@ -158,6 +158,10 @@ class Finder:
                     argument = call.arguments.get(handler, position)
                     if function := program.resolve(argument).function:
                         yield argument, (function, [text_of(call.arguments.get(path, 0), program)])
+
+
+def _may_register(text: str) -> bool:
+    return any(word in text for word in _REGISTERING_WORDS)
 
 
 def _decorated(decorator: Node, program: Program) -> Iterator[Found]:

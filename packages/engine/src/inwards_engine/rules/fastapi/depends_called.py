@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from inwards_engine.findings import Finding
 from inwards_engine.rules.fastapi.dependencies import MARKERS, target_of
 from inwards_engine.syntax.facts import FileRule
@@ -18,7 +16,6 @@ if TYPE_CHECKING:
     from inwards_engine.syntax.nodes import Node
     from inwards_engine.syntax.program import Program
 
-_MENTION = re.compile("|".join(MARKERS)).search
 _NEVER_CALLABLE = frozenset(
     {"", "none", "true", "false", "integer", "float", "dictionary"}
     | {"comparison_operator", "not_operator", *STRINGS, *SEQUENCES, *COMPREHENSIONS}
@@ -39,7 +36,7 @@ def _result_of(function: Node) -> str:
 
 
 def _check(source: Source, program: Program) -> Iterator[Finding]:
-    if not _MENTION(source.text):
+    if not any(marker in source.text for marker in MARKERS):
         return
     for call in program.open(source).calls_to(*MARKERS):
         if call.arguments.get("dependency", 0).kind != "call":

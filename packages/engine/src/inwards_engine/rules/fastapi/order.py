@@ -9,7 +9,7 @@ from inwards_engine.rules.fastapi.routes import ROUTES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
+    from collections.abc import Callable, Iterable, Iterator
 
     from inwards_engine.codebase import Codebase
     from inwards_engine.rules.fastapi.model import Owner, Step
@@ -79,12 +79,14 @@ def clashes(codebase: Codebase, find: Callable[[list[list[Entry]]], Clashes]) ->
     The check of an edit keeps only those that clash within one router in one file.
     """
     by_file: list[list[Route]] = ROUTES.over(codebase, codebase.checked)
-    suspects = {route for routes in by_file for route in routes}
+    suspects: Iterable[Route] = [route for routes in by_file for route in routes]
     if codebase.is_edit:
         groups = [group for routes in by_file for group in _by_owner(routes).values()]
-        suspects = set(find([[Entry(r, r.owner, None) for r in group] for group in groups]))
-    found = find(codebase.shared(_orders)) if suspects else {}
-    return {route: clash for route, clash in found.items() if route in suspects}
+        suspects = find([[Entry(r, r.owner, None) for r in group] for group in groups])
+    # By place, since a file may be read again once the walk has seen a folder change.
+    wanted = {(route.place.path, route.position) for route in suspects}
+    found = find(codebase.shared(_orders)) if wanted else {}
+    return {r: clash for r, clash in found.items() if (r.place.path, r.position) in wanted}
 
 
 def _by_owner(routes: list[Route]) -> dict[str, list[Route]]:

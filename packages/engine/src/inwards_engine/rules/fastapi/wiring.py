@@ -13,7 +13,7 @@ from inwards_engine.syntax.values import entries, items, value_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterator, Sequence
 
     from inwards_engine.rules.fastapi.model import Owner
     from inwards_engine.scan.source import Source
@@ -27,14 +27,15 @@ if TYPE_CHECKING:
 
 # Libraries have methods of their own, such as Cadwyn's `generate_and_include_versioned_routers`.
 _INCLUDES = re.compile(r"include_(?:\w+_)?routers?(?= *+\()")
-_MAY_WIRE = re.compile(r"\.(?:mount|(?:add_)?exception_handler) *+\(").search
+_WIRING_WORDS = (".mount(", "exception_handler(")
 # These can hand back anything of the project's.
 _REFLECTIVE = ("importlib", "operator", "pkgutil", "sys", "typing", "copy", "functools")
 
 
 def _read_wiring(source: Source, program: Program) -> Wiring | None:
     text = source.text
-    if source.path.endswith(".pyi") or not (_INCLUDES.search(text) or _MAY_WIRE(text)):
+    may_wire = _INCLUDES.search(text) or any(word in text for word in _WIRING_WORDS)
+    if source.path.endswith(".pyi") or not may_wire:
         return None
     module = program.open(source)
     names = {word.text for word in module.matches(_INCLUDES) if word.kind == "identifier"}
@@ -64,9 +65,9 @@ def _inclusions(call: Node, program: Program) -> Iterator[Inclusion]:
         written, parent, settings = arguments.positional, None, Settings()
     is_sure = name == "include_router" or parent is not None
     targets = [target for value in written for target in _alternatives(value, program)]
-    for number, target in enumerate(targets):
-        child = owner_of(target, program)
-        if child is None and target.kind == "call":
+    for number, (target, attributes) in enumerate(targets):
+        child = owner_named(program.resolve(target, *attributes), program)
+        if child is None and target.kind == "call" and not attributes:
             built, child = built_by(target, program)
             if built and not child and not program.callee(target).function:
                 continue  # a new router, which no name can give a route
@@ -76,12 +77,35 @@ def _inclusions(call: Node, program: Program) -> Iterator[Inclusion]:
             yield inclusion
 
 
-def _alternatives(node: Node, program: Program) -> list[Node]:
-    """Return what a loop's variable stands for in turn, or else the expression itself."""
-    binding = program.resolve(node).binding
-    if binding and binding.kind == "for" and (listed := items(binding.value, program)) is not None:
-        return listed
-    return [node]
+def _alternatives(node: Node, program: Program) -> list[tuple[Node, list[str]]]:
+    """Return what a loop's variable stands for in turn, with the attributes taken from it.
+
+    Any other expression stands for itself.
+    """
+    name, attributes = node.dotted()
+    bindings = name.module.bindings(name.text, name) if name.kind == "identifier" else []
+    values = _looped(bindings[0].node, program) if len(bindings) == 1 else None
+    return [(node, [])] if values is None else [(value, attributes) for value in values]
+
+
+def _looped(variable: Node, program: Program) -> list[Node] | None:
+    """Return the values that a `for` gives one of its variables, if they are written out."""
+    group = variable.parent
+    loop = group.parent if group.kind in ("pattern_list", "tuple_pattern") else group
+    if loop.kind not in ("for_statement", "for_in_clause"):
+        return None
+    iterated = loop.field("right")
+    if loop is group:
+        return items(iterated, program)
+    rows: list[Sequence[Node] | None]
+    method = iterated.field("function")
+    if method.field("attribute").text == "items":
+        rows = [*(entries(method.field("object"), program) or ())] or [None]
+    else:
+        rows = [items(row, program) for row in items(iterated, program) or [ABSENT]]
+    names = group.children
+    column = [row[names.index(variable)] for row in rows if row and len(row) == len(names)]
+    return column if len(column) == len(rows) else None
 
 
 def _is_from_library(target: Node, program: Program) -> bool:
@@ -109,21 +133,9 @@ def _handlers(module: Module, program: Program) -> Iterator[Handler]:
             handler = call.parent.parent.definition
         else:
             handler = call.arguments.get("handler", 1)
-        pairs = _unpacked(caught, handler, program) or [
-            (one, handler) for one in _alternatives(caught, program)
-        ]
-        for one, function in pairs:
+        classes = [one for one, rest in _alternatives(caught, program) if not rest]
+        functions = [one for one, rest in _alternatives(handler, program) if not rest]
+        functions *= len(classes) if len(functions) == 1 else 1
+        for one, function in zip(classes, functions, strict=False):
             if one and function:
                 yield app, one.reference, function.reference
-
-
-def _unpacked(first: Node, second: Node, program: Program) -> list[tuple[Node, Node]]:
-    """Return the pairs that `for first, second in ...` goes through, if they are written out."""
-    loop = next((node for node in first.ancestors() if node.kind == "for_statement"), ABSENT)
-    if [name.text for name in loop.field("left").children] != [first.text, second.text]:
-        return []
-    pairs = loop.field("right")
-    if pairs.field("function").field("attribute").text == "items":
-        return entries(pairs.field("function").field("object"), program) or []
-    rows = [items(row, program) or [] for row in items(pairs, program) or ()]
-    return [(row[0], row[1]) for row in rows if len(row) == 2]
