@@ -3,12 +3,12 @@
 const BATCH = 60;
 
 // A list that grows on request, since one link may stand for tens of thousands of imports.
-function growingList(items, itemFor) {
+function growingList(items, itemFor, first = BATCH) {
   const list = html("ul", { class: "items" });
   const more = html("button", { class: "more", onclick: () => grow().querySelector("summary, button")?.focus() });
   function grow() {
     const start = list.children.length;
-    list.append(...items.slice(start, start + BATCH).map((item, at) => itemFor(item, start + at)));
+    list.append(...items.slice(start, start + (start ? BATCH : first)).map((item, at) => itemFor(item, start + at)));
     more.textContent = `Show more (${figure(items.length - list.children.length)} left)`;
     more.hidden = list.children.length === items.length;
     return list.children[start];
@@ -18,15 +18,15 @@ function growingList(items, itemFor) {
 }
 
 // Let a long path or name break after its separators.
-const breakable = (text) => text.split(/(?<=[./])/).map((piece) => [piece, html("wbr")]).flat();
+const breakable = (text) => text.split(/(?<=[./])(?!pyi?:)/).map((piece) => [piece, html("wbr")]).flat();
 
 function importItem(at, isOpen) {
   const kind = kindOf(at);
-  const found = (verdictsOn.get(at) ?? []).map((verdict) =>
+  const found = (verdictsOn.get(at) ?? []).map((verdict, place) =>
     html(
       "details",
-      { class: verdict.isAccepted ? "debt" : "bad", open: isOpen ? "" : null },
-      html("summary", {}, html("b", {}, verdict.code), verdict.isAccepted && " (baseline)", ` ${verdict.message}`),
+      { class: verdict.isAccepted ? "debt" : "bad", open: isOpen && !place ? "" : null },
+      html("summary", {}, html("b", {}, verdict.code), verdict.isAccepted && " (baseline)", " ", breakable(verdict.message)),
       html("p", {}, verdict.fix),
       html("ol", {}, verdict.steps.map((step) => html("li", {}, step))),
     ),
@@ -40,11 +40,11 @@ function importItem(at, isOpen) {
   );
 }
 
-function importList(imports, opensFirst) {
+function importList(imports, isAlone) {
   const urgency = (at) => Math.max(0, ...(verdictsOn.get(at) ?? []).map((verdict) => (verdict.isAccepted ? 1 : 2)));
   const buckets = [[], [], []];
   for (const at of imports) buckets[2 - urgency(at)].push(at);
-  return growingList(buckets.flat(), (at, place) => importItem(at, opensFirst && !place));
+  return growingList(buckets.flat(), (at, place) => importItem(at, isAlone && !place), isAlone ? BATCH : 4);
 }
 
 const titleOf = ({ tail, head }) => (tail === head ? `Inside ${tail.name}` : `${tail.name} → ${head.name}`);
@@ -70,7 +70,7 @@ function linkList(links, actions) {
         html("span", { class: `amount ${toneOf(link)}` }, figure(link.imports.length)),
       ),
     );
-  return growingList(links, item);
+  return growingList(links, item, 6);
 }
 
 function sceneDetails({ scope, rows, links }, actions) {
@@ -80,9 +80,8 @@ function sceneDetails({ scope, rows, links }, actions) {
   const [violations, accepted] = ["violations", "accepted"].map((key) => sum(troubled, (tally) => tally[key]));
   const bySize = links.toSorted((a, b) => a.imports.length - b.imports.length);
   const closing = bySize.filter((link) => link.closesCycle);
-  const heaviest = bySize.toReversed().slice(0, 8);
-  const section = (title, body, isOpen = true) =>
-    html("details", { class: "section", open: isOpen ? "" : null }, html("summary", {}, title), body);
+  const heaviest = bySize.toReversed();
+  const section = (title, body) => html("details", { class: "section", open: "" }, html("summary", {}, title), body);
   const facts = [
     scope.parent && !["rest", "libraries", "library"].includes(scope.kind) && scope.kind,
     scope.kind !== "layer" && scope.layer && `in layer ${scope.layer.name}`,
@@ -98,7 +97,7 @@ function sceneDetails({ scope, rows, links }, actions) {
     html("p", { class: "muted" }, facts.filter(Boolean).join(" · ")),
     flagged.length && section(heading.filter(Boolean).join(", "), importList(flagged, false)),
     closing.length &&
-      section(`${counted(closing.length, "link closes", "links close")} a cycle`, linkList(closing, actions), closing.length < 9),
+      section(`${counted(closing.length, "link closes", "links close")} a cycle`, linkList(closing, actions)),
     heaviest.length && section("Heaviest links", linkList(heaviest, actions)),
     html("p", { class: "muted" }, "Choose a box to open it, or an arrow or a cell for the imports behind it."),
     !scope.parent && notes.filter(Boolean).map((note) => html("p", { class: "muted" }, note)),

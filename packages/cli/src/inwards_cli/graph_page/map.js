@@ -3,12 +3,12 @@
 const BOX = 380;
 const SIDE = 250;
 const MAX_LABELLED = 16;
-const MAX_UNFADED = 45;
+const MAX_PLAIN_ARROWS = 36;
 
 function placeRows({ rows, scope }) {
   const isRoomy = rows.length <= 6;
   const hasChips = isRoomy && !scope.parent && rows.some((row) => row.part.children.length);
-  const [height, gap] = hasChips ? [78, rows.length > 4 ? 44 : 62] : rows.length <= 8 ? [40, 36] : [27, 6];
+  const [height, gap] = hasChips ? [78, rows.length > 4 ? 50 : 66] : rows.length <= 8 ? [36, 42] : [26, 5];
   let y = 4;
   rows.forEach((row, place) => {
     const before = rows[place - 1];
@@ -43,7 +43,7 @@ function routeOf(link, size, longest) {
     return {
       line: `M${x} ${top}V${bottom - size}`,
       tip: `M${x} ${bottom}l${size * 0.6} ${-size}h${-size * 1.2}z`,
-      label: [x + 30 + size, (top + bottom) / 2],
+      label: [x, (top + bottom - size) / 2],
     };
   }
   const [x, out] = link.isUp ? [BOX, 1] : [0, -1];
@@ -73,7 +73,7 @@ function arrowFor(link, { heaviest, longest, isRoomy }, actions) {
   const tone = `${toneOf(link)} ${link.typeOnly === link.imports.length ? "typed" : ""}`;
   const said = `${link.tail.name} to ${link.head.name}: ${summaryOf(link)}`;
   const select = () => actions.select(link);
-  const style = `--strength:${0.16 + share * 0.7}`;
+  const style = `--strength:${0.4 + share * 0.5}`;
   const arrow = svg(
     "g",
     { class: `link ${tone}`, style, ...pressable(said, select), tabindex: -1 },
@@ -89,7 +89,7 @@ function arrowFor(link, { heaviest, longest, isRoomy }, actions) {
 }
 
 function chipsFor(row, actions) {
-  const isUsed = (part) => part.kind !== "library" || row.libraries.has(part.own);
+  const isUsed = (part) => (part.kind === "library" ? row.libraries.has(part.own) : part.size);
   const parts = row.part.children.filter(isUsed).toSorted((a, b) => b.size - a.size);
   const chips = [];
   let x = 14;
@@ -148,8 +148,8 @@ function boxFor(row, scope, hasChips, actions) {
   return svg("g", {}, box, badge, hasChips && chipsFor(row, actions));
 }
 
-// Warm hues are kept for problems.
-const hueOf = (layer) => `--hue:${165 + (layer.rank * 110) / Math.max(data.layers.at(-1).rank, 1)}`;
+// Other hues are kept for problems.
+const hueOf = (layer) => `--hue:${160 + (layer.rank * 70) / Math.max(data.layers.at(-1).rank, 1)}`;
 
 function frameFor({ scope, rows }) {
   const inside = rows.filter((row) => row.isInside);
@@ -167,7 +167,7 @@ function frameFor({ scope, rows }) {
 // Show the counts of the links that matter most, as far as they do not cover each other.
 function showCounts(links, most) {
   const shown = [];
-  const urgency = (link) => (link.violations ? 1e9 : 0) + link.imports.length;
+  const urgency = (link) => link.imports.length * (link.violations ? 50 : 1);
   for (const link of links.toSorted((a, b) => urgency(b) - urgency(a))) {
     const [x, y] = link.labelAt;
     const isClear = shown.every(([u, v]) => Math.abs(x - u) > 34 || Math.abs(y - v) > 19);
@@ -202,17 +202,21 @@ function drawMap(scene, actions) {
   const width = BOX + 2 * SIDE;
   const map = svg(
     "svg",
-    { id: "map", viewBox: `${-SIDE} 0 ${width} ${height}`, style: `max-width:${width}px`, role: "group", "aria-label": "Map of imports" },
+    { id: "map", viewBox: `${-SIDE} 0 ${width} ${height}`, style: `--height:${height}px`, role: "group", "aria-label": "Map of imports" },
     frameFor(scene),
     stacked.map((link) => link.elements[0]),
     rows.map((row) => boxFor(row, scope, hasChips, actions)),
     stacked.map((link) => link.elements[1]),
   );
-  map.classList.toggle("dense", links.length > MAX_UNFADED);
+  const plain = links.filter((link) => !toneOf(link)).sort((a, b) => b.imports.length - a.imports.length);
+  const spare = new Set(plain.slice(MAX_PLAIN_ARROWS));
+  for (const link of spare) link.elements[0].classList.add("spare");
+  if (spare.size) scene.caption = `${counted(spare.size, "lighter arrow")} left out: point at a box for all of its own.`;
+  map.classList.toggle("dense", links.length > MAX_PLAIN_ARROWS / 2);
   const light = (lit) => {
     map.classList.toggle("lighting", !!lit);
     for (const link of links) for (const element of link.elements) element.classList.toggle("lit", !!lit?.includes(link));
-    showCounts(lit ?? links, lit ? Infinity : MAX_LABELLED);
+    showCounts(lit ?? links.filter((link) => !spare.has(link)), lit ? Infinity : MAX_LABELLED);
   };
   const lightOn = (element, lit) => {
     for (const event of ["mouseenter", "focus"]) element.addEventListener(event, () => light(lit));

@@ -9,13 +9,16 @@ function findPart(by, { name, kind }) {
   return parts.find((part) => part.kind === kind && part.name === name) ?? parts.find(stands);
 }
 
+// Beside tests and scripts, the product would be a single box, so it starts out open.
+const startOf = (by) => (by === "package" && data.product ? `/${data.product}` : "");
+
 function readState() {
   const given = new URLSearchParams(location.hash.slice(1));
   const by = data.groupings.includes(given.get("by")) ? given.get("by") : data.by;
-  const start = data.focus && !given.has("by") ? findPart(by, data.focus)?.id : "";
+  const start = given.has("by") ? "" : ((data.focus && findPart(by, data.focus)?.id) ?? startOf(by));
   return {
     by,
-    at: given.get("at") ?? start ?? "",
+    at: given.get("at") ?? start,
     view: given.get("view") === "matrix" ? "matrix" : "map",
     page: Math.max(0, parseInt(given.get("page")) || 0),
     libraries: given.has("libraries"),
@@ -53,8 +56,8 @@ const actions = {
 function drawChoice(id, key, options) {
   const element = byId(id);
   if (!element.children.length) {
-    const reset = key === "by" ? { at: "" } : {};
-    const button = ([value, label]) => html("button", { value, onclick: () => go({ [key]: value, page: 0, ...reset }) }, label);
+    const choose = (value) => go({ [key]: value, page: 0, at: key === "by" ? startOf(value) : state.at });
+    const button = ([value, label]) => html("button", { value, onclick: () => choose(value) }, label);
     element.append(...options.map(button));
     element.hidden = options.length < 2;
   }
@@ -75,6 +78,7 @@ function draw() {
   const picture = state.view === "map" ? drawMap : drawMatrix;
   const nothing = html("p", { class: "empty" }, state.problems ? "No violation or cycle here." : "Nothing here.");
   byId("stage").replaceChildren(scene.rows.length ? picture(scene, actions) : nothing);
+  byId("caption").textContent = scene.caption ?? "";
   byId("stage").scrollTo(0, 0);
   actions.select(null);
   if (document.body.classList.contains("keyboard") && document.activeElement === document.body) {

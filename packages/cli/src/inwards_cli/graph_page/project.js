@@ -20,12 +20,15 @@ data.fileSizes.reduce((start, size, file) => {
 }, 0);
 const lineOf = (at) => data.marks[at] >> data.lineShift;
 const kindOf = (at) => data.kinds[data.marks[at] & ((1 << data.lineShift) - 1)];
+const TYPE_ONLY = Number(Object.keys(data.kinds).find((bit) => data.kinds[bit] === "type-only"));
 
 const verdictsOn = new Map();
+const isFlagged = new Uint8Array(importCount);
 const verdicts = data.verdicts.map(([file, site, code, isAccepted, sentences]) => {
   const [message, fix, ...steps] = sentences.map((number) => data.texts[number]);
   const verdict = { at: firstImportOf[file] + site, code, isAccepted, message, fix, steps };
   verdictsOn.set(verdict.at, [...(verdictsOn.get(verdict.at) ?? []), verdict]);
+  isFlagged[verdict.at] = 1;
   return verdict;
 });
 
@@ -61,8 +64,10 @@ function plant(group, module, parts) {
 
 // Give a package's __init__.py a part of its own, and skip packages that hold only one package.
 function tidy(part) {
+  part.prefix = "";
+  if (!part.children.length) return;
   part.children.forEach(tidy);
-  if (part.kind === "module" && part.children.length) {
+  if (part.kind === "module") {
     part.kind = "package";
     if (isLinked[part.own]) {
       const init = newPart("module", part.name, `${part.id}/`);
@@ -95,8 +100,8 @@ function settle(part, parts) {
     for (const module of child.modules) part.modules.push(module);
   }
   part.size = part.modules.filter((module) => hasFile.has(module)).length;
-  const layers = new Set(part.modules.map((module) => data.layerOf[module] ?? -1));
-  part.layer = layers.size === 1 ? data.layers[[...layers][0]] : part.layer;
+  const layer = data.layerOf[part.modules[0]];
+  if (part.modules.every((module) => data.layerOf[module] === layer)) part.layer ??= data.layers[layer];
 }
 
 const trees = new Map();

@@ -1,17 +1,17 @@
 // What one view shows: the rows inside and round the open part, and the links between them.
 
-const ROOM = { map: { inside: 18, outside: 6 }, matrix: { inside: 36, outside: 10 } };
+const ROOM = { map: { inside: 17, outside: 4 }, matrix: { inside: 36, outside: 10 } };
 
 const newTally = () => ({ imports: [], typeOnly: 0, violations: 0, accepted: 0 });
 
 function count(tally, at) {
   tally.imports.push(at);
-  if (kindOf(at) === "type-only") tally.typeOnly++;
-  for (const verdict of verdictsOn.get(at) ?? []) tally[verdict.isAccepted ? "accepted" : "violations"]++;
+  if (data.marks[at] & TYPE_ONLY) tally.typeOnly++;
+  if (isFlagged[at]) for (const verdict of verdictsOn.get(at)) tally[verdict.isAccepted ? "accepted" : "violations"]++;
 }
 
 function rowsByModule(rows) {
-  const rowOf = new Array(names.length);
+  const rowOf = new Array(names.length).fill(null);
   for (const row of rows) for (const part of row.parts) for (const module of part.modules) rowOf[module] = row;
   return rowOf;
 }
@@ -21,9 +21,10 @@ function eachImport(rows, withLibraries, visit) {
   const rowOf = rowsByModule(rows);
   for (let at = 0; at < importCount; at++) {
     const target = data.targets[at];
-    const [tail, head] = [rowOf[importerOf[at]], rowOf[target]];
+    const tail = rowOf[importerOf[at]];
+    const head = rowOf[target];
     if (!tail || !head || !(tail.isInside || head.isInside)) continue;
-    const isWanted = !isLibrary(target) || verdictsOn.has(at) || withLibraries(target);
+    const isWanted = !isLibrary(target) || isFlagged[at] || withLibraries(target);
     if (isWanted) visit(tail, head, at);
   }
 }
@@ -42,7 +43,8 @@ function capped(rows, room, page, noun) {
   const kept = ranked.splice(start, room);
   const name = `${figure(ranked.length)} ${noun}`;
   const parts = ranked.map((row) => row.part);
-  return [...kept, { parts, name, label: name, isInside: rows[0].isInside, isRest: true }];
+  const layer = parts.every((part) => part.layer === parts[0].layer) ? parts[0].layer : undefined;
+  return [...kept, { parts, layer, name, label: name, isInside: rows[0].isInside, isRest: true }];
 }
 
 function linked(rows, withLibraries) {
@@ -67,20 +69,30 @@ function flowing(rows) {
     const share = (row) => {
       const into = sum(left, (other) => weightOf(other, row));
       const out = sum(left, (other) => weightOf(row, other));
-      return into ? out / (into + out) : 1 + Math.sign(out);
+      return into ? out / (into + out) : (out ? 2 : -1);
     };
     const shares = left.map(share);
     order.push(...left.splice(shares.indexOf(Math.max(...shares)), 1));
   }
+  for (const row of [...order, ...order]) settleIn(order, row);
   return order;
+}
+
+// Move one row to where the least weight points up, if that is better than where it is.
+function settleIn(order, row) {
+  const from = order.indexOf(row);
+  order.splice(from, 1);
+  const costs = [0];
+  for (const other of order) costs.push(costs.at(-1) + weightOf(row, other) - weightOf(other, row));
+  const least = Math.min(...costs);
+  order.splice(costs[from] === least ? from : costs.indexOf(least), 0, row);
 }
 
 function ordered(rows) {
   const isExternal = (row) => ["libraries", "library"].includes(row.part?.kind);
-  const rankOf = (row) => (isExternal(row) ? -2 : row.isRest ? -1 : (row.layer?.rank ?? data.layers.length));
-  // Where only some rows lie in one layer, the imports are a better guide than the ranks.
-  const plain = rows.filter((row) => rankOf(row) >= 0);
-  const isRanked = plain.every((row) => row.layer || row.part.kind === "rest");
+  const rankOf = (row) => (isExternal(row) ? -2 : (row.layer?.rank ?? data.layers.length));
+  // Where some rows span several layers, the imports are a better guide than the ranks.
+  const isRanked = rows.every((row) => row.layer || row.isRest || isExternal(row) || row.part.kind === "rest");
   const level = (row) => (isRanked ? rankOf(row) : Math.min(rankOf(row), 0));
   return flowing(rows).toSorted((a, b) => level(b) - level(a));
 }
@@ -90,7 +102,7 @@ function isAbove(row, scope, inside) {
   return sum(inside, (other) => weightOf(row, other) - weightOf(other, row)) > 0;
 }
 
-function reaches(from, to) {
+function reachedFrom(from) {
   const seen = new Set([from]);
   for (const row of seen) {
     for (const [head, link] of row.out) {
@@ -98,7 +110,7 @@ function reaches(from, to) {
       if (link.imports.length > link.typeOnly && !head.isRest) seen.add(head);
     }
   }
-  return !from.isRest && seen.has(to);
+  return from.isRest ? new Set() : seen;
 }
 
 function toneOf(tally) {
@@ -128,10 +140,12 @@ function sceneOf(scope, { view, page, libraries, problems }) {
     .flatMap((part) => (part.kind === "libraries" ? part.children : [part]))
     .map((part) => rowFor(part, false));
   eachImport([...inside, ...outside], withLibraries, (tail, head, at) => {
-    const trouble = verdictsOn.get(at)?.some((verdict) => !verdict.isAccepted) ? 1 : 0;
-    for (const row of new Set([tail, head])) {
-      row.weight += tail === head ? 0.01 : 1;
-      row.trouble += trouble;
+    const weight = tail === head ? 0.01 : 1;
+    tail.weight += weight;
+    head.weight += weight;
+    if (isFlagged[at] && verdictsOn.get(at).some((verdict) => !verdict.isAccepted)) {
+      tail.trouble++;
+      head.trouble++;
     }
   });
   const isOptional = (row) => row.part !== scope && ["libraries", "library", "rest"].includes(row.part.kind);
@@ -141,9 +155,10 @@ function sceneOf(scope, { view, page, libraries, problems }) {
   const above = outside.filter((row) => isAbove(row, scope, inside));
   const below = outside.filter((row) => !above.includes(row));
   let rows = [above, inside, below].flatMap(ordered);
+  const reached = new Map(rows.map((row) => [row, reachedFrom(row)]));
   for (const link of links) {
     const isUpward = rows.indexOf(link.head) < rows.indexOf(link.tail);
-    link.closesCycle = isUpward && link.imports.length > link.typeOnly && reaches(link.head, link.tail);
+    link.closesCycle = isUpward && link.imports.length > link.typeOnly && reached.get(link.head).has(link.tail);
   }
   if (problems) {
     links = links.filter(toneOf);

@@ -30,6 +30,7 @@ _SKIPPED = re.compile(
     r"accDescr\s*+\{[^{}]*+\}|acc(?:Title|Descr)[ \t]*+:.*"
     rf"|(?:classDef|style|linkStyle|click|direction)[ \t]++(?=\w){_REST}"
 )
+_PROSE = re.compile(rf"{_ID}[ \t]++(?![xo][-=.]|{_ID}@)\w")
 _NODE = re.compile(rf"\s*+({_ID})")
 _QUOTED_SHAPE = re.compile(
     rf"[ \t]*+(?:[\[({{]{{1,3}}+[/\\-]?|>)\s*+{_QUOTED}\s*+[/\\-]?[\])}}]{{1,3}}"
@@ -111,7 +112,7 @@ class _Reader:
             self._subgraph()
         elif tagging := self._take(_CLASS):
             self._tags += [(id.strip(), tagging[2].split(",")) for id in tagging[1].split(",")]
-        elif not self._take(_SKIPPED) and not self._chain():
+        elif not self._take(_SKIPPED) and (self._take(_PROSE) or not self._chain()):
             self._take(_LINE)
 
     def _subgraph(self) -> None:

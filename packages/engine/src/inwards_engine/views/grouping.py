@@ -100,7 +100,7 @@ class _Keys(dict[str, tuple[str, str]]):
         self._owner_of = {"layer": config.layers.of, "context": config.contexts.of}.get(by)
         self._depth = depth
         self._focus = focus.name if focus and focus.kind in ("module", "package") else ""
-        self._opened = set() if depth else _worth_opening({file.module for file in atlas.files})
+        self._opened = set() if depth else worth_opening({file.module for file in atlas.files})
         if self._focus:
             segments = self._focus.split(".")
             last = len(segments) + (not depth)
@@ -124,7 +124,7 @@ class _Keys(dict[str, tuple[str, str]]):
         return key
 
 
-def _worth_opening(modules: set[str]) -> set[str]:
+def worth_opening(modules: set[str]) -> set[str]:
     """Return the packages to open so that the product is more than one box."""
     opened: set[str] = set()
     inside = [module.split(".") for module in modules]

@@ -8,7 +8,7 @@ from itertools import chain
 from inwards_engine.formats import Options
 from inwards_engine.index import STANDARD_LIBRARY
 from inwards_engine.scan.kinds import KIND_NAMES
-from inwards_engine.views.grouping import chosen_grouping, focused_part, groupings_of
+from inwards_engine.views.grouping import chosen_grouping, focused_part, groupings_of, worth_opening
 from inwards_engine.views.sites import LINE_SHIFT
 
 TYPE_CHECKING = False
@@ -56,6 +56,7 @@ def page_data(
         "groupings": groupings_of(config),
         "by": chosen_grouping(config, by, depth, focus),
         "focus": part and {"name": part.name, "kind": part.kind},
+        "product": max(worth_opening(set(own)), key=len, default=None),
         "layers": [{"name": layer.name, "rank": layer.rank} for layer in layers],
         "modules": modules,
         "missing": [numbers[name] for name in fileless if not atlas.codebase.index.find(name)],
