@@ -97,6 +97,14 @@ test_wiring = table(
         session.mount("https://", adapter)
 """
         + LOST,
+        "beside an unresolved mount": APP + "    app.mount('/x', plugin())" + LOST,
+        "perhaps in a mounted app": APP
+        + """
+    app.mount("/x", plugin())
+    --- options
+    entrypoints = ["shop.infrastructure.web:app"]
+"""
+        + UNSURE,
         "by import_module": APP
         + """
     import importlib

@@ -33,6 +33,7 @@ SIZES = {
     ),
     "with a() as b:\n    with c:\n        x = 1": (3, 0, 2),
     "with a():\n    b()\n    with c():\n        pass": (1, 0, 0),
+    "with a():\n    await b()": (2, 0, 1),
     "async with a():\n    await b()": (2, 0, 1),
     "with a():\n    x = b()": (2, 0, 1),
 }
@@ -210,6 +211,28 @@ test_endpoints = table(
     @router.get("/d")
     def d():  # warning
         {WORK}
+""",
+        "on a parameter, and on a library's router": f"""
+    from company import router
+    def register(app: FastAPI, cache):
+        @app.get(PATH)
+        def a():  # warning
+            {WORK}
+        @cache.get("key")
+        def b():
+            {WORK}
+    @router.post("/c")
+    def c():  # warning
+        {WORK}
+""",
+        "another library's router class": f"""
+    from cadwyn import VersionedAPIRouter
+    router = VersionedAPIRouter()
+    @router.post("/a")
+    def a():  # warning
+        {WORK}
+    --- options
+    decorators = ["*.router.*"]
 """,
         "flask": f"""
     --- pages

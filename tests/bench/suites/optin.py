@@ -65,7 +65,7 @@ def compare(bench, name, both):
             wired.env["INWARDS_DAEMON"] = daemon
             if daemon == "1":
                 bench.run(wired.event("SessionStart", source="startup"))
-        runs = bench.runs if daemon == "1" else 2
+        runs = min(bench.runs, 5) if daemon == "1" else 2
         row(f"edit of routes, INWARDS_DAEMON={daemon}", lambda w: w.edit(w.inner), runs)
         row(f"edit of other code, INWARDS_DAEMON={daemon}", lambda w: w.edit(w.outer), runs)
 

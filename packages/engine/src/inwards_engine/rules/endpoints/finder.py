@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from inwards_engine.rules.fastapi.owners import owner_of
-from inwards_engine.rules.fastapi.routes import VERBS, has_route_decorator, operations_in
+from inwards_engine.rules.fastapi.owners import CLASSES, owner_of
+from inwards_engine.rules.fastapi.routes import DECORATOR, VERBS, operations_in
 from inwards_engine.syntax.names import NamePatterns
 from inwards_engine.syntax.nodes import ABSENT, FUNCTION
 from inwards_engine.syntax.program import Symbol
@@ -28,7 +28,14 @@ FRAMEWORKS = ("fastapi", "flask", "litestar", "django")
 _ACTIONS = (*VERBS, "list", "create", "retrieve", "update", "partial_update", "destroy")
 _VIEW_METHOD = re.compile(rf"def (?:{'|'.join(_ACTIONS)}|dispatch_request) *+\(")
 _FLASK_DECORATOR = re.compile(r"@ *+(?:\w++\.)++(?:route|get|post|put|patch|delete) *+\(")
-_FLASK_OWNERS = NamePatterns(["flask.Flask", "flask.app.Flask", "flask.*Blueprint"])
+# By framework: its route decorators, and the classes that have them.
+_RECEIVERS = {
+    "fastapi": (DECORATOR, NamePatterns(CLASSES)),
+    "flask": (
+        _FLASK_DECORATOR,
+        NamePatterns(["flask.Flask", "flask.app.Flask", "flask.*Blueprint"]),
+    ),
+}
 _LITESTAR = ("get", "post", "put", "patch", "delete", "head", "route", "HTTPRouteHandler")
 _DECORATORS = {
     "litestar": [
@@ -56,7 +63,7 @@ _REGISTRARS = {
     "path": ("django", ("django.urls.",), "route", "view", 1),
     "re_path": ("django", ("django.urls.",), "route", "view", 1),
 }
-_REGISTERING_WORDS = ("add_api_route", "add_url_rule", "Route", "django")
+_REGISTERING_WORDS = ("add_api_route", "add_url_rule", "Route", "django.urls", "import urls")
 
 
 class Endpoint:
@@ -88,7 +95,7 @@ class Finder:
 
     def may_hold_any(self, text: str) -> bool:
         return bool(
-            has_route_decorator(text)
+            DECORATOR.search(text)
             or _FLASK_DECORATOR.search(text)
             or self._may_be_decorated(text)
             or (self._views and _VIEW_METHOD.search(text))
@@ -121,15 +128,17 @@ class Finder:
         return "@" in text and (self._is_open or "litestar" in text or "rest_framework" in text)
 
     def _marked(self, module: Module, program: Program) -> Iterator[Found]:
-        if "fastapi" in self._frameworks and has_route_decorator(module.text):
+        if "fastapi" in self._frameworks and DECORATOR.search(module.text):
             for operation in operations_in(module, program):
                 route = operation.route
                 # A router at `/health` holds probes, but one at `/health-plans` does not.
                 last = (route.owner.settings.prefix or "").rpartition("/")[2]
                 yield operation.function, [route.path, last if last.isalpha() else None]
-        for decorator in module.matches(_FLASK_DECORATOR) if "flask" in self._frameworks else ():
-            if decorator.kind == "decorator" and _is_flask_route(decorator.first, program):
-                yield from _decorated(decorator, program)
+        for framework, (pattern, classes) in _RECEIVERS.items():
+            for decorator in module.matches(pattern) if framework in self._frameworks else ():
+                call = decorator.first
+                if decorator.kind == "decorator" and _is_route(call, framework, classes, program):
+                    yield from _decorated(decorator, program)
         for function in module.definitions("def") if self._may_be_decorated(module.text) else ():
             for decorator in function.decorators:
                 if self._decorators.matches(program.callee(decorator.first)):
@@ -171,21 +180,25 @@ def _decorated(decorator: Node, program: Program) -> Iterator[Found]:
         yield function, [text_of(path, program) for path in items(written, program) or [written]]
 
 
-def _is_flask_route(call: Node, program: Program) -> bool:
+def _is_route(call: Node, framework: str, owners: NamePatterns, program: Program) -> bool:
+    """Judge a decorator that the FastAPI model does not know, by what it is taken from."""
     receiver = call.field("function").field("object")
+    if owner_of(receiver, program):
+        return False
     symbol = program.resolve(receiver)
     for binding in () if symbol.rest else symbol.bindings:
         maker = program.callee(binding.value)
         declared = binding.annotation or maker.function.field("return_type")
         classes = [maker, *annotation(declared, program).symbols]
-        if any(_FLASK_OWNERS.matches(base) for one in classes for base in lineage(one, program)):
-            return True
-    # An imported name of unknown make counts where Flask is about, if it is given a path.
+        made = [base for one in classes for base in lineage(one, program)]
+        if any(known.matches(base) for _, known in _RECEIVERS.values() for base in made):
+            return any(map(owners.matches, made))
+    # An import or a parameter of unknown make counts where the framework is about, given a path.
     root = receiver.dotted()[0]
     texts = [call.module.text, *(binding.node.module.text for binding in symbol.bindings)]
+    path = call.arguments.get("path", 0) or call.arguments.get("rule")
     return (
-        any(binding.kind == "import" for binding in call.module.bindings(root.text, root))
-        and any("flask" in text for text in texts)
-        and (text_of(call.arguments.get("rule", 0), program) or "").startswith("/")
-        and not owner_of(receiver, program)
+        any(b.kind in ("import", "parameter") for b in call.module.bindings(root.text, root))
+        and any(framework in text for text in texts)
+        and (text_of(path, program) or "").startswith("/")
     )

@@ -85,6 +85,6 @@ def _is_markup(statement: Node) -> bool:
             ):
                 return False
             pending += node.statements
-        elif node is statement or not (node.kind == "pass_statement" or _bare_call(node)):
+        elif node.kind != "pass_statement" and (not _bare_call(node) or node.first.kind == "await"):
             return False
     return True

@@ -97,7 +97,8 @@ def _has_model(operation: Operation, program: Program) -> bool:
         return True
     returned = operation.function.field("return_type")
     symbols = annotation(returned, program).symbols
-    return bool(returned) and not (len(symbols) == 1 and response_classes(symbols[0], program))
+    is_union = len(symbols) != 1 or "None" in returned.text or "Optional" in returned.text
+    return bool(returned) and (is_union or not response_classes(symbols[0], program))
 
 
 _GAPS = FileFact(_read_gaps)

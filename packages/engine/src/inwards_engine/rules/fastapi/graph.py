@@ -32,13 +32,22 @@ class Above:
 class Graph:
     """Get it with `codebase.shared(Graph)`. The dictionaries go by an owner's key."""
 
-    __slots__ = ("_above", "handlers", "inward", "outward", "owners", "unresolved")
+    __slots__ = (
+        "_above",
+        "handlers",
+        "inward",
+        "outward",
+        "owners",
+        "unresolved",
+        "unresolved_mounts",
+    )
 
     def __init__(self, codebase: Codebase) -> None:
         self.owners: dict[str, Owner] = {}
         self.outward: dict[str, list[Inclusion]] = {}
         self.inward: dict[str, list[Inclusion]] = {}
         self.unresolved: list[Inclusion] = []
+        self.unresolved_mounts: list[Inclusion] = []
         self.handlers: dict[str, list[tuple[Reference, Reference]]] = {}
         self._above: dict[str, Above] = {}
         for inclusions, handlers in WIRING.over(codebase, codebase.files):
@@ -49,7 +58,9 @@ class Graph:
 
     def _link(self, inclusion: Inclusion) -> None:
         if inclusion.child is None:
-            self.unresolved.append(inclusion)
+            (self.unresolved_mounts if inclusion.kind == MOUNT else self.unresolved).append(
+                inclusion
+            )
             return
         self.add(inclusion.child)
         self.inward.setdefault(inclusion.child.key, []).append(inclusion)

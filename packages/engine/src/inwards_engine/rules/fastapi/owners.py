@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from inwards_engine.syntax.scopes import Binding
 
 APP, ROUTER = "app", "router"
-_CLASSES = {
+CLASSES = {
     "fastapi.FastAPI": APP,
     "fastapi.applications.FastAPI": APP,
     "fastapi.APIRouter": ROUTER,
@@ -78,7 +78,7 @@ def _read_owner(binding: Binding, program: Program, hops: int) -> Owner | None:
     twins = [b for b in binding.scope.names[binding.name] if b.value.kind == "call"]
     # Built one way or another, as in the two halves of an `if`.
     is_merged = any(twin.block != binding.block for twin in twins)
-    is_custom = is_merged or callee.name not in _CLASSES
+    is_custom = is_merged or callee.name not in CLASSES
     arguments = (ABSENT if callee.function else call).arguments
     if source and source.is_app and not is_merged:
         settings = source.settings
@@ -156,4 +156,4 @@ def _annotated_kind(written: Node, program: Program) -> str:
 
 
 def _kind_of_class(symbol: Symbol, program: Program) -> str:
-    return next((_CLASSES[b.name] for b in lineage(symbol, program) if b.name in _CLASSES), "")
+    return next((CLASSES[b.name] for b in lineage(symbol, program) if b.name in CLASSES), "")

@@ -139,14 +139,16 @@ def _unreached(codebase: Codebase) -> Iterator[Finding]:
         apps = [app for found in named.values() for app in found]
     loose = [e.child for edges in graph.inward.values() for e in edges if e.child and not e.parent]
     reached = graph.reached(apps + loose)
-    if graph.unresolved and options["unresolved-includes"] == "silent":
+    # What is mounted is an app, which counts by itself unless only some apps do.
+    unresolved = graph.unresolved + (graph.unresolved_mounts if options["entrypoints"] else [])
+    if unresolved and options["unresolved-includes"] == "silent":
         return
     allowed = Owners.of(module_entry(entry, entry.at) for entry in options["allow-unmounted"] or ())
     for key, router in routers.items():
         is_judged = router.is_top_level and not router.is_app and router.place.path in checked
-        is_excused = router.name in allowed or (router.is_custom and graph.unresolved)
+        is_excused = router.name in allowed or (router.is_custom and unresolved)
         if is_judged and key not in reached and not is_excused:
-            yield _unreached_router(router, graph)
+            yield _unreached_router(router, graph, unresolved)
 
 
 def _apps_at(entry: str, apps: list[Owner], codebase: Codebase) -> list[Owner]:
@@ -171,15 +173,15 @@ def _dead_entrypoint(entry: Entry, codebase: Codebase) -> Finding:
     )
 
 
-def _unreached_router(router: Owner, graph: Graph) -> Finding:
+def _unreached_router(router: Owner, graph: Graph, unresolved: list[Inclusion]) -> Finding:
     message = f'Router "{router.name}" has routes, but no app includes it.'
     variable = router.name.rpartition(".")[2]
     steps = [f"Call include_router({variable}) on the app, or on a router that the app includes."]
     if parents := [edge.parent.name for edge in graph.includers(router) if edge.parent]:
         steps = [f"It is part of {listed(parents)}: include that in the app."]
-    if graph.unresolved:
+    if unresolved:
         message += " An inclusion that cannot be resolved may do so."
-        steps.insert(0, f"See whether {graph.unresolved[0].place.module} includes it already.")
+        steps.insert(0, f"See whether {unresolved[0].place.module} includes it already.")
     return Finding(
         "FAPI003",
         router.place,
@@ -187,5 +189,5 @@ def _unreached_router(router: Owner, graph: Graph) -> Finding:
         message,
         "Include the router, or delete it.",
         [*steps, "If it is served elsewhere, ask the user to list it in allow-unmounted."],
-        WARNING if graph.unresolved else "",
+        WARNING if unresolved else "",
     )

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from inwards_engine.syntax.program import Program
 
 VERBS = ("get", "post", "put", "patch", "delete", "head", "options", "trace")
-_DECORATOR = re.compile(rf"@ *+(?:\w++\.)++(?:{'|'.join(VERBS)}|api_route) *+\(")
+DECORATOR = re.compile(rf"@ *+(?:\w++\.)++(?:{'|'.join(VERBS)}|api_route) *+\(")
 
 
 class Operation:
@@ -33,12 +33,8 @@ class Operation:
         self.function = function
 
 
-def has_route_decorator(text: str) -> bool:
-    return _DECORATOR.search(text) is not None
-
-
 def operations(source: Source, program: Program) -> list[Operation]:
-    if source.path.endswith(".pyi") or not has_route_decorator(source.text):
+    if source.path.endswith(".pyi") or not DECORATOR.search(source.text):
         return []
     return operations_in(program.open(source), program)
 
@@ -49,7 +45,7 @@ def operations_in(module: Module, program: Program) -> list[Operation]:
 
 def _read_operations(root: Node, program: Program) -> list[Operation]:
     found = []
-    for decorator in root.module.matches(_DECORATOR):
+    for decorator in root.module.matches(DECORATOR):
         call, decorated = decorator.first, decorator.parent
         method = call.field("function")
         if decorator.kind != "decorator" or decorated.definition.kind != FUNCTION:

@@ -26,7 +26,7 @@ def read_settings(arguments: Arguments, program: Program) -> Settings:
         settings.prefix = text_of(get("prefix"), program) if get("prefix") else ""
         settings.has_tags = False
         settings.responses = response_keys(get("responses"), program)
-    if is_given(get("tags"), program):
+    if get("tags").kind not in ("", "none"):
         settings.has_tags = True
     if get("include_in_schema"):
         is_shown = constant(get("include_in_schema"), program)
