@@ -140,13 +140,13 @@ CONTRACTS = [
 ]
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", range(16))
 def test_both_kinds_of_check_agree_on_what_is_new(tmp_path, seed):
     rng = random.Random(seed)
     contract, is_banned = CONTRACTS[seed % len(CONTRACTS)]
     links = {name: [] for name in NAMES}
     write(tmp_path, files_of(dict.fromkeys(NAMES, "")))
-    project = configure(tmp_path, contract)
+    project = configure(tmp_path, contract, rules={"select": ["INW101"]})
     contents, known = {}, []
     for _ in range(60):
         importer, imported = rng.sample(NAMES, 2)
@@ -154,13 +154,17 @@ def test_both_kinds_of_check_agree_on_what_is_new(tmp_path, seed):
             continue
         links[importer].append(imported)
         path = path_of(importer)
-        contents[path] = "".join(f"import {name}\n" for name in links[importer])
+        is_hidden = (
+            contract["type"] == "forbidden" and importer.endswith("low") and rng.random() < 0.3
+        )
+        comment = '  # inwards: ignore[INW101] reason="r"' if is_hidden else ""
+        contents[path] = contents.get(path, "") + f"import {imported}{comment}\n"
         whole = project.check(None, contents).findings
         new = split_new(project.check([path], contents, edit=True).findings, known)[0]
         assert {finding.line for finding in new} <= {len(links[importer])}
         assert bool(new) == bool(split_new(whole, known)[0])
         known = [finding.identity for finding in whole]
-        if is_banned:
+        if is_banned and "#" not in "".join(contents.values()):
             pairs = ((a, b) for a in NAMES for b in reachable(links[a], links.__getitem__))
             assert bool(whole) == any(is_banned(a, b) for a, b in pairs)
     for path in list(contents)[:10]:

@@ -26,7 +26,8 @@ broken_contract_guidance =
     Use a port.
     Ask Zoë.
 """
-TACH = '[[modules]]\npath = "shop.domain"\ndepends_on = []\n[[modules]]\npath = "shop.infrastructure"\n'
+TACH = '[[modules]]\npath = "shop.domain"\ndepends_on = []\n'
+TACH += '[[modules]]\npath = "shop.infrastructure"\n'
 ORDER = "shop/domain/order.py"
 BREACH = {ORDER: "import shop.infrastructure.db\n", "pyproject.toml": None}
 
@@ -152,7 +153,8 @@ def test_excluded_files_stay_excluded_when_they_are_written_later(shop):
 
 
 def test_tach_library_lists(shop):
-    lists = 'depends_on_external = ["attrs"]\n[[modules]]\npath = "shop"\ncannot_depend_on_external = ["attrs"]\n'
+    lists = 'depends_on_external = ["attrs"]\n'
+    lists += '[[modules]]\npath = "shop"\ncannot_depend_on_external = ["attrs"]\n'
     code = dict.fromkeys(
         ["shop/infrastructure/db.py", "shop/x.py"], "import os, attrs\nimport yaml\n"
     )

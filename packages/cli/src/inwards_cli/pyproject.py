@@ -1,12 +1,10 @@
 """Write a first `[tool.inwards]` table, and leave the rest of pyproject.toml as it is."""
 
 import os
-import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import tomlkit
-from tomlkit.items import AoT, Array, Item, Table
 
 from inwards_engine import InwardsError, PlannedEdit, parse_toml, shown_path, table_of
 
@@ -27,13 +25,8 @@ class Commented(str):
 
 
 def table_text(table: Mapping[str, Any]) -> str:
-    """Lay out the keys of `[tool.inwards]` as TOML. Values may be tomlkit items."""
-    tools = tomlkit.table(is_super_table=True)
-    tools["inwards"] = _section(table)
-    document = tomlkit.document()
-    document["tool"] = tools
-    # tomlkit sets no blank line before the first table of an array.
-    return re.sub(r"\n+(?=\[\[?tool\.)", "\n\n", tomlkit.dumps(document)).strip("\n") + "\n"
+    """Lay out the keys of `[tool.inwards]` as TOML."""
+    return "\n".join(_sections("tool.inwards", table))
 
 
 def add_table(path: str | os.PathLike[str], table: Mapping[str, Any] | str) -> PlannedEdit:
@@ -62,49 +55,43 @@ def add_table(path: str | os.PathLike[str], table: Mapping[str, Any] | str) -> P
     return edit
 
 
-def _section(keys: Mapping[str, Any]) -> Table:
-    section = tomlkit.table(is_super_table=False)
-    for key, value in sorted(keys.items(), key=lambda pair: _needs_header(*pair)):
-        if not _needs_header(key, value):
-            section[key] = _value(value, _WIDTH - len(key) - len('"" = '))
-        elif isinstance(value, Item):
-            section[key] = value
-        elif isinstance(value, Mapping):
-            section[key] = _section(value)
+def _sections(path: str, keys: Mapping[str, Any], is_item: bool = False) -> Iterator[str]:
+    """tomlkit spells each key and value. Its tables take quadratic time to fill, so we lay out."""
+    lines = [f"[[{path}]]" if is_item else f"[{path}]"]
+    inner: list[str] = []
+    for key, value in keys.items():
+        name = _key(key)
+        is_tables = isinstance(value, list) and any(isinstance(item, Mapping) for item in value)
+        if isinstance(value, Mapping):
+            inner += _sections(f"{path}.{name}", value)
+        elif is_tables and key not in _INLINE_LISTS:
+            inner += (text for item in value for text in _sections(f"{path}.{name}", item, True))
         else:
-            section[key] = sections = tomlkit.aot()
-            for item in value:
-                sections.append(_section(item))
-    return section
+            lines.append(_pair(name, value))
+    yield "\n".join(lines) + "\n"
+    yield from inner
 
 
-def _needs_header(key: str, value: Any) -> bool:
-    if isinstance(value, Item):
-        return isinstance(value, Table | AoT)
-    is_tables = isinstance(value, list) and any(isinstance(item, Mapping) for item in value)
-    return isinstance(value, Mapping) or (is_tables and key not in _INLINE_LISTS)
+def _pair(name: str, value: Any) -> str:
+    """An array that is too long, or holds more than words, gets a line for each item."""
+    line = f"{name} = {_inline(value)}"
+    items = value if isinstance(value, list) else []
+    is_plain = not any(isinstance(item, Mapping | list | Commented) for item in items)
+    if not items or (is_plain and len(line) <= _WIDTH):
+        return line
+    comments = (f"  # {item.comment}" if isinstance(item, Commented) else "" for item in items)
+    rows = (f"  {_inline(item)},{comment}\n" for item, comment in zip(items, comments, strict=True))
+    return f"{name} = [\n{''.join(rows)}]"
 
 
-def _value(value: Any, room: int | None = None) -> Any:
-    """With `room`, an array that is too long or holds more than words gets a line per item."""
-    if isinstance(value, Item):
-        return value
+def _inline(value: Any) -> str:
     if isinstance(value, Mapping):
-        pairs = (
-            f"{tomlkit.key(k).as_string()} = {_value(v).as_string()}" for k, v in value.items()
-        )
-        return tomlkit.value(f"{{ {', '.join(pairs)} }}" if value else "{}")
-    if not isinstance(value, list):
-        return tomlkit.item(str(value) if isinstance(value, str) else value)
-    items = [_value(item).as_string() for item in value]
-    line = f"[{', '.join(items)}]"
-    is_plain = not any(isinstance(item, Mapping | list | Commented) for item in value)
-    if room is not None and (len(line) > room or not is_plain):
-        comments = [
-            f"  # {c}" if isinstance(item, Commented) and (c := item.comment) else ""
-            for item in value
-        ]
-        rows = (f"  {item},{comment}\n" for item, comment in zip(items, comments, strict=True))
-        line = f"[\n{''.join(rows)}]"
-    array: Array = tomlkit.array(line)
-    return array
+        pairs = ", ".join(f"{_key(key)} = {_inline(item)}" for key, item in value.items())
+        return f"{{ {pairs} }}" if pairs else "{}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(_inline, value))}]"
+    return str(tomlkit.item(value).as_string())
+
+
+def _key(key: str) -> str:
+    return tomlkit.key(key).as_string()

@@ -194,6 +194,9 @@ class Layers(Bans):
     def restricts(self, importer: Label) -> bool:
         return importer in self._order.restricted
 
+    def name_of(self, target: Label) -> str:
+        return f"{self._prefix}{target}"
+
     def ban(self, importer: Label, target: Label) -> str:
         (rank, is_independent), (other, _) = self._order.ranks[importer], self._order.ranks[target]
         if other < rank or importer == target or (other == rank and not is_independent):

@@ -157,10 +157,12 @@ class Search:
                 # An edit of the first module can change nothing but the first link.
                 if not view.ground.codebase.is_edit:
                     banned = [label for label in unmarked[second] if bans.ban(own, label)]
-                    unmarked[second] = [label for label in unmarked[second] if label not in banned]
-                    breach.marks.add((path[-2], path[-1]))
-                    breach.marks.update(self._reach_mark(second, label) for label in banned)
-                    self._reported |= breach.marks
+                    marks = {(path[-2], path[-1]), *(self._reach_mark(second, b) for b in banned)}
+                    # A suppressed finding reaches no baseline, so others must carry its marks.
+                    if marks <= self._reported or not view.is_suppressed(module, second):
+                        unmarked[second] = [b for b in unmarked[second] if b not in banned]
+                        breach.marks |= marks
+                        self._reported |= breach.marks
                 yield breach
         if view.ground.is_whole:
             for label, signposts in routes.items():
@@ -212,14 +214,14 @@ class Search:
             return
         way_in = web.towards([middle])
         firsts = [(m, s) for m in importers for s in filter(way_in.__contains__, view.targets[m])]
+        firsts = [link for link in firsts if not view.is_suppressed(*link)]
         firsts.sort(key=lambda link: way_in[link[1]][0])
         found: dict[str, Breach] = {}
         for label, modules in ends.items():
             banned = [link for link in firsts if bans.ban(bans.importers[link[0]], label)]
-            shown = next((link for link in banned if not view.is_suppressed(*link)), None)
-            if shown is None:
+            if not banned:
                 continue
-            start = [shown[0], *_followed(way_in, shown[1])]
+            start = [banned[0][0], *_followed(way_in, banned[0][1])]
             marks = {*banned, *(self._reach_mark(second, label) for _, second in banned)}
             signposts = onward.towards(modules)
             for target in filter(signposts.__contains__, view.targets[middle]):

@@ -220,7 +220,7 @@ CONTRACTS = _Contracts(
 
 def named_packages(config: Config) -> set[str]:
     """Return the top-level names that contracts are about."""
-    entries = []
+    entries: list[Entry] = []
     for contract in config.table["contracts"] or ():
         layers = [member for level in contract["layers"] or () for member in level.members]
         entries += (contract["modules"] or layers) + (contract["scope"] or [])

@@ -55,7 +55,6 @@ class Ground:
         self._targets: dict[int, Memo] = {}
         self._selections: dict[tuple[object, ...], Selection] = {}
         self._sites: dict[tuple[str, str], list[Site]] = {}
-        self.suppressed_lines = Memo(self._find_suppressions)
         if self.is_whole:
             self.graph.all()
 
@@ -135,13 +134,20 @@ class Ground:
                 found += [(source, i) for i in imports if self.graph.target_of(i) == target]
         return self._sites[module, target]
 
-    def _find_suppressions(self, module: str) -> set[tuple[str, int]]:
-        return {
-            (source.path, comment.place.line)
-            for source in map(self.codebase.source, self.files_of(module))
-            for comment in directives(source)
-            if "INW101" in comment.codes and not comment.fault
-        }
+    def suppressed_lines(self, module: str) -> set[tuple[str, int]]:
+        codebase, lines = self.codebase, set()
+        for file in self.files_of(module):
+            # A whole check reads the file anyway to report on it. An edit can use a kept fact.
+            if self.is_whole:
+                lines |= _suppressed_lines(codebase.source(file), codebase)
+            else:
+                lines |= codebase.fact(_suppressed_lines, file)
+        return lines
+
+
+def _suppressed_lines(source: Source, _: Codebase) -> set[tuple[str, int]]:
+    comments = (c for c in directives(source) if "INW101" in c.codes and not c.fault)
+    return {(source.path, comment.place.line) for comment in comments}
 
 
 def _imported_names(codebase: Codebase) -> list[str]:
@@ -225,7 +231,7 @@ class View:
         return [site for site in sites if not any(n.matches(site[1].target) for n in names)]
 
     def is_suppressed(self, module: str, target: str) -> bool:
-        lines = self.ground.suppressed_lines[module]
+        lines = self.ground.suppressed_lines(module)
         return bool(lines) and all(
             (source.path, source.position(imported.start)[0]) in lines
             for source, imported in self.sites(module, target)

@@ -72,6 +72,10 @@ class _Maker:
         # Highest first, each with whether it is closed.
         self._layers = {layer.text("name"): layer.flag("closed") for layer in layers}
         self._groups: dict[str, list[str]] = {}
+        self._spelled: dict[str, list[str]] = {}
+        self._parts_of: dict[Module, list[str]] = {}
+        for name, module in self._parts.items():
+            self._parts_of.setdefault(module, []).append(name)
 
     def contracts(self) -> Iterator[Contract]:
         if self._project.declared:
@@ -79,15 +83,18 @@ class _Maker:
         yield from self._interfaces()
         for name, module in self._parts.items():
             yield from self._visibility(name, module)
-        for module in dict.fromkeys(self._parts.values()):
+        for module in self._parts_of:
             if not module.is_unchecked:
                 yield from self._deprecated(module)
                 yield from self._libraries(module)
 
     def _entries(self, path: str) -> list[str]:
         """Spell a path that is matched against declared modules."""
-        if not has_glob(path):
-            return [path]
+        if has_glob(path) and path not in self._spelled:
+            self._spelled[path] = self._spell(path)
+        return self._spelled.get(path, [path])
+
+    def _spell(self, path: str) -> list[str]:
         found = [name for name in self._parts if matches_module(path, name)]
         entries = as_entries(path)
         if entries is None:
@@ -165,9 +172,6 @@ class _Maker:
         ]
         return sorted("@project" if name == REST else name for name in chosen) + nested
 
-    def _parts_of(self, module: Module) -> list[str]:
-        return [name for name, other in self._parts.items() if other is module]
-
     def _passes_by_layer(self, importer: Module, target: Module) -> bool:
         """Do the layers settle the import, whatever `depends_on` says?"""
         is_layered = importer.layer and target.layer and importer.layer != target.layer
@@ -175,7 +179,7 @@ class _Maker:
 
     def _deprecated(self, module: Module) -> Iterator[Contract]:
         listed = module.depends_on or {}
-        for name in self._parts_of(module) if any(listed.values()) else ():
+        for name in self._parts_of[module] if any(listed.values()) else ():
             targets = [
                 other
                 for other, target in self._parts.items()
@@ -195,7 +199,7 @@ class _Maker:
                 }
 
     def _libraries(self, module: Module) -> Iterator[Contract]:
-        names = self._parts_of(module)
+        names = self._parts_of[module]
         title = names[0] + (f" and {len(names) - 1} more" if names[1:] else "")
         if module.libraries is not None:
             yield {
@@ -246,7 +250,7 @@ class _Maker:
                 "type": "protected",
                 "modules": self._only([name]),
                 "importers": self._only(allowed),
-                "scope": self._project.scope(set(self._parts)) or None,
+                "scope": self._project.scope(frozenset(self._parts)) or None,
             }
 
     def _strict_interfaces(self) -> list[Interface]:
@@ -278,7 +282,7 @@ class _Maker:
             for names, importers in sorted(importers_by_names.items()):
                 shared.setdefault((names, frozenset(importers)), []).append(name)
         for (names, audience), parts in shared.items():
-            scope = self._project.scope(set(audience))
+            scope = self._project.scope(audience)
             if REST in audience or any(not entry.startswith("!") for entry in scope):
                 more = f" and {len(parts) - 1} more" if parts[1:] else ""
                 yield {

@@ -1,6 +1,7 @@
 """tach's globs, for paths and for modules."""
 
 import re
+from functools import cache
 from itertools import product
 
 _PARTS = re.compile(r"(?:^|(?<=/))\*\*(?:/|$)|\*+|\?|\[!?[^\]]+\]|\{[^{}]*\}|\\?.", re.DOTALL)
@@ -10,6 +11,7 @@ def has_glob(text: str) -> bool:
     return any(mark in text for mark in "*?[{")
 
 
+@cache
 def _regex(glob: str) -> str:
     def translated(found: re.Match[str]) -> str:
         part = found[0]

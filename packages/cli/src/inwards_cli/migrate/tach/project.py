@@ -80,6 +80,7 @@ class TachProject:
         self.conversion = made = Conversion(NAME, source, os.path.dirname(source), [])
         self.excludes = [_OLD_EXCLUDES.get(text, text) for text in settings.texts("exclude")]
         self._excluded_folders: dict[str, bool] = {made.folder: False}
+        self._scopes: dict[frozenset[str] | None, list[str]] = {}
         made.roots = self._roots()
         files = made.code.files
         ignored = set()
@@ -202,8 +203,13 @@ class TachProject:
     def part_of(self, module: str) -> str:
         return self._owners.nearest(module) or REST
 
-    def scope(self, parts: set[str] | None = None) -> list[str]:
+    def scope(self, parts: frozenset[str] | None = None) -> list[str]:
         """Return entries for the files that tach reads: all of them, or those of some parts."""
+        if parts not in self._scopes:
+            self._scopes[parts] = self._find_scope(parts)
+        return self._scopes[parts]
+
+    def _find_scope(self, parts: frozenset[str] | None) -> list[str]:
         read = {file.module for file in self.files}
         wanted = {
             file.module: file.module in read
