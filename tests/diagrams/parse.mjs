@@ -13,14 +13,16 @@ const { default: mermaid } = await import(pathToFileURL(require.resolve("mermaid
 const parsers = {
   async mermaid(text) {
     await mermaid.parse(text);
+    if (!mermaid.mermaidAPI) return {};
     const { db } = await mermaid.mermaidAPI.getDiagramFromText(text);
     const nodes = [...db.getVertices().keys(), ...db.getSubGraphs().map((group) => group.id)];
     return { nodes, edges: db.getEdges().map((edge) => [edge.start, edge.end]) };
   },
   dot(text) {
-    const { objects, edges = [] } = graphviz.renderJSON(text);
-    const nodes = objects.filter((object) => !object.nodes);
-    return { nodes: nodes.map((node) => node._ldraw_.find((step) => step.text).text), edges };
+    const picture = graphviz.renderString(text, { format: "svg" });
+    const drawn = new window.DOMParser().parseFromString(picture, "image/svg+xml");
+    const labels = (kind) => [...drawn.querySelectorAll(kind)].map((g) => g.querySelector("text").textContent);
+    return { nodes: labels(".node"), edges: labels(".edge") };
   },
 };
 

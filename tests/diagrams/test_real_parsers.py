@@ -18,16 +18,25 @@ from tests.shop import write
 from tests.tools import npm_tool
 
 pytestmark = pytest.mark.external
+BROKEN = "flowchart TB\n  a[oops --> b"
 
 
 def parsed(language, texts):
-    folder = npm_tool("mermaid@13.0.0", "jsdom@26.1.0", "@viz-js/viz@3.17.0")
+    """Return what Mermaid 11 or Graphviz sees. Mermaid 13 tells only whether it accepts a text."""
+    if language == "mermaid":
+        parsed_by("mermaid@13.0.0", language, texts)
+    return parsed_by("mermaid@11.17.2", language, texts)
+
+
+def parsed_by(mermaid, language, texts):
+    folder = npm_tool(mermaid, "jsdom@26.1.0", "@viz-js/viz@3.17.0")
     command = ["node", Path(__file__).with_name("parse.mjs"), folder]
     done = subprocess.run(
-        command, input=json.dumps({language: texts}).encode(), capture_output=True
+        command, input=json.dumps({language: [BROKEN, *texts]}).encode(), capture_output=True
     )
     assert done.returncode == 0, done.stderr
-    answers = json.loads(done.stdout)[language]
+    broken, *answers = json.loads(done.stdout)[language]
+    assert "error" in broken
     assert [answer["error"] for answer in answers if "error" in answer] == []
     return answers
 

@@ -14,7 +14,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder, chromium() as browser:
         path = Path(folder, "graph.html")
         path.write_text(render(page_data(atlas)), "utf-8")
-        with open_page(browser, path, width=1240, height=690) as page:
+        with open_page(browser, path, width=1340, height=680) as page:
             page.locator(".count.bad", has_text="domain to infrastructure").click()
             page.mouse.move(0, 0)
             page.screenshot(path=REPOSITORY / "docs/graph.png")

@@ -71,7 +71,8 @@ def test_focus_opens_a_package_and_drops_what_does_not_touch_it(graph):
 
 def test_contexts_and_contracts(graph, shop):
     shop.configure(
-        '[[tool.inwards.contexts]]\nname = "part"\nmodules = ["shop.domain.*"]\npublic = ["shop.domain.*"]\n'
+        '[[tool.inwards.contexts]]\nname = "part"\nmodules = ["shop.domain.*"]\n'
+        'public = ["shop.domain.*"]\n'
         '[[tool.inwards.contracts]]\nname = "offline"\ntype = "forbidden"\n'
         'modules = ["shop.infrastructure"]\ntargets = ["requests"]\n'
     )

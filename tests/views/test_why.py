@@ -9,10 +9,10 @@ from inwards_engine.views import explain, open_project, why_text
 from inwards_engine.views.cut import minimum_cut
 
 FILES = {
-    "shop/infrastructure/web.py": "from shop.application import place\nimport shop.application.pay\n",
+    "shop/infrastructure/web.py": "from ..application import place\nimport shop.application.pay",
     "shop/application/place.py": "from . import pay\n",
     "shop/application/pay.py": "\n\ndef pay():\n    from shop.domain.order import (\n Order)\n",
-    "shop/domain/order.py": "if TYPE_CHECKING:\n    from sqlalchemy import orm\nimport sqlalchemy.sql\n",
+    "shop/domain/order.py": "if TYPE_CHECKING:\n import sqlalchemy.orm\nimport sqlalchemy.sql",
 }
 
 

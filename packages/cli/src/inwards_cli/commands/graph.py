@@ -48,14 +48,16 @@ def graph(
     Needs no config. The html format is one page to explore in a browser.
     """
     from inwards_cli.output import emit, warn_of_unread
+    from inwards_cli.uncollected import uncollected
     from inwards_engine import views
 
     name = form or _BY_SUFFIX.get(os.path.splitext(output or "")[1].lower(), "text")
-    atlas = views.Atlas(views.open_project(config=config))
-    if name == "html":
-        from inwards_cli.graph_page import render
+    with uncollected():
+        atlas = views.Atlas(views.open_project(config=config))
+        if name == "html":
+            from inwards_cli.graph_page import render
 
-        emit(render(views.page_data(atlas, by, depth, focus)), output)
-    else:
-        emit(views.GRAPH_FORMATS[name](views.grouped(atlas, by, depth, focus)), output)
+            emit(render(views.page_data(atlas, by, depth, focus)), output)
+        else:
+            emit(views.GRAPH_FORMATS[name](views.grouped(atlas, by, depth, focus)), output)
     warn_of_unread(atlas.unread)

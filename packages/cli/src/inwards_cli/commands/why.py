@@ -31,9 +31,11 @@ def why(
     import json
 
     from inwards_cli.output import warn_of_unread
+    from inwards_cli.uncollected import uncollected
     from inwards_engine.views import explain, open_project, why_text
 
-    answer = explain(open_project(config=config), origin, target, runtime=runtime, limit=limit)
+    with uncollected():
+        answer = explain(open_project(config=config), origin, target, runtime=runtime, limit=limit)
     print(json.dumps(answer, indent=2) + "\n" if as_json else why_text(answer, limit), end="")
     warn_of_unread(answer["unread"])
     raise typer.Exit(0 if answer["chains"] else 1)

@@ -145,7 +145,7 @@ class _Reader:
         return False
 
     def _nodes(self) -> list[Node]:
-        nodes = []
+        nodes: list[Node] = []
         while (found := self._take(_NODE)) and found[1] not in self._edge_ids:
             if found[1] in ("end", "subgraph"):  # after a link that leads nowhere
                 self._at = found.start()

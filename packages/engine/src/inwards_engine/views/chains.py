@@ -44,7 +44,7 @@ def explain(
     onward = _signposts(web.goals, web.importers, starts)
     links = [(tail, head) for head in onward for tail in web.importers[head]]
     chains = _chains(links, starts, web.came_from, onward)
-    weights = {link: web.imports_of(link[0]).count(link[1]) for link in sorted(links)}
+    weights = {link: web.imports_of(link[0]).count(link[1]) for link in links}
     cut = minimum_cut(weights, starts, web.goals)
     suggestion = hint(second, codebase) if target.kind == "library" and not web.goals else ""
     unread = web.unread + [folder.path for folder, _ in codebase.tree.unreadable]
@@ -56,7 +56,7 @@ def explain(
         "chains": [
             [web.hops(link)[0] for link in pairwise(chain)] for chain in chains[: limit or None]
         ],
-        "cut": [hop for link in cut for hop in web.hops(link)],
+        "cut": [hop for link in sorted(cut) for hop in web.hops(link)],
         "unread": sorted(map(shown_path, unread)),
     } | ({"hint": suggestion.strip()} if suggestion else {})
 
@@ -184,7 +184,9 @@ def _chains(
     """Return the shortest chain through each link that leaves the starts or enters a goal."""
     chains = {
         (*_followed(came_from, tail)[::-1], *_followed(onward, head))
+        if came_from[tail] or onward[head]
+        else (tail, head)
         for tail, head in links
         if tail in starts or not onward[head]
     }
-    return sorted(chains, key=lambda chain: (len(chain), chain))
+    return sorted(sorted(chains), key=len)

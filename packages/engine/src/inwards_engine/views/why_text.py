@@ -31,7 +31,8 @@ def _hop(hop: dict[str, Any]) -> str:
 
 
 def _target(hop: dict[str, Any]) -> str:
-    return str(hop["imported"]) + f" ({hop['kind']})" * (hop["kind"] != "load-time")
+    kind = "" if hop["kind"] == "load-time" else f" ({hop['kind']})"
+    return f"{hop['imported']}{kind}"
 
 
 def _left_out(count: int, noun: str) -> list[str]:
