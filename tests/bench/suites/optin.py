@@ -34,10 +34,12 @@ def run(bench):
     names = [name for name in bench.packages or PROJECTS if name in PROJECTS]
     with tempfile.TemporaryDirectory(dir="/tmp") as sockets, mock.patch.dict(hooks.EDITS, PROJECTS):
         for name in names:
-            both = {
-                label: hooks.Hooks(bench, program, name, rules(name, codes), sockets)
-                for label, (program, codes) in programs.items()
-            }
+            both = {}
+            for label, (program, codes) in programs.items():
+                wired = both[label] = hooks.Hooks(bench, program, name, sockets)
+                wired.configure(rules(name, codes))
+                wired.run("git", "-c", "gc.auto=0", "commit", "-qam", "Turn the rules on")
+                wired.session = "work"
             try:
                 compare(bench, name, both)
             finally:
