@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
+    from typing import TextIO
 
 
 class InwardsError(Exception):
@@ -35,7 +37,7 @@ def shown_path(path: str, base: str | None = None) -> str:
     """Spell a path as reports do: from the working directory, with forward slashes."""
     try:
         path = os.path.relpath(path, base)
-    except ValueError:  # on another drive
+    except (ValueError, OSError):  # on another drive, or the working directory is gone
         pass
     return path.replace(os.sep, "/")
 
@@ -55,10 +57,7 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
 
 def run_command(command: Callable[[], int]) -> int:
     """Run a command's body, so that no expected failure ends in a traceback."""
-    for stream in (sys.stdout, sys.stderr):
-        # A console's code page may lack a character of a path or a name.
-        if hasattr(stream, "reconfigure"):
-            stream.reconfigure(errors="backslashreplace")
+    _prepare_streams()
     try:
         try:
             return command()
@@ -66,15 +65,55 @@ def run_command(command: Callable[[], int]) -> int:
             sys.stdout.flush()
     except KeyboardInterrupt:
         return 130
-    except BrokenPipeError:
-        _discard_output()
+    except SystemExit as stop:
+        # typer turns a closed pipe into exit 1, which would read as a violation.
+        if not _is_closed_pipe(stop.__context__):
+            raise
         return 141
     except (InwardsError, OSError) as error:
-        _discard_output()
-        print(f"inwards: {error}", file=sys.stderr)
+        _discard(sys.stdout)
+        if _is_closed_pipe(error):
+            _discard(sys.stderr)
+            return 141
+        try:
+            print(f"inwards: {_explained(error)}", file=sys.stderr)
+        except OSError:
+            _discard(sys.stderr)
         return 2
 
 
-def _discard_output() -> None:
+def _prepare_streams() -> None:
+    """Give files and pipes the same bytes on every system: UTF-8, with LF line ends."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:  # closed by the caller, or under pythonw
+            setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: SIM115
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            if not stream.isatty():
+                encoding = None if os.environ.get("PYTHONIOENCODING") else "utf-8"
+                stream.reconfigure(encoding=encoding, newline="\n")
+            # A terminal's encoding may lack a character of a path or a name.
+            stream.reconfigure(errors="backslashreplace")
+
+
+def _is_closed_pipe(error: BaseException | None) -> bool:
+    if sys.platform == "win32" and isinstance(error, OSError) and error.errno == errno.EINVAL:
+        return error.filename is None
+    return isinstance(error, BrokenPipeError)
+
+
+def _explained(error: Exception) -> str:
+    try:
+        os.getcwd()
+    except FileNotFoundError:
+        if isinstance(error, FileNotFoundError):
+            return "the working directory has been deleted. Change to a folder that exists."
+    return str(error)
+
+
+def _discard(stream: TextIO) -> None:
     """Keep the interpreter's last flush from failing on a closed pipe or a full disk."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    try:
+        stream.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
