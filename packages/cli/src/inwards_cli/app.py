@@ -1,12 +1,14 @@
 """The table of commands, mounted on one typer application."""
 
 import os
+import sys
 from importlib import import_module
 from typing import Annotated
 
 import typer
 
 from inwards_engine import __version__
+from inwards_stats.command_line import plain_app, version_option
 
 # Each module has a typer `app`. Only the one that is called gets imported.
 COMMANDS = {
@@ -31,30 +33,12 @@ COMMANDS = {
 }
 
 
-def _print_version(wanted: bool) -> None:
-    if wanted:
-        print(__version__)
-        raise typer.Exit
-
-
-def _root(
-    version: Annotated[
-        bool,
-        typer.Option(
-            "--version", callback=_print_version, is_eager=True, help="Print the version."
-        ),
-    ] = False,
-) -> None:
+def _root(version: Annotated[bool, version_option(__version__)] = False) -> None:
     """Keep agents and people inside a Python project's layers."""
 
 
 def build(names: list[str]) -> typer.Typer:
-    app = typer.Typer(
-        rich_markup_mode=None,
-        pretty_exceptions_enable=False,
-        context_settings={"help_option_names": ["-h", "--help"]},
-        callback=_root,
-    )
+    app = plain_app(callback=_root)
     for name in names:
         app.add_typer(import_module(COMMANDS[name]).app)
     return app
@@ -66,5 +50,7 @@ def run(arguments: list[str]) -> int:
     names = [name for name in COMMANDS if name == called]
     if not names and called != "--version":
         names = list(COMMANDS)
-    build(names)(args=arguments or ["--help"], prog_name="inwards")
+    # No shell expands patterns on Windows. typer does, but only in arguments that it fetches.
+    given = None if arguments and arguments == sys.argv[1:] else arguments or ["--help"]
+    build(names)(args=given, prog_name="inwards")
     return 0

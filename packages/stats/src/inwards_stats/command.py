@@ -5,22 +5,11 @@ from typing import Annotated
 import typer
 
 from inwards_engine import InwardsError
+from inwards_stats import __version__
+from inwards_stats.command_line import plain_app, version_option
 from inwards_stats.formats import FormatName
 
-app = typer.Typer(
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-
-
-def _print_version(wanted: bool) -> None:
-    if wanted:
-        from inwards_stats import __version__
-
-        print(__version__)
-        raise typer.Exit
+app = plain_app(add_completion=False)
 
 
 @app.command("stats")
@@ -49,12 +38,7 @@ def stats(
         typer.Option("--from", metavar="FILE...", help="Read exports, one for each partner."),
     ] = None,
     config: Annotated[str | None, typer.Option(hidden=True)] = None,
-    version: Annotated[
-        bool,
-        typer.Option(
-            "--version", callback=_print_version, is_eager=True, help="Print the version."
-        ),
-    ] = False,
+    version: Annotated[bool, version_option(__version__)] = False,
 ) -> None:
     """Read the run log: fix rate, violation rate and hook latency."""
     paths = paths or []
