@@ -188,3 +188,10 @@ def test_a_broken_member_is_never_all_clear(shop):
     options = Options(cwd=shop.root)
     assert render("text", checked, options).startswith("Incomplete: 1 project")
     assert document(checked, options)["notChecked"][0]["path"] == "lib/pyproject.toml"
+
+
+def test_sarif_says_which_rules_are_on_by_default(shop):
+    report = Project(shop.root / "pyproject.toml").check()
+    rules = json.loads(render("sarif", report, Options()))["runs"][0]["tool"]["driver"]["rules"]
+    enabled = {rule["id"]: rule["defaultConfiguration"]["enabled"] for rule in rules}
+    assert (enabled["INW001"], enabled["FAPI001"]) == (True, False)

@@ -36,7 +36,7 @@ def _rule(rule: Rule) -> dict[str, Any]:
             "text": f"{rule.summary} Run `inwards rule {rule.code}` for more.",
             "markdown": markdown(rule.code, full=False),
         },
-        "defaultConfiguration": {"level": rule.severity},
+        "defaultConfiguration": {"enabled": rule.is_default, "level": rule.severity},
     }
 
 
@@ -49,6 +49,10 @@ def _message(text: str) -> dict[str, str]:
 
 def _location(shown: str, **region: int) -> dict[str, Any]:
     artifact = {"uri": quote(os.fsencode(shown)), "uriBaseId": "%SRCROOT%"}
+    if os.path.isabs(shown):  # No relative path leads to another drive.
+        from pathlib import Path
+
+        artifact = {"uri": Path(shown).as_uri()}
     return {
         "physicalLocation": {"artifactLocation": artifact} | ({"region": region} if region else {})
     }
