@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import stat
+import sys
 import time
 
 from inwards_engine.errors import InwardsError, shown_path
@@ -14,6 +15,7 @@ _READ = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 # File systems stamp times this coarsely, so a second write this soon may leave no trace.
 _COARSEST_TICK_NS = 2_000_000_000
 _FINE_TICK_NS = 50_000_000
+_PAUSES_SECONDS = (0.002, 0.01, 0.05, 0.1, 0.3)
 
 Stamp = tuple[int, int, int, int]
 
@@ -70,25 +72,48 @@ def write_atomically(path: str | os.PathLike[str], data: bytes, mode: int | None
     """Replace a file in one step, or leave it as it was.
 
     With `mode`, the file is ours: it gets that mode, and a symlink in its place is replaced.
-    Without, it is the user's: it keeps its mode, and a symlink keeps pointing at it.
+    Without, it is the user's: it keeps its mode and owner, and a symlink keeps pointing at it.
     """
     target = os.path.realpath(path) if mode is None else os.path.abspath(path)
-    if mode is None and os.path.exists(target):
-        mode = stat.S_IMODE(os.stat(target).st_mode)
+    old = os.stat(target) if mode is None and os.path.exists(target) else None
+    mode = stat.S_IMODE(old.st_mode) if old else mode
     folder, name = os.path.split(target)
     draft = os.path.join(folder, f".{name[:100]}.{os.urandom(6).hex()}.tmp")
     first_mode = 0o666 if mode is None else 0o600
     try:
         with open(draft, "xb", opener=lambda p, flags: os.open(p, flags, first_mode)) as file:
             file.write(data)
+        if old:
+            _keep_owner(draft, old)
         if mode is not None:
             os.chmod(draft, mode)
-        os.replace(draft, target)
+        _replace(draft, target)
     except OSError as error:
         raise InwardsError(f"{shown_path(target)}: cannot be written: {error.strerror}.") from error
     finally:
         if os.path.lexists(draft):
+            if sys.platform == "win32":  # It deletes no read-only file.
+                os.chmod(draft, 0o600)
             os.unlink(draft)
+
+
+def _keep_owner(draft: str, old: os.stat_result) -> None:
+    """Root in a container must not take over the files of a mounted checkout."""
+    if sys.platform != "win32":
+        try:
+            os.chown(draft, old.st_uid, old.st_gid)
+        except OSError:
+            pass  # Only root may give a file away.
+
+
+def _replace(draft: str, target: str) -> None:
+    # Windows refuses while either file is open, as it briefly is in a virus scanner or a hook.
+    for pause in _PAUSES_SECONDS if sys.platform == "win32" else ():
+        try:
+            return os.replace(draft, target)
+        except PermissionError:
+            time.sleep(pause)
+    return os.replace(draft, target)
 
 
 def rewrite_text(path: str | os.PathLike[str], text: str) -> None:

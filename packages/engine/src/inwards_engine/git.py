@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 
 _SAFE = ("-c", "core.fsmonitor=false", "-c", "protocol.allow=never", "--no-optional-locks")
 
@@ -11,6 +12,9 @@ def run_git(folder: str, *arguments: str, stdin: bytes = b"", ok: int = 0) -> by
     """Return git's output, or None if git is absent or exits above `ok`."""
     import subprocess
 
+    if sys.platform == "win32":
+        # Otherwise a git.exe in the working directory, which is the repository's, comes first.
+        os.environ["NODEFAULTCURRENTDIRECTORYINEXEPATH"] = "1"
     try:
         done = subprocess.run(
             ["git", *_SAFE, *arguments],
