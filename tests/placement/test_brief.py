@@ -2,6 +2,8 @@ import re
 
 import pytest
 
+from inwards_cli.pyproject import table_text
+from inwards_cli.styles.presets import preset_table
 from inwards_engine import Project
 from inwards_engine.brief import MARKERS, brief, with_brief
 from tests.shop import TABLE
@@ -62,6 +64,21 @@ def test_it_names_the_ports_module_if_there_is_one(shop):
 def test_a_typical_table_takes_under_300_tokens(shop):
     # Each mark counts as a token, and each word as one for every six letters: more than real.
     assert len(re.findall(r"\w{1,6}|[^\w ]", brief_of(shop, TABLE))) < 300
+
+
+def test_a_template_takes_one_line_and_many_warnings_another(shop):
+    table = preset_table("fastapi", ".", "shop", scaffold=True, has_main=False)
+    text = brief_of(shop, table_text(table))
+    assert (
+        "2. domain (`shop.*`): may import kernel. Its layers: constants|exceptions|config < "
+        "models|schemas < utils < service < dependencies < router\n"
+        "3. main (`shop.main`): may import kernel, domain\n"
+    ) in text
+    assert "public `shop.*` itself, `shop.*.{constants," in text
+    assert "needs `router`, `service`; may also hold its other layers" in text
+    assert "- INW102: " in text
+    assert re.search("- Warnings: INW012 .* FAPI009\n", text)
+    assert len(text) < 1200
 
 
 def test_a_name_cannot_forge_a_marker(shop):

@@ -10,11 +10,14 @@ from itertools import groupby
 from inwards_engine.config.layers import DEFAULT_DENIED, Layer
 from inwards_engine.config.model import Config
 from inwards_engine.edits import between_markers
+from inwards_engine.findings import WARNING
 from inwards_engine.project import Project
 from inwards_engine.rules.pure_domain import may_use
 
 AGENTS_FILE = "AGENTS.md"
 MARKERS = ("<!-- inwards-brief:begin -->", "<!-- inwards-brief:end -->")
+# Past this, rules that block nothing would take up most of the brief.
+_MOST_WARNINGS_EXPLAINED = 4
 
 
 def brief(project: Project) -> str:
@@ -59,16 +62,25 @@ def _names(names: Iterable[object]) -> str:
 
 
 def _layers(config: Config) -> list[list[str]]:
+    """One line for each rank, though the roles of a template share one."""
     ranks = [list(group) for _, group in groupby(config.layers.all, key=lambda layer: layer.rank)]
-    lines = []
-    for rank, siblings in enumerate(ranks):
-        inner = [layer.name for group in ranks[:rank] for layer in group]
-        allowed = ", ".join(inner) if len(inner) < 3 else f"1-{rank}" if rank > 1 else "1"
-        shown = " | ".join(f"{one.name} ({_names(one.modules) or 'empty'})" for one in siblings)
-        lines.append(f"{rank + 1}. {shown}: may import {allowed or 'no other layer'}")
+    lines: list[str] = []
+    inner: list[str] = []
+    for _, group in groupby(ranks, key=lambda siblings: id(siblings[0].entry)):
+        own = list(group)
+        first = own[0][0]
+        entries = [first.entry] if first.role else [layer.entry for layer in own[0]]
+        shown = " | ".join(f"{e['name']} ({_names(e['modules']) or 'empty'})" for e in entries)
+        count = len(lines)
+        allowed = ", ".join(inner) if len(inner) < 3 else f"1-{count}" if count > 1 else "1"
+        lines.append(f"{count + 1}. {shown}: may import {allowed or 'no other layer'}")
+        if first.role:
+            roles = ("|".join(layer.role for layer in siblings) for siblings in own)
+            lines[-1] += f". Its layers: {' < '.join(roles)}"
+        inner += [entry["name"] for entry in entries]
     rule = "Layers, innermost first. Imports point inwards only, even in functions."
     if len(ranks) < len(config.layers.all):
-        rule += " Layers joined by `|` are siblings, and may not import each other."
+        rule += " Siblings (`|`) may not import each other."
     return [[rule], lines] if ranks else []
 
 
@@ -117,7 +129,10 @@ def _contexts(config: Config) -> Iterator[str]:
     for entry in config.contexts.entries if _context_rule(config) else ():
         facts = []
         if config.is_on("INW003"):
-            facts.append(f"public {_names(pattern for pattern, _ in entry.public) or 'nothing'}")
+            whole = _names(pattern for pattern, is_exact in entry.public if not is_exact)
+            alone = _names(pattern for pattern, is_exact in entry.public if is_exact)
+            public = ", ".join(filter(None, [alone and f"{alone} itself", whole]))
+            facts.append(f"public {public or 'nothing'}")
         if config.is_on("INW002"):
             facts.append(f"depends on {', '.join(entry.depends_on) or 'none'}")
         each = "each " if entry.has_selectors else ""
@@ -139,7 +154,10 @@ def _layout(config: Config) -> Iterator[str]:
             facts.append(f"needs {_names(shape.require)}")
         if config.is_on("INW007") and shape.allow is not None:
             extra = _names(member for member in shape.allow if member not in shape.require)
-            facts.append(f"may {'also' if facts else 'only'} hold {extra or 'nothing else'}")
+            if extra and {*shape.allow, *shape.require} == _roles_in(shape.packages, config):
+                extra = "its other layers" if facts else "its layers"
+            more = f"may {'also' if facts else 'only'} hold {extra}"
+            facts.append(more if extra else "holds nothing else")
         if config.is_on("INW007") and shape.forbid:
             facts.append(f"never holds {_names(shape.forbid)}")
         if facts:
@@ -148,10 +166,20 @@ def _layout(config: Config) -> Iterator[str]:
         yield f"`{rule['pattern']}`: only in {_names(rule['only-in'])}"
 
 
+def _roles_in(packages: Iterable[object], config: Config) -> set[str]:
+    names = set(map(str, packages))
+    return {one.role for one in config.layers.all if names == set(map(str, one.entry["modules"]))}
+
+
 def _opt_in_rules(config: Config) -> Iterator[str]:
     if config.is_on("INW004") and "modules" in config.table["cycles"]:
         yield "INW004: Modules form no import cycle."
-    for code, switch in config.switches.items():
-        if switch.is_on and not switch.rule.is_default:
+    switches = {c: s for c, s in config.switches.items() if s.is_on and not s.rule.is_default}
+    warnings = [c for c, s in switches.items() if (s.severity or s.rule.severity) == WARNING]
+    folded = warnings if len(warnings) > _MOST_WARNINGS_EXPLAINED else []
+    for code, switch in switches.items():
+        if code not in folded:
             scope = switch.written_options and switch.written_options["modules"]
             yield f"{code}{f' in {_names(scope)}' if scope else ''}: {switch.rule.summary}"
+    if folded:
+        yield f"Warnings: {' '.join(folded)}"
