@@ -9,7 +9,15 @@ from inwards_cli.pyproject import add_table
 from inwards_cli.styles import verdict
 from inwards_cli.styles.presets import STYLES, preset_table
 from inwards_cli.styles.scaffolding import home_of, scaffold_edits
-from inwards_engine import CONFIG_NAME, Config, InwardsError, carry_out, did_you_mean, shown_path
+from inwards_engine import (
+    CONFIG_NAME,
+    Config,
+    InwardsError,
+    carry_out,
+    did_you_mean,
+    has_table,
+    shown_path,
+)
 from inwards_engine.views import project_folder
 
 AUTO = "auto"
@@ -29,6 +37,11 @@ def run(
         return 0
     folder = project_folder(os.getcwd())
     path = os.path.join(folder, CONFIG_NAME)
+    if style is None and has_table(path):
+        raise InwardsError(
+            f"{shown_path(path)} already has a [tool.inwards] table. Next, run `inwards check`, "
+            "or wire an agent with `inwards init --agent claude`."
+        )
     add_table(path, "")  # refuses an existing table before any question or work
     may_ask = sys.stdin.isatty() and sys.stdout.isatty() and not dry_run
     is_bare = style is None
