@@ -47,6 +47,7 @@ PLANTUML = {
         '[a]\ncomponent b\ndatabase "m" as c\nqueue d as "n"\n[x y] as e',
         "a b c=m d=n e",
     ),
+    "a name that is no id": ('[my-app] as "m"\n[my-app] --> b', "my-app=m b my-app>b"),
     "declare nothing": ('actor a\ninterface b\n() c\nactor "x" as d', ""),
     "no alias, no label": ("[shop.domain] <<public>>", "shop.domain:public"),
     "arrow to a label": ("[m.n] as a\nb --> [m.n]", "a=m.n b b>a"),

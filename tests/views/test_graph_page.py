@@ -1,6 +1,7 @@
 """The page, in a real browser. `open_page` fails on any error or request."""
 
 from contextlib import ExitStack
+from itertools import product
 
 import pytest
 from playwright.sync_api import expect
@@ -93,6 +94,21 @@ def test_names_stay_text(show, tmp_path):
     page.locator(".chip", has_text="<i>&#").click()
     expect(page.locator("#details h2")).to_have_text("a.<i>&#")
     expect(page.locator("img")).to_have_count(0)
+
+
+def test_every_view_of_every_part_draws(show, tmp_path):
+    files = {f"p/m{n}/a.py": f"import p.m{n // 2}.a, p.gone, os, flask" for n in range(40)}
+    layers = [{"name": "none", "modules": []}, {"name": "few", "modules": ["p.m9"]}]
+    table = {"layers": layers, "contexts": [{"name": "c", "modules": ["p.m3"]}]}
+    write(tmp_path / "p", files | {"pyproject.toml": table_text(table), "alone.py": ""})
+    page = show(tmp_path / "p")
+    places = ["", "layer:none", "layer:few", "context:c", "/p.m1.a", "/p.gone", "/alone", "/no"]
+    places += ["libraries:libraries", "libraries:libraries/os", "rest:in no layer"]
+    options = ["", "&problems=1", "&libraries=1&page=7", "&view=matrix&problems=1"]
+    visit = "hash => new Promise(done => { onhashchange = done; location.hash = hash })"
+    for by, at, rest in product(["layer", "context", "package"], places, options):
+        page.evaluate(visit, f"by={by}&at={at}{rest}")
+    expect(page.locator("#matrix")).to_be_visible()
 
 
 def test_a_large_project_stays_small_on_screen_and_agrees_with_the_json(show):

@@ -3,6 +3,7 @@
 Invariant: the project's names reach the page only as JSON, and its scripts set them only as text.
 """
 
+import json
 import os
 from typing import Any
 
@@ -22,9 +23,11 @@ def render(data: dict[str, Any]) -> str:
         undefined=StrictUndefined,
         keep_trailing_newline=True,
     )
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "check_circular": False}
+    # Only "<" can end a script element, and it occurs nowhere but in JSON's strings.
+    packed = json.dumps(data, separators=(",", ":"), check_circular=False).replace("<", "\\u003c")
     return environment.get_template("page.html.j2").render(
-        data=data,
+        project=data["project"],
+        data=packed,
         style=read_text(os.path.join(_FOLDER, "page.css")),
         script="\n".join(read_text(os.path.join(_FOLDER, name)) for name in _SCRIPTS),
     )

@@ -7,7 +7,7 @@ const MAX_PLAIN_ARROWS = 36;
 
 function placeRows({ rows, scope }) {
   const isRoomy = rows.length <= 6;
-  const hasChips = isRoomy && !scope.parent && rows.some((row) => row.part.children.length);
+  const hasChips = isRoomy && !scope.parent && rows.some((row) => row.part?.children.length);
   const [height, gap] = hasChips ? [78, rows.length > 4 ? 50 : 66] : rows.length <= 8 ? [36, 42] : [26, 5];
   let y = 4;
   rows.forEach((row, place) => {
@@ -15,7 +15,7 @@ function placeRows({ rows, scope }) {
     if (scope.parent && row.isInside !== (before?.isInside ?? false)) y += row.isInside ? 34 : 16;
     row.isSibling = !!before && row.part?.kind === "layer" && before.part?.kind === "layer" && before.layer.rank === row.layer.rank;
     if (row.isSibling) y -= gap - 8;
-    Object.assign(row, { y, height: hasChips && !row.part.children.length ? 40 : height });
+    Object.assign(row, { y, height: hasChips && !row.part?.children.length ? 40 : height });
     y += row.height + gap;
   });
   return { height: y - gap + 18, hasChips, gap };
@@ -145,7 +145,7 @@ function boxFor(row, scope, hasChips, actions) {
       onclick: () => actions.select({ tail: row, head: row, ...row.within }),
     });
   row.element = box;
-  return svg("g", {}, box, badge, hasChips && chipsFor(row, actions));
+  return svg("g", {}, box, badge, hasChips && row.part && chipsFor(row, actions));
 }
 
 // Other hues are kept for problems.

@@ -128,8 +128,8 @@ class _Reader:
     def _declare(self, found: re.Match[str]) -> Node:
         name, label = "name", ""
         if found["alias"]:
-            # The label may stand on either side of `as`.
-            is_reversed = found["alias"][0] in '"[' and found["name"][0] not in '"['
+            # The label may stand on either side of `as`. Quotes mark it before brackets do.
+            is_reversed = '["'.find(found["alias"][0]) > '["'.find(found["name"][0])
             name, label = ("name", "alias") if is_reversed else ("alias", "name")
         node = self._diagram.mention(_bare(found[name]), found.span(name))
         if label and found[label][0] in '"[':

@@ -4,13 +4,13 @@ Invariant: an import is one statement's use of one module, and violations are th
 """
 
 from inwards_engine.views.atlas import Atlas
+from inwards_engine.views.chain_text import why_text
 from inwards_engine.views.chains import explain
 from inwards_engine.views.graph_formats import GRAPH_FORMATS
 from inwards_engine.views.grouping import grouped
 from inwards_engine.views.opening import open_project
-from inwards_engine.views.page_data import page_data
+from inwards_engine.views.page import page_data
 from inwards_engine.views.roots import project_folder, source_roots, top_packages
-from inwards_engine.views.why_text import why_text
 
 __all__ = [
     "GRAPH_FORMATS",

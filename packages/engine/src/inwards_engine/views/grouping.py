@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from inwards_engine.config.model import Config
+    from inwards_engine.index import File
     from inwards_engine.views.atlas import Atlas
     from inwards_engine.views.parts import Part
 
@@ -100,7 +101,7 @@ class _Keys(dict[str, tuple[str, str]]):
         self._owner_of = {"layer": config.layers.of, "context": config.contexts.of}.get(by)
         self._depth = depth
         self._focus = focus.name if focus and focus.kind in ("module", "package") else ""
-        self._opened = set() if depth else worth_opening({file.module for file in atlas.files})
+        self._opened = set(() if depth else worth_opening(atlas.files))
         if self._focus:
             segments = self._focus.split(".")
             last = len(segments) + (not depth)
@@ -124,17 +125,18 @@ class _Keys(dict[str, tuple[str, str]]):
         return key
 
 
-def worth_opening(modules: set[str]) -> set[str]:
-    """Return the packages to open so that the product is more than one box."""
-    opened: set[str] = set()
-    inside = [module.split(".") for module in modules]
-    inside = [names for names in inside if names[0] not in NOT_THE_PRODUCT] or inside
-    length = 1
-    while len(packages := {".".join(n[:length]) for n in inside if len(n) > length}) == 1:
-        if length > 1 and len({n[length - 1] for n in inside if len(n) >= length}) > 1:
-            break
-        opened |= packages
-        length += 1
+def worth_opening(files: list[File]) -> list[str]:
+    """Return the packages to open, from the top down, so that the product is more than one box."""
+    packages = {file.package for file in files} - {""}
+    tops = {package.partition(".")[0] for package in packages}
+    opened: list[str] = []
+    inner = tops - NOT_THE_PRODUCT or tops
+    while len(inner) == 1:
+        opened.append(only := inner.pop())
+        if not any(file.package == only and not file.is_package for file in files):
+            prefix = f"{only}."
+            below = (name[len(prefix) :] for name in packages if name.startswith(prefix))
+            inner = {prefix + rest.partition(".")[0] for rest in below}
     return opened
 
 

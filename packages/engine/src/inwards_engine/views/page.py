@@ -56,7 +56,7 @@ def page_data(
         "groupings": groupings_of(config),
         "by": chosen_grouping(config, by, depth, focus),
         "focus": part and {"name": part.name, "kind": part.kind},
-        "product": max(worth_opening(set(own)), key=len, default=None),
+        "product": max(worth_opening(atlas.files), default=None),
         "layers": [{"name": layer.name, "rank": layer.rank} for layer in layers],
         "modules": modules,
         "missing": [numbers[name] for name in fileless if not atlas.codebase.index.find(name)],
