@@ -72,6 +72,9 @@ def draw_contract(rng, kind, has_libraries):
         }
     if kind == "layers" and rng.random() < 0.4:
         return {"layers": levels(rng, apart(rng, rng.randint(2, 5)))}
+    if kind == "layers" and rng.random() < 0.3:
+        optional = [f"({name})" for name in rng.sample([*LEAVES, "a", "b", "x", "y"], 5)]
+        return {"containers": some(rng, ["p", "p.*", "p.**"], 2), "layers": optional}
     if kind == "layers":
         chosen = rng.sample(LEAVES, rng.randint(2, 4))
         return {

@@ -39,7 +39,7 @@ _NO_ROOTS = {"build", "dist", "docs", "node_modules", "site-packages", "test", "
 def read(path: str) -> Settings | None:
     """Return the file's settings, with the contracts under `contracts`, or None if it has none."""
     text = read_text(path)
-    if not path.endswith(".toml"):
+    if not path.lower().endswith(".toml"):
         return _read_ini(path, text)
     document = Settings(parse_toml(text, path), Key(path))
     if isinstance(document.get("tool"), dict) and document.table("tool").get(KEY):

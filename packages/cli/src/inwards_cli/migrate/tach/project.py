@@ -19,7 +19,7 @@ _OLD_EXCLUDES = {".*__pycache__": "**/*__pycache__", ".*egg-info": "**/*egg-info
 
 
 def read(path: str) -> Settings | None:
-    if not path.endswith(".toml"):
+    if not path.lower().endswith(".toml"):
         return None
     document = Settings(parse_toml(read_text(path), path), Key(path))
     if isinstance(document.get("tool"), dict) and KEY in document.table("tool"):
@@ -32,7 +32,7 @@ def read(path: str) -> Settings | None:
 def _absolute(path: str, domain: str) -> str:
     path = path[2:] if path.startswith("//") else _below(domain, path)
     # To tach, `**` on its own stands for one segment only.
-    return {"<root>": REST, "**": "*"}.get(path, path)
+    return {"<root>": REST, ".": REST, "**": "*"}.get(path, path)
 
 
 def _below(domain: str, path: str) -> str:
