@@ -42,6 +42,14 @@ HARD = {
         "INW011",
     ),
     "nested f-strings": (lambda: {ORDER: 'f"{' * 50_000 + BAD}, "INW001"),
+    "chain of aliases": (
+        lambda: {
+            ORDER: f"{LOAD}a0 = import_module\n"
+            + "".join(f"a{n + 1} = a{n}\n" for n in range(20_000))
+            + "a20000(name)"
+        },
+        "INW011",
+    ),
     "long name": (lambda: {ORDER: "import shop.infrastructure" + ".a" * 1_000_000}, "INW001"),
     "long cycle": (
         lambda: {f"shop/domain/m{n}.py": f"from . import m{(n + 1) % 3000}" for n in range(3000)},

@@ -2,7 +2,7 @@
 
 import pytest
 
-from inwards_engine import Project
+from inwards_engine import ConfigError, Project, Workspace
 from tests.shop import TABLE
 
 ORDER = "shop/domain/order.py"
@@ -56,6 +56,47 @@ CASES = {
         'ignore = ["socket"]',
         [f"INW005 {ORDER}:1"],
     ),
+    "a bare folder does not hide a library": (
+        {
+            "alembic/env.py": "",
+            ORDER: "from alembic import op",
+            DB: "from alembic import op\nfrom alembic.config import C\nfrom alembic import env",
+        },
+        'ignore = ["alembic"]',
+        [f"INW005 {ORDER}:1", f"INW006 {DB}:3"],
+    ),
+    "UTF-16 with no mark": ({ORDER: "import redis".encode("utf-16-le")}, "", [f"INW000 {ORDER}:1"]),
+    "NULs beside an import": ({ORDER: b"\0\0import redis\0\0"}, "", [f"INW005 {ORDER}:1"]),
+    "disguised bytes in the outermost layer": (
+        {DB: "exec(b'# coding: utf-7\\n#+AAo-import a')"},
+        "",
+        [f"INW011 {DB}:1"],
+    ),
+    "folders past the limit": (
+        {"shop/domain/" + "a/" * 120 + "m.py": "", "data/" + "a/" * 120 + "m.csv": ""},
+        CYCLES,
+        ["INW000 shop/domain" + "/a" * 99 + ":1"],
+    ),
+    "a comma after the last code": (
+        {ORDER: 'import redis  # inwards: ignore[INW005,] reason="x"'},
+        "",
+        [],
+    ),
+    "a space before the codes": (
+        {ORDER: 'import redis  # inwards: ignore [INW005] reason="x"'},
+        "",
+        [f"INW005 {ORDER}:1", f"INW009 {ORDER}:1"],
+    ),
+    "another package's version number": (
+        {"tools/__init__.py": "", DB: "from tools import __version__"},
+        'ignore = ["tools"]',
+        [f"INW006 {DB}:1"],
+    ),
+    "below an extension module": (
+        {"shop/domain/_native.abi3.so": "", ORDER: "import shop.domain._native.floats"},
+        "",
+        [],
+    ),
     "version number": ({ORDER: "from shop import __version__", DB: "import shop._version"}, "", []),
     "a package that extends its path": (
         {"shop/domain/__init__.py": "__path__ += plugins", ORDER: "import shop.domain.plugin"},
@@ -63,7 +104,10 @@ CASES = {
         [],
     ),
     "a package that only reads its path": (
-        {"shop/domain/__init__.py": "walk(__path__)", ORDER: "import shop.domain.plugin"},
+        {
+            "shop/domain/__init__.py": "walk(__path__[0])\n'__path__ = x'",
+            ORDER: "import shop.domain.plugin",
+        },
         "",
         [f"INW010 {ORDER}:1"],
     ),
@@ -177,6 +221,38 @@ def test_columns_count_utf16_units(shop):
     shop.write({ORDER: "x = '𝕏'; import shop.application as é"})
     (found,) = findings(shop)
     assert (found.place.column, found.place.end_column) == (18, 39)
+
+
+def test_columns_hold_for_many_findings_on_one_line(shop):
+    shop.write({ORDER: "__import__('redis'); x = '𝕏'; import redis; import flask"})
+    assert [found.place.column for found in findings(shop)] == [1, 39, 53]
+
+
+def test_a_slice_linked_in_from_outside_is_reported(shop):
+    shop.write({"pyproject.toml": TABLE.replace('["shop.domain"]', '["shop.domain", "shop.*.m"]')})
+    shop.write({"../outside/m.py": "import shop.infrastructure", "shop/cart/m.py": ""})
+    (shop.root / "shop/pay").symlink_to("../../outside")
+    assert [found.subject for found in findings(shop)] == ["link shop.pay"]
+
+
+def test_a_workspace_is_checked_from_a_folder_between_root_and_members(shop):
+    member = {"pyproject.toml": TABLE, ORDER: "import redis"}
+    shop.write({f"libs/a/{name}": text for name, text in member.items()})
+    shop.write({"pyproject.toml": '[tool.uv.workspace]\nmembers = ["libs/*"]'})
+    assert "INW005" in [f.code for f in Workspace(str(shop.root / "libs")).check().findings]
+
+
+def test_a_package_that_only_a_contract_names_is_guarded_too(shop):
+    contract = 'name = "c"\ntype = "independent"\nmodules = ["shop.a", "shop.b"]'
+    shop.write({"pyproject.toml": f"[[tool.inwards.contracts]]\n{contract}", "shop/b.py": ""})
+    shop.write({"shop/a/pyvenv.cfg": "", "shop/a/__init__.py": "import shop.b"})
+    assert [(f.module, f.is_error) for f in findings(shop)] == [("shop.a", True)]
+
+
+def test_an_entry_past_the_limit_is_refused(shop):
+    shop.write({"pyproject.toml": TABLE.replace("shop.domain", "shop" + ".a" * 3000)})
+    with pytest.raises(ConfigError, match="at most 100 segments"):
+        findings(shop)
 
 
 def test_fix_steps_name_real_modules(shop):

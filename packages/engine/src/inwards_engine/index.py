@@ -21,7 +21,11 @@ SOURCE_SUFFIXES = (".py", ".pyi")
 _COMPILED_SUFFIXES = (".so", ".pyd", ".pyc", ".pyx")
 _MARKERS = ("pyvenv.cfg", "pyproject.toml")
 _NOTED_SUFFIXES = (*_COMPILED_SUFFIXES, *_MARKERS)
-_MAX_DEPTH = 100
+# A junction is a link to a folder, which Windows does not count as a symlink.
+_HAS_JUNCTIONS = sys.platform == "win32"
+_JUNCTION_TAG = 0xA0000003
+# Folders below a root. Look-ups by name recurse once for each.
+MAX_DEPTH = 100
 
 # The standard library of every supported Python, so that verdicts do not depend on ours.
 STANDARD_LIBRARY = sys.stdlib_module_names | frozenset(
@@ -53,6 +57,11 @@ class Listing:
         return self.sources, self.folders - {"__pycache__"}, self.others, self.links
 
 
+def _is_junction(entry: os.DirEntry[str]) -> bool:
+    """`DirEntry.is_junction` needs Python 3.12. On Windows this `stat` makes no system call."""
+    return getattr(entry.stat(follow_symlinks=False), "st_reparse_tag", 0) == _JUNCTION_TAG
+
+
 def list_folder(folder: str, stamped: bool = False) -> Listing:
     listing = Listing()
     try:
@@ -65,7 +74,7 @@ def list_folder(folder: str, stamped: bool = False) -> Listing:
         return listing
     for entry in entries:
         name = entry.name
-        if entry.is_symlink():
+        if entry.is_symlink() or (_HAS_JUNCTIONS and _is_junction(entry)):
             stamp = None  # its target may come or go while this folder stays the same
             if not os.path.exists(entry):
                 continue
@@ -276,9 +285,9 @@ class Index:
             inner = sorted(listing.folders - listing.links - {"__pycache__", "node_modules"})
             self._holds_python[folder] = "pyvenv.cfg" not in listing.others and (
                 bool(listing.sources or listing.others - set(_MARKERS))
-                or (
-                    depth < _MAX_DEPTH
-                    and any(self.holds_python(folder + SEPARATOR + n, depth + 1) for n in inner)
+                or any(
+                    depth >= MAX_DEPTH or self.holds_python(folder + SEPARATOR + n, depth + 1)
+                    for n in inner
                 )
             )
         return self._holds_python[folder]

@@ -61,8 +61,8 @@ def _rated(codebase: Codebase, raw: Iterable[Finding]) -> list[Finding]:
 
 
 def _without_build_output(codebase: Codebase, findings: list[Finding]) -> list[Finding]:
-    """Drop what is found in git-ignored code outside the layers' packages."""
-    tops = codebase.config.layers.tops
+    """Drop what is found in git-ignored code outside the packages that the config guards."""
+    tops = codebase.config.tops
     outside = {f.path for f in findings if f.module and f.module.partition(".")[0] not in tops}
     if not outside or not tops or codebase.named is not None:
         return findings

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from inwards_engine.index import SEPARATOR, File
+from inwards_engine.index import MAX_DEPTH, SEPARATOR, File
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -53,6 +53,11 @@ class Tree:
         listing_of, in_folder = self._index.listing, File.in_folder
         following: list[Step] = []
         for folder, package, followed in steps:
+            if len(package) > MAX_DEPTH and package.count(".") >= MAX_DEPTH:
+                reason = f"It is nested deeper than the limit of {MAX_DEPTH} folders"
+                if self._index.holds_python(folder):
+                    self.unreadable.append((File(folder, package, package), reason))
+                continue
             listing = listing_of(folder)
             if listing.others:
                 is_asked_for = followed is None

@@ -13,6 +13,7 @@ from inwards_engine.config.discovery import (
     workspace_members,
 )
 from inwards_engine.errors import InwardsError, shown_path
+from inwards_engine.index import MAX_DEPTH
 from inwards_engine.project import Project
 from inwards_engine.report import Report
 
@@ -75,7 +76,10 @@ class Workspace:
     def _absolute(self, path: str) -> str:
         if "\0" in path:
             raise InwardsError(f"{path!r} is not a path.")
-        return os.path.normpath(os.path.join(self.cwd, path))
+        absolute = os.path.normpath(os.path.join(self.cwd, path))
+        if absolute.count(os.sep) > 2 * MAX_DEPTH:
+            raise InwardsError(f"{path[:80]}...: is nested deeper than {2 * MAX_DEPTH} folders.")
+        return absolute
 
     def _project_of(self, config: str) -> Project:
         if config not in self._projects:
@@ -95,7 +99,7 @@ class Workspace:
             config = os.path.join(folder, CONFIG_NAME)
             members = workspace_members(folder)
             own = [config] if has_table(config) else []
-            if members is not None and (self.cwd == folder or own):
+            if members is not None:
                 inside = [m for m in members if (self.cwd + os.sep).startswith(m + os.sep)]
                 configs = own if inside else own + self._member_configs(members, bool(own), report)
                 if configs:

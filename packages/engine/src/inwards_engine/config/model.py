@@ -89,6 +89,12 @@ class Config:
         self.switches = read_switches(table, self.layers)
         self.ignored = Segments(table["ignore"], has_globs=False)
         self.generated = Segments(table["generated"], has_globs=True)
+        # The top-level packages that the config guards: nothing inside them is skipped.
+        self.tops = self.layers.tops
+        if table["contracts"]:
+            from inwards_engine.contracts import named_packages
+
+            self.tops = self.tops | named_packages(self)
         self._positions: Positions | None = None
 
     @classmethod

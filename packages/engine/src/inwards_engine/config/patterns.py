@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 _WILDCARDS = {"*": "([^.]+)", "**": r"([^.]+(?:\.[^.]+)*)"}
 _MAX_DOUBLE_STARS = 4
+_MAX_SEGMENTS = 100
 # Keeps a resident process's memory flat, however many names it is asked about.
 _MAX_REMEMBERED = 200_000
 
@@ -158,6 +159,12 @@ def is_within(name: str, package: str) -> bool:
     return name == package or name.startswith(package + ".")
 
 
+def _pattern(text: str, at: Key) -> Pattern:
+    if text.count(".") >= _MAX_SEGMENTS:
+        raise at.error(f"may have at most {_MAX_SEGMENTS} segments.")
+    return Pattern(text, at)
+
+
 def package_selector(text: str, at: Key) -> Pattern:
     """Read a selector that may start with a wildcard."""
     parts = text.split(".")
@@ -169,13 +176,13 @@ def package_selector(text: str, at: Key) -> Pattern:
             )
     if parts.count("**") > _MAX_DOUBLE_STARS:
         raise at.error(f'a selector may hold "**" at most {_MAX_DOUBLE_STARS} times.')
-    return Pattern(text, at)
+    return _pattern(text, at)
 
 
 def module_entry(text: str, at: Key) -> Pattern:
     """Read a prefix, or a selector that starts with a name."""
     if "*" not in text:
-        return Pattern(text, at)
+        return _pattern(text, at)
     if text.startswith("*"):
         raise at.error(f'"{text[:80]}" must start with a package name, as in "shop.*.domain".')
     return package_selector(text, at)

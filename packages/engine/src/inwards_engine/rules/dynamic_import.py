@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from inwards_engine.findings import Finding
+from inwards_engine.scan.loads import DISGUISED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,14 +16,16 @@ def unreadable(
     imported: Import, source: Source, layer: Layer, codebase: Codebase
 ) -> Finding | None:
     layers = codebase.config.layers
-    if layer.rank == layers.outermost_rank:
+    is_disguised = imported.name == DISGUISED
+    if layer.rank == layers.outermost_rank and not is_disguised:
         return None
     edge = layers.all[-1]
+    argument = "bytes that cannot be decoded" if is_disguised else "a target that is not constant"
     return Finding(
         "INW011",
         source.place_of(imported),
         "?",
-        f'Layer "{layer.name}" calls {imported.loader} with a target that is not constant, '
+        f'Layer "{layer.name}" calls {imported.loader} with {argument}, '
         "so it could load any layer.",
         "Name the module, or load it in the outermost layer.",
         [

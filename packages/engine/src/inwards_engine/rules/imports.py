@@ -133,11 +133,19 @@ class Judge:
             context = self._context_of(base)
             if base in self._split_libraries or self._config.layers.owners.looks_below(base):
                 self._decisive[base] = None
-            elif contexts.owners.looks_below(base) or (context and context.entry.opens_only(base)):
+            elif (
+                contexts.owners.looks_below(base)
+                or (context and context.entry.opens_only(base))
+                or self._is_bare_folder(base)
+            ):
                 self._decisive[base] = self._codebase.index.importable_in(base)
             else:
                 self._decisive[base] = ()
         return self._decisive[base]
+
+    def _is_bare_folder(self, base: str) -> bool:
+        top = None if "." in base else self._codebase.index.find(base)
+        return top is not None and unknown_first_party.yields_to_libraries(top, self._codebase)
 
     def _judge(self, imported: Import, source: Source, standing: Standing) -> list[Finding]:
         found = self._layer_finding(imported, source, standing)
@@ -167,7 +175,7 @@ class Judge:
                 return unreadable(imported, source, layer, codebase)
             return unknown_first_party.climbing(imported, source) if layer else None
         owner = self._config.layers.of(imported.target)
-        if owner or codebase.index.find(imported.base.partition(".")[0]):
+        if owner or unknown_first_party.is_first_party(imported, codebase):
             if layer is None:
                 return None
             if owner and not layer.may_import(owner):

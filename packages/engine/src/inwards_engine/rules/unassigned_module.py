@@ -49,9 +49,10 @@ def unassigned_import(
     module = imported.target if codebase.index.find(imported.target) else imported.base
     # A version number belongs to no layer. Its module may be imported where all else may be.
     is_generated = layer.rank == layers.outermost_rank or not codebase.index.find(module)
-    if imported.name == "__version__" or (module.endswith("._version") and is_generated):
-        return None
     package = _unassigned_package(module, codebase)
+    is_own_version = imported.name == "__version__" and module.partition(".")[0] in layers.tops
+    if is_own_version or (module.endswith("._version") and is_generated):
+        return None
     home = layers.package_in(layer, source.package)
     if package is None:
         message = f'"{module}" is a package above the layers, and could pass on anything'
@@ -93,7 +94,7 @@ def _unassigned_code(codebase: Codebase) -> Iterator[Finding]:
             continue
         if package := _unassigned_package(file.module, codebase):
             packages.setdefault(package, []).append(file)
-    outside = [p for p in packages if p.partition(".")[0] not in config.layers.tops]
+    outside = [p for p in packages if p.partition(".")[0] not in config.tops]
     ignored: set[str] = set()
     if outside:
         from inwards_engine.git import ignored_among
@@ -139,16 +140,19 @@ def _nested_projects(codebase: Codebase) -> Iterator[Finding]:
 
 
 def _crossing_link(link: File, codebase: Codebase) -> Finding | None:
-    """Report a symlink in a layer that gives other code the layer's name."""
+    """Report a symlink that gives a layer's name to other code, or to code that is not checked."""
     layers, index = codebase.config.layers, codebase.index
     layer = layers.of(link.module)
     real = os.path.realpath(link.path)
     is_folder = os.path.isdir(real)
-    if layer is None or (is_folder and not index.holds_python(link.path)):
+    may_hold_layer = is_folder and layers.owners.looks_below(link.module)
+    if not (layer or may_hold_layer) or (is_folder and not index.holds_python(link.path)):
         return None
     for root in index.roots:
         real_root = os.path.realpath(root)
         if (real + os.sep).startswith(real_root + os.sep):
+            if layer is None:
+                return None  # the walk follows it
             inside = root + real[len(real_root) :]
             file = None if is_folder else index.file_at(inside)
             name = file.module if file else index.package_of(inside) or ""
@@ -162,11 +166,12 @@ def _crossing_link(link: File, codebase: Codebase) -> Finding | None:
             break
     else:
         leads = "out of the source root"
+    where = f'in layer "{layer.name}"' if layer else "above the layers"
     return Finding(
         "INW006",
         Place(link.path, link.module),
         f"link {link.module}",
-        f'The symlink "{link.module}" in layer "{layer.name}" leads {leads}.',
+        f'The symlink "{link.module}" {where} leads {leads}.',
         "Remove the symlink.",
         [
             "Delete the link, and import the code by its real name where the layers allow that.",

@@ -13,12 +13,14 @@ from inwards_engine.index import Index
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from inwards_engine.codebase import Codebase
+    from inwards_engine.index import Module
     from inwards_engine.scan.source import Import, Source
 
 PRESENT, MISSING, ELSEWHERE = "present", "missing", "in another distribution"
 
 _EXTENDS_PATH = (
-    r"(?m)^[^#\n]*(?:\b__path__\s*(?:\+?=(?!=)|\[|\.(?:append|extend|insert))|declare_namespace)"
+    r"\b__path__\s*+(?:(?:\[[^]\n]*+\]\s*+|:[^=\n]*+)?\+?=(?!=)|\.(?:append|extend|insert))"
+    r"|\bdeclare_namespace\s*+\("
 )
 _SITE_PACKAGES = ("lib/python*/site-packages", "Lib/site-packages")
 
@@ -34,13 +36,41 @@ def presence_of(imported: Import, source: Source, codebase: Codebase) -> str:
     # No name leads to a folder like `v1.2`, so nothing can be said of its relative imports.
     if name in config.generated or (imported.level and not index.find(source.package)):
         return PRESENT
+    if _is_below_extension(name, index):
+        return PRESENT
     if _is_elsewhere(name, source, codebase):
         return ELSEWHERE
     source.is_volatile = True
     files = (file for package in lineage(name) for file in index.files_of(package))
-    texts = (codebase.source(file).text for file in files)
-    may_extend = (text for text in texts if "__path__" in text or "declare_namespace" in text)
-    return PRESENT if any(re.search(_EXTENDS_PATH, text) for text in may_extend) else MISSING
+    return PRESENT if any(map(_extends_path, map(codebase.source, files))) else MISSING
+
+
+def _is_below_extension(name: str, index: Index) -> bool:
+    """An extension module may register submodules as it loads."""
+    module = index.nearest(name)
+    if not module or not module.home or module.stem == "__init__":
+        return False
+    listing = index.listing(module.home)
+    return module.stem in listing.others and module.stem + ".py" not in listing.sources
+
+
+def _extends_path(source: Source) -> bool:
+    text = source.text
+    is_named = "__path__" in text or "declare_namespace" in text
+    return is_named and re.search(_EXTENDS_PATH, source.code_until(len(text))) is not None
+
+
+def is_first_party(imported: Import, codebase: Codebase) -> bool:
+    """Does an import that no layer owns lead into the project?"""
+    top = codebase.index.find(imported.base.partition(".")[0])
+    if top is None or imported.level or not yields_to_libraries(top, codebase):
+        return top is not None
+    return codebase.index.nearest(imported.target) is not top
+
+
+def yields_to_libraries(top: Module, codebase: Codebase) -> bool:
+    """Python takes an installed package over a bare folder of its name, such as `alembic/`."""
+    return not top.home and top.name not in codebase.config.tops
 
 
 def _is_elsewhere(name: str, source: Source, codebase: Codebase) -> bool:

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 _MENTION = re.compile(r"wards:[ \t]*ignore").search
 _OPENING = r"#[ \t]*inwards:[ \t]*ignore\b"
-_DIRECTIVE = _OPENING + r'[ \t]*\[([^\]]*)\][ \t]*(?:reason="([^"]*)")?([^#]*)'
+_DIRECTIVE = _OPENING + r'\[([^\]]*)\](?:[ \t]+reason="([^"]*)")?([^#]*)'
 
 
 class Directive:
@@ -32,10 +32,11 @@ class Directive:
         self.place: Place = source.place(start, end)
         self.start = start + opening.start()
         self.end = start + found.end() if found else end
-        self.codes = [code.strip()[:40] for code in found[1].split(",")] if found else []
+        listed = found[1].split(",") if found else []
+        self.codes = [code.strip()[:40] for code in listed if code.strip()]
         self.reason = (found[2] or "").strip() if found else ""
-        if not found or not all(self.codes):
-            self.fault = "names no rule code in brackets"
+        if not found or not self.codes:
+            self.fault = "names no rule code in brackets, as in ignore[CODE]"
         elif found[3].strip():
             self.fault = 'is not of the form ignore[CODE] reason="text"'
         elif not self.reason:

@@ -18,7 +18,8 @@ def decode(content: bytes | str) -> str:
             _check_codec(content[:10_000].encode(errors="replace"))
             return content.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
         _check_codec(content)
-        return decode_source(content)
+        text = decode_source(content)
+        return _without_nuls(text) if "\0" in text else text
     except UnicodeDecodeError as error:
         byte = error.object[error.start]
         reason = f"byte 0x{byte:02x} is not valid {error.encoding}"
@@ -27,6 +28,13 @@ def decode(content: bytes | str) -> str:
     if content[:2] in (b"\xff\xfe", b"\xfe\xff"):
         reason = "it is saved as UTF-16"
     raise UndecodableError("undecodable", reason)
+
+
+def _without_nuls(text: str) -> str:
+    """A crash leaves NULs beside intact code. In UTF-16 or UTF-32 they stand between letters."""
+    if text.replace("\0", "").count("import") > text.count("import"):
+        raise UndecodableError("undecodable", "it is saved as UTF-16 or UTF-32")
+    return text.replace("\0", " ")
 
 
 def _check_codec(data: bytes) -> None:

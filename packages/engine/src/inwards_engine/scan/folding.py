@@ -15,10 +15,13 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from inwards_engine.scan.bindings import Binding
     from inwards_engine.scan.source import Source
 
 MAX_EXPRESSION_LENGTH = 100_000
 _MAX_STEPS = 1000
+# The value of `compile` called on constant source.
+COMPILED = object()
 _METHODS = frozenset(
     "join format replace lower upper strip lstrip rstrip removeprefix removesuffix split rsplit "
     "partition rpartition encode decode".split()
@@ -81,8 +84,16 @@ class _Folder:
                 return self._name(node.id)
             case ast.Attribute(ast.Name("__spec__"), "parent" | "name"):
                 return self._name("__package__" if node.attr == "parent" else "__name__")
-            case ast.Tuple() | ast.List():
+            case ast.Tuple():
                 return tuple(map(value, node.elts))
+            case ast.List():
+                return list(map(value, node.elts))
+            case ast.NamedExpr():
+                return value(node.value)
+            case ast.Call(ast.Name("compile")) if not self._visible("compile"):
+                named = [keyword.value for keyword in node.keywords if keyword.arg == "source"]
+                _flat(value([*node.args, *named][0]))
+                return COMPILED
             case ast.JoinedStr():
                 return "".join(map(value, node.values))
             case ast.FormattedValue(conversion=-1 | 115, format_spec=None):
@@ -111,19 +122,24 @@ class _Folder:
         raise NotConstantError
 
     def _name(self, name: str) -> Any:
-        scopes = self._source.scopes()
-        if not scopes.is_rare(name):
+        if self._source.scopes().is_parameter(name, self._position):
             raise NotConstantError
-        bindings = scopes.visible(name, self._position)
+        bindings = self._visible(name)
         if not bindings and name in ("__name__", "__package__"):
             return self._source.module if name == "__name__" else self._source.package
         if len(bindings) != 1 or bindings[0].value is None:
             raise NotConstantError
         value = self.span(*bindings[0].value)
         # A list can change without being bound again.
-        if self._source.text[slice(*bindings[0].value)].lstrip().startswith("["):
+        if isinstance(value, list):
             raise NotConstantError
         return value
+
+    def _visible(self, name: str) -> list[Binding]:
+        scopes = self._source.scopes()
+        if not scopes.is_rare(name):
+            raise NotConstantError
+        return scopes.visible(name, self._position)
 
 
 def _flat(value: Any) -> Any:

@@ -24,24 +24,46 @@ _GUARD_USE = r"TYPE_CHECKING\b(?: ++as ++(\w++)| *+(?::[ \w]*+)?=(?!=) *+(.*))?"
 class Kinds:
     """Classifies the import statements of one file."""
 
-    __slots__ = ("_guards", "_outline")
+    __slots__ = ("_guards", "_last", "_outline", "_skipped")
 
     def __init__(self, outline: Outline) -> None:
         self._outline = outline
         self._guards = _guard_names(outline.code) if _GUARD in outline.code else set()
+        # The last answer, which holds for the rest of its line.
+        self._last = (len(outline.code) + 1, LOAD)
+        # By a clause's start: does an earlier branch always run in its place?
+        self._skipped: dict[int, bool] = {}
 
     def at(self, position: int) -> int:
+        last, kind = self._last
+        if position < last or self._outline.code.rfind("\n", last, position) >= 0:
+            kind = self._kind_at(position)
+        self._last = (position, kind)
+        return kind
+
+    def _kind_at(self, position: int) -> int:
         kind = LOAD
         for header in self._outline.headers(position):
             if header.keyword == "def":
                 if not self._guards:
                     return FUNCTION
                 kind = FUNCTION
-            elif self._guards and header.keyword in ("if", "elif", "else"):
-                earlier = self._outline.earlier_branches(header)
-                if self._outcome(header) is False or any(map(self._outcome, earlier)):
-                    return TYPE_ONLY
+            elif self._guards and self._never_runs(header):
+                return TYPE_ONLY
         return kind
+
+    def _never_runs(self, header: Header) -> bool:
+        is_branch = header.keyword in ("if", "elif", "else")
+        return is_branch and (self._outcome(header) is False or self._is_skipped(header))
+
+    def _is_skipped(self, header: Header) -> bool:
+        is_skipped = False
+        for earlier in self._outline.earlier_branches(header):
+            is_skipped = bool(self._outcome(earlier) or self._skipped.get(earlier.start))
+            if is_skipped or earlier.start in self._skipped:
+                break
+        self._skipped[header.start] = is_skipped
+        return is_skipped
 
     def _outcome(self, header: Header) -> bool | None:
         """Return a clause's condition at run time, where the guard alone settles it."""

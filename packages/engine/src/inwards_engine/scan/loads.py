@@ -6,26 +6,44 @@ import posixpath
 import re
 
 from inwards_engine.scan.decoding import UndecodableError, decode
-from inwards_engine.scan.folding import NotConstantError, fold
-from inwards_engine.scan.scopes import bound_name
-from inwards_engine.scan.source import Import, Source
-from inwards_engine.scan.statements import MAX_NAME_LENGTH, absolute, normalised
+from inwards_engine.scan.folding import COMPILED, NotConstantError, fold
+from inwards_engine.scan.source import Import
+from inwards_engine.scan.statements import MAX_NAME_LENGTH, absolute
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+    from inwards_engine.scan.source import Source
+
     # Each module, with the name taken from it if any.
     Targets = list[tuple[str, str]]
 
-_MAX_NESTED_SOURCES = 5
-_MODULES = ("importlib", "runpy", "pkgutil", "builtins", "sys")
-_NAMES_MODULE = re.compile("|".join(_MODULES)).search
+# Stands in for the name of an import that has no target: its bytes could hide any.
+DISGUISED = "<disguised>"
 _KEYWORD = re.compile(r"\s*+(?:(\w++)\s*+=(?!=)|(\*))").match
 
 
 class Call:
-    __slots__ = ("arguments", "depth", "end", "is_unpacked", "loader", "source", "start")
+    """A loader with its arguments. `imports_of` reads source that it runs.
+
+    A loader that is only handed on with them is not certain to be called, and one given to
+    `map` is called with each item of the first.
+    """
+
+    __slots__ = (
+        "_targets",
+        "arguments",
+        "end",
+        "imports_of",
+        "is_certain",
+        "is_mapped",
+        "is_unpacked",
+        "item",
+        "loader",
+        "source",
+        "start",
+    )
 
     def __init__(
         self,
@@ -34,13 +52,17 @@ class Call:
         start: int,
         end: int,
         items: list[tuple[int, int]],
-        depth: int,
+        imports_of: Callable[[str], list[Import]],
     ) -> None:
         self.source = source
         self.loader = loader
         self.start = start
         self.end = end
-        self.depth = depth
+        self.imports_of = imports_of
+        self.is_certain = True
+        self.is_mapped = False
+        self.item: object = None
+        self._targets: Targets | None = None
         self.is_unpacked = False
         self.arguments: dict[int | str, tuple[int, int]] = {}
         for index, (first, last) in enumerate(items):
@@ -49,11 +71,21 @@ class Call:
                 self.is_unpacked = True
             elif keyword:
                 self.arguments[keyword[1]] = (keyword.end(), last)
-            elif source.text[first:last].strip() and not self.is_unpacked:
+            elif not self.is_unpacked and not _is_blank(source.text[first:last]):
                 self.arguments[index] = (first, last)
+
+    def targets(self) -> Targets:
+        if self._targets is None:
+            try:
+                self._targets = _mapped(self) if self.is_mapped else LOADERS[self.loader](self)
+            except NotConstantError:
+                self._targets = [("", "")]
+        return self._targets
 
     def value(self, index: int, keyword: str) -> object:
         """Return an argument's constant value, or None if the call leaves it out."""
+        if self.item is not None and not index:
+            return self.item
         span = self.arguments.get(index) or self.arguments.get(keyword)
         if span is None and self.is_unpacked:
             raise NotConstantError
@@ -66,14 +98,35 @@ class Call:
         return value
 
 
+def _is_blank(argument: str) -> bool:
+    return all(line.lstrip()[:1] in "#" for line in argument.split("\n"))
+
+
+def returned_by(call: Call) -> str:
+    """Return the dotted name of what a call gives back, if that is known."""
+    if not call.loader.endswith(("import_module", "__import__", "resolve_name")):
+        return ""
+    base, name = call.targets()[0]
+    if base and call.loader.endswith("resolve_name"):
+        return call.text(0, "name").replace(":", ".")
+    return base if name or call.loader.endswith("import_module") else base.partition(".")[0]
+
+
+def _mapped(call: Call) -> Targets:
+    items = call.value(0, "")
+    if not isinstance(items, tuple | list):
+        raise NotConstantError
+    targets = []
+    for item in items:
+        call.item = item
+        targets += LOADERS[call.loader](call)
+    return targets
+
+
 def loaded_by(call: Call) -> list[Import]:
     """Return a call's imports. One with no `base` stands for a target that cannot be read."""
     if not call.arguments and not call.is_unpacked:
         return []
-    try:
-        targets = LOADERS[call.loader](call)
-    except NotConstantError:
-        targets = [("", "")]
     loader = call.loader.removeprefix("builtins.")
     return [
         Import(
@@ -84,7 +137,8 @@ def loaded_by(call: Call) -> list[Import]:
             call.start,
             loader=loader,
         )
-        for base, name in targets
+        for base, name in call.targets()
+        if base or call.is_certain
     ]
 
 
@@ -108,7 +162,7 @@ def _builtin_import(call: Call) -> Targets:
         raise NotConstantError
     base = _resolved(level, call.text(0, "name"), call.source.package)
     listed = call.value(3, "fromlist")
-    names = [name for name in listed if isinstance(name, str)] if isinstance(listed, tuple) else []
+    names = [n for n in listed if isinstance(n, str)] if isinstance(listed, tuple | list) else []
     return [(base, name) for name in names or [""]]
 
 
@@ -122,6 +176,8 @@ def _resolve_name(call: Call) -> Targets:
 
 def _by_path(call: Call) -> Targets:
     keyword = "location" if "location" in call.arguments else "path"
+    if call.value(1, keyword) is None:
+        return []  # a spec with no location loads nothing
     path = posixpath.normpath(call.text(1, keyword).replace("\\", "/"))
     if not path.endswith(".py") or path.startswith(("/", "../")) or ":" in path:
         raise NotConstantError
@@ -135,34 +191,17 @@ def _by_path(call: Call) -> Targets:
 
 
 def _run_source(call: Call) -> Targets:
-    from inwards_engine.scan.loaders import loader_imports
-
-    source = call.source
-    scopes = source.scopes()
-    span = call.arguments.get(0)
-    compiled = span and re.compile(r"\s*+compile\(").match(scopes.code, span[0])
-    if compiled and not scopes.visible("compile", compiled.start()):
-        fold(source, *scopes.outline.items(compiled.end())[0])
-        return []  # the call of `compile` reports what its constant source imports
     value = call.value(0, "source")
+    if value is COMPILED:
+        return []  # the call of `compile` reports what its source imports
     try:
         text = decode(value) if isinstance(value, bytes) else value
     except UndecodableError:
-        raise NotConstantError from None
-    if not isinstance(text, str) or call.depth >= _MAX_NESTED_SOURCES:
+        return [("", DISGUISED)]
+    if not isinstance(text, str):
         raise NotConstantError
-    text = re.sub("\r\n?", "\n", text)
-    # The source runs with the caller's names, and those may hold loaders.
-    inherited = "".join(
-        (f"from {i.base} import {i.name}" if i.name else f"import {i.base}")
-        + (f" as {i.alias}\n" if i.alias else "\n")
-        for i in loader_modules(source)
-        if bound_name(i) in text
-    )
-    inner = Source(source.path, source.module, source.package, inherited + text)
-    imports = [i for i in inner.statements() if i.start >= len(inherited)]
-    imports += loader_imports(inner, call.depth + 1)
-    return [(i.base, i.name if i.base else "") for i in imports]
+    imports = call.imports_of(re.sub("\r\n?", "\n", text))
+    return [(i.base, i.name if i.base or i.name == DISGUISED else "") for i in imports]
 
 
 def _compile_source(call: Call) -> Targets:
@@ -184,9 +223,3 @@ LOADERS: dict[str, Callable[[Call], Targets]] = {
     "builtins.eval": _run_source,
     "builtins.compile": _compile_source,
 }
-
-
-def loader_modules(source: Source) -> list[Import]:
-    """Return a file's imports of the modules that hold loaders, or that can look one up."""
-    heads = {head for head in source.heads() if _NAMES_MODULE(normalised(head))}
-    return [i for i in source.statements(heads) if i.base.partition(".")[0] in _MODULES]

@@ -12,6 +12,8 @@ _LINE = re.compile(
     r"(?:[ \t]*+\f)*+([ \t]*+)(?:async[ \t]++)?"
     r"((?:def|class|if|elif|else|try|except|finally|for|while|with|match|case)\b)?"
 ).match
+# CPython's own limit on nested brackets.
+MAX_BRACKETS = 200
 
 
 class Header:
@@ -41,10 +43,10 @@ class Outline:
     def headers(self, position: int) -> Iterator[Header]:
         """Yield the clauses round `position`, innermost first, one on its own line included."""
         start = self.line_start(position)
-        unopened = self._unopened(start, position)
+        unopened = self.unopened(start, position)
         while unopened > 0 and start:
             end, start = start, self.line_start(start - 1)
-            unopened += self._unopened(start, end)
+            unopened += self.unopened(start, end)
         line = _LINE(self.code, start)
         assert line
         header = Header(line) if line[2] else self._header_above(start, len(line[1]))
@@ -78,16 +80,17 @@ class Outline:
                 continue
             line = _LINE(code, cursor)
             # The `if` or `for` of an expression stands inside brackets.
-            if line and line[2] and len(line[1]) < limit and self._unopened(cursor, start) <= 0:
+            if line and line[2] and len(line[1]) < limit and self.unopened(cursor, start) <= 0:
                 found = Header(line)
                 break
         known[start, limit] = found
         return found
 
-    def _unopened(self, start: int, end: int) -> int:
+    def unopened(self, start: int, end: int) -> int:
         """Count the brackets that close in a span but opened before it."""
         between = self.code[start:end]
-        return sum(map(between.count, ")]}")) - sum(map(between.count, "([{"))
+        count = between.count
+        return count(")") + count("]") + count("}") - count("(") - count("[") - count("{")
 
     def items(self, start: int, separators: str = ",", until: str = "") -> list[tuple[int, int]]:
         """Split at the `separators` outside brackets, up to a closing bracket or an `until`."""
@@ -95,7 +98,7 @@ class Outline:
         depth = 0
         for found in re.compile(r"[][(){},;:\n]|\Z").finditer(self.code, start):
             mark = found[0]
-            if not mark or (not depth and mark in ")]}" + until):
+            if not mark or depth > MAX_BRACKETS or (not depth and mark in ")]}" + until):
                 spans.append((start, found.start()))
                 break
             if mark in "([{":

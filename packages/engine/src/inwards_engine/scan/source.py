@@ -8,6 +8,7 @@ from inwards_engine.findings import Place
 from inwards_engine.scan import statements
 from inwards_engine.scan.kinds import DYNAMIC, FUNCTION, LOAD, TYPE_ONLY, Kinds
 from inwards_engine.scan.literals import blanked
+from inwards_engine.scan.loader_filter import may_call_loader
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,13 +17,8 @@ if TYPE_CHECKING:
     from inwards_engine.files import Stamp
     from inwards_engine.scan.scopes import Scopes
 
-# Each starts with a literal, which `re` finds several times faster than an alternation.
-_NAMES_LOADER = re.compile(r"mp(?:ort(?:lib|__)|ile\b(?<![\w.]compile)(?<=compile))").finditer
-_NAMES_EXEC = re.compile(r"xec\b(?<=\bexec)(?<!def exec)").finditer
-_NAMES_EVAL = re.compile(r"val\b(?<=\beval)(?<!def eval)").finditer
-_QUOTES_LOADER = re.compile(r"""mport(?:lib[\w.]*|__)["']""").search
-_FEW_HEADS = 20
-_ASCII = bytes(range(128))
+# After searching for this many heads, indexing them all is cheaper.
+_FEW_HEADS = 40
 
 
 class Import:
@@ -60,6 +56,7 @@ class Source:
     """A decoded Python file. Its line ends are all `\\n`."""
 
     __slots__ = (
+        "_by_head",
         "_code",
         "_cursor",
         "_heads",
@@ -70,6 +67,7 @@ class Source:
         "_loaded",
         "_matches",
         "_scopes",
+        "_searches",
         "fault",
         "is_volatile",
         "module",
@@ -94,8 +92,10 @@ class Source:
         self._code = self._known_code = statements.code_with_imports(text, self._last_mention)
         self._heads: list[str] | None = None
         self._matches: list[re.Match[str]] | None = None
+        self._by_head: dict[str, list[re.Match[str]]] | None = None
+        self._searches = 0
         self._lines = statements.one_per_line(self._code)
-        self._cursor = (0, 1)
+        self._cursor = (0, 1, 1)
         self._kinds: Kinds | None = None
         self._scopes: Scopes | None = None
         self._loaded: list[Import] | None = None
@@ -143,8 +143,14 @@ class Source:
             if self._matches is None:
                 self._matches = list(statements.HEAD.finditer(lines))
             return self._matches
-        if len(heads) > _FEW_HEADS:
-            return [match for match in self.head_matches() if match[0] in heads]
+        self._searches += len(heads)
+        if self._searches > _FEW_HEADS:
+            if self._by_head is None:
+                self._by_head = {}
+                for found in self.head_matches():
+                    self._by_head.setdefault(found[0], []).append(found)
+            matches = [found for head in heads for found in self._by_head.get(head, ())]
+            return sorted(matches, key=re.Match.start)
         matches = []
         for head in heads:
             position = -1
@@ -199,47 +205,31 @@ class Source:
         """Return what the file imports through loader calls."""
         if self._loaded is None:
             self._loaded = []
-            if self._may_call_loader():
+            if may_call_loader(self, self._code, self._last_mention):
                 from inwards_engine.scan.loaders import loader_imports
 
                 self._loaded = loader_imports(self)
         return self._loaded
 
-    def _may_call_loader(self) -> bool:
-        text, code = self.text, self._code
-        if not text.isascii():
-            # Python reads full-width letters in a name as plain ones.
-            exotic = text.encode(errors="replace").translate(None, _ASCII).decode()
-            if re.search("[a-z]", statements.normalised(exotic)):
-                return True
-        if "runpy" in code or "pkgutil" in code or "builtins" in code:
-            return True
-        mentions = [*_NAMES_EXEC(text), *_NAMES_EVAL(text)]
-        if mentions and "builtins" not in text and "__self__" not in text:
-            mentions = [found for found in mentions if text[found.start() - 2] != "."]
-        # The other loaders, and any source worth compiling, hold the word outside a statement.
-        if self._last_mention >= len(code) or text.count("mport", 0, len(code)) > len(self.heads()):
-            if "importlib" in code or _QUOTES_LOADER(text):
-                return True
-            mentions += _NAMES_LOADER(text)
-        if not mentions:
-            return False
-        starts = [found.start() for found in mentions]
-        self._known_code = blanked(text, max(starts) + 1, self._known_code)
-        return any(self._known_code[start] != " " for start in starts)
+    def code_until(self, end: int) -> str:
+        """Return at least that much of the text, with its literals blanked."""
+        self._known_code = blanked(self.text, end, self._known_code)
+        return self._known_code
 
     def scopes(self) -> Scopes:
         """Return where the file binds its names."""
         if self._scopes is None:
             from inwards_engine.scan.scopes import Scopes
 
-            code = blanked(self.text, len(self.text), self._known_code)
+            code = self.code_until(len(self.text))
             self._scopes = Scopes(self.text, code, self.statements_with)
         return self._scopes
 
     def release(self) -> None:
         """Let the text be freed at once: the scopes refer back to it, and `gc` may be off."""
-        self._scopes = None
+        if self._scopes:
+            self._scopes.release()
+            self._scopes = None
 
     def kind_of(self, imported: Import) -> int:
         return DYNAMIC if imported.loader else self._kind_at(imported.statement)
@@ -270,7 +260,13 @@ class Source:
     def position(self, offset: int) -> tuple[int, int]:
         """Return the line and UTF-16 column of an offset, both counted from 1."""
         text = self.text
-        known, line = self._cursor
-        line += text.count("\n", known, offset) - text.count("\n", offset, known)
-        self._cursor = (offset, line)
-        return line, Place.column_of(text, offset)
+        # Counting on from the last answer keeps many findings cheap, even on one huge line.
+        known, line, column = self._cursor
+        low, high = min(known, offset), max(known, offset)
+        direction = 1 if offset > known else -1
+        if line_ends := text.count("\n", low, high):
+            line, column = line + direction * line_ends, Place.column_of(text, offset)
+        else:
+            column += direction * (len(text[low:high].encode("utf-16-le", "surrogatepass")) // 2)
+        self._cursor = (offset, line, column)
+        return line, column
