@@ -189,3 +189,17 @@ def test_a_glob_and_its_entries_match_the_same_modules(glob, module):
 @given(st.text("az/*?[]{},!-\\(", max_size=10))
 def test_any_exclude_pattern_can_be_tried(pattern):
     assert not matches_path(pattern + "q", "a/z", is_folder=True)
+
+
+@pytest.mark.parametrize(
+    ("written", "name"),
+    [
+        ("a\\u00a0b\\nc\\u001b", "a b c"),
+        ("\\U0001F469\\u200d\\U0001F4BB", "\U0001f469\u200d\U0001f4bb"),
+        ("", "unnamed"),
+    ],
+)
+def test_any_name_is_kept_as_one_line(shop, written, name):
+    contract = f'[[contracts]]\nname = "{written}"\ntype = "private_modules"\n'
+    shop.write({"importlinter.toml": f'root_package = "shop"\n{contract}'})
+    assert convert(shop.root / "importlinter.toml").contracts[0]["name"] == name

@@ -1,6 +1,7 @@
 """A table in the making, and the account of what was kept."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any
@@ -21,6 +22,7 @@ from inwards_engine import (
 from inwards_engine.contracts import CONTRACTS, Entry, Selection
 
 Contract = dict[str, Any]
+_CONTROLS = r"[\x00-\x1f\x7f-\x9f]"
 
 
 class Conversion:
@@ -69,7 +71,7 @@ class Conversion:
     def add(self, contract: Contract) -> None:
         """Add a contract without its unset keys, or list it as lost if it is not a valid one."""
         contract = {key: value for key, value in contract.items() if value is not None}
-        name = wanted = " ".join(contract["name"].split())
+        name = wanted = " ".join(re.sub(_CONTROLS, " ", contract["name"]).split()) or "unnamed"
         taken = {other["name"] for other in self.contracts}
         for number in range(2, len(taken) + 2):
             name = f"{wanted} ({number})" if name in taken else name

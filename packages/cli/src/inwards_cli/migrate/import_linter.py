@@ -98,7 +98,7 @@ class _Converter:
         listed = list(dict.fromkeys(root for found in roots.values() for root in found))
         self.conversion = made = Conversion(NAME, source, folder, listed or ["."])
         made.losses += [
-            f'the package "{package}" is not in {shown_path(folder)}. Add its folder to `root`.'
+            f'the package "{package}" is not in "{shown_path(folder)}". Add its folder to `root`.'
             for package, found in roots.items()
             if not found
         ]

@@ -82,7 +82,7 @@ def _plain(text: str, at: Key) -> Entry:
 
 
 def _name(text: str, at: Key) -> str:
-    if not text.isprintable():
+    if re.search(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]", text):
         raise at.error("must be one line of printable text.")
     return text
 
