@@ -63,8 +63,13 @@ def enter_project(host: str = "") -> str:
         folders = _folders_up_to_checkout()
         marks = _WIRED_AT.get(host, (".inwards/state",))
         wired = (f for f in folders if any(_exists(f, mark) for mark in marks) and not _is_home(f))
-        system.chdir(next(wired, None) or next(filter(_has_table, folders), "."))
-    return system.getcwd()
+        # Without the slash, "C:" would not be the drive's root.
+        system.chdir((next(wired, None) or next(filter(_has_table, folders), ".")) + "/")
+    if sys.platform == "win32":
+        # There it keeps the caller's spelling: `c:` for `C:`, a short name, a mapped drive.
+        return system.path.realpath(system.getcwd())
+    else:  # noqa: RET505 (mypy tells platforms apart by the branches)
+        return system.getcwd()
 
 
 def _answer(host: str, payload: bytes, started: float) -> int:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 
+import inwards_engine
 from inwards_engine import InwardsError, read_text
 from inwards_hooks.events import CLAUDE_CODE, CODEX, OPENCODE
 
@@ -33,7 +34,9 @@ _OUR_COMMAND = (
 
 
 def home_folder(env: Mapping[str, str]) -> str:
-    return env.get("USERPROFILE" if os.name == "nt" else "HOME") or os.path.expanduser("~")
+    """For a user without one, return a path below which nothing exists or can be made."""
+    home = env.get("USERPROFILE" if os.name == "nt" else "HOME") or os.path.expanduser("~")
+    return home if os.path.isabs(home) else os.path.abspath(os.devnull)
 
 
 def settings_of(host: str, project: str, env: Mapping[str, str]) -> list[str]:
@@ -62,15 +65,12 @@ def read(path: str) -> dict[str, Any]:
 
 def parse(path: str, text: str | None) -> dict[str, Any]:
     """Read settings as a host does: what it cannot parse holds nothing."""
-    if path.endswith(".toml"):
-        from tomli import loads as load_toml
+    import json
 
-        load: Any = load_toml
-    else:
-        from json import loads as load
     try:
+        load: Any = inwards_engine.parse_toml if path.endswith(".toml") else json.loads
         settings = load(text or "")
-    except (ValueError, RecursionError):
+    except (InwardsError, ValueError, RecursionError):
         return {}
     return settings if isinstance(settings, dict) else {}
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import sys
 
 from inwards_hooks.guards.shell_reader import DOLLAR, OUTPUT
 from inwards_hooks.settings_files import home_folder
@@ -30,6 +31,8 @@ class Scope:
     def absolute(self, word: str) -> str:
         if self.powershell:
             word = word.replace("\\", "/")
+        elif sys.platform == "win32":  # Git Bash spells C:\ as /c/.
+            word = re.sub(r"^/(?:cygdrive/)?([A-Za-z])(?:/|$)", r"\1:/", word)
         if word == "~" or word.startswith("~/"):
             word = home_folder(self.env) + word[1:]
         return os.path.join(self.folder, word.replace(OUTPUT, "_"))[-4 * LONGEST_PATH :]

@@ -64,9 +64,11 @@ def _opens_turn(session: Session) -> bool:
 
 def _project_for(session: Session, path: str) -> Project | None:
     from inwards_engine import Project, find_config
+    from inwards_hooks.session.changes import spellings
     from inwards_hooks.session.origins import Origin
     from inwards_hooks.session.projects import project_of
 
+    path = spellings(path, session)[0]
     checkout = session.checkout_of(path)
     if checkout and session.start:
         origin = Origin(session, checkout)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from inwards_engine import SOURCE_SUFFIXES, InwardsError
+from inwards_engine import SOURCE_SUFFIXES, InwardsError, as_listed
 from inwards_hooks.session.checkouts import is_inside
 from inwards_hooks.session.marks import stamp_at, stamp_in
 from inwards_hooks.session.projects import nearest_first, project_of
@@ -30,7 +30,8 @@ def spellings(path: str, session: Session) -> list[str]:
             if session.checkout_of(entry := os.path.realpath(folder)):
                 path = entry + path[len(folder) :]
                 break
-    return list(dict.fromkeys((path, real)))
+    homes = [checkout.folder for checkout in session.checkouts]
+    return list(dict.fromkeys(as_listed(one, homes) for one in dict.fromkeys((path, real))))
 
 
 def named(origin: Origin, path: str) -> Iterator[tuple[str, str]]:

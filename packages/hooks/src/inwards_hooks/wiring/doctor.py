@@ -17,7 +17,7 @@ from inwards_hooks import settings_files
 from inwards_hooks.daemon.command import ask
 from inwards_hooks.dispatch import TRIAL_KEY
 from inwards_hooks.events import CLAUDE_CODE, CODEX, OPENCODE
-from inwards_hooks.settings_files import text_now
+from inwards_hooks.settings_files import home_folder, text_now
 from inwards_hooks.wiring.agents import AIDER_FILE, MARKERS, settings_for
 from inwards_hooks.wiring.commands import Command
 from inwards_hooks.wiring.init import no_table
@@ -66,8 +66,9 @@ def doctor(program: str) -> int:
 def _wired_root(folder: Path) -> Path:
     """In a monorepo, the hooks may be wired in a folder above the config."""
     names = [name for listed in settings_files.IN_PROJECT.values() for name in listed]
+    home = Path(home_folder(os.environ))
     for candidate in (folder, *folder.parents):
-        if candidate != Path.home() and any((candidate / name).exists() for name in names):
+        if candidate != home and any((candidate / name).exists() for name in names):
             return candidate
         if (candidate / ".git").exists():
             break
@@ -127,7 +128,7 @@ def _plugin(root: Path) -> Iterator[Runnable]:
 
 
 def _lint_command(root: Path) -> Iterator[Runnable]:
-    for folder in (root, Path.home()):
+    for folder in (root, Path(home_folder(os.environ))):
         text = text_now(str(folder / AIDER_FILE)) or ""
         for quote, command in re.findall(r"""(?m)^[^#\n]*?(["']?)python: *(.*inwards.*)""", text):
             if " hook aider" not in command:
@@ -147,6 +148,14 @@ _FINDERS = {
 }
 
 
+def git_bash() -> str:
+    """Find the shell that Claude Code uses on Windows. The `bash` on PATH there may be WSL's."""
+    git = shutil.which("git")
+    beside = (folder / "bin" / "bash.exe" for folder in (Path(git).parents if git else ()))
+    found = next(filter(Path.is_file, beside), "bash")
+    return os.environ.get("CLAUDE_CODE_GIT_BASH_PATH") or str(found)
+
+
 def _try(command: Runnable, root: Path, config: str, with_daemon: bool) -> str:
     env = os.environ | {"CLAUDE_PROJECT_DIR": str(root)}
     if not with_daemon:
@@ -154,7 +163,7 @@ def _try(command: Runnable, root: Path, config: str, with_daemon: bool) -> str:
     if isinstance(command, tuple):
         command = tuple(word.replace("${CLAUDE_PROJECT_DIR}", str(root)) for word in command)
     elif os.name == "nt" and "$CLAUDE_PROJECT_DIR" in command:
-        command = (shutil.which("bash") or "bash", "-c", command)
+        command = (git_bash(), "-c", command)
     try:
         done = subprocess.run(
             command,
