@@ -6,7 +6,12 @@ Each name is imported on first use, since a hook starts a fresh interpreter for 
 
 __version__ = "0.8.0"
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import ModuleType
+
 _EXPORTS = {
+    "casing": ("as_listed",),
     "codebase": ("Codebase",),
     "config.contexts": ("Context",),
     "config.discovery": (
@@ -56,9 +61,14 @@ _EXPORTS = {
 }
 
 
+def own_module(name: str) -> "ModuleType":
+    """Import one of Inwards' own modules by name, without the cost of importing `importlib`."""
+    return __import__(name, fromlist=["_"])  # inwards: ignore[INW011] reason="our own modules"
+
+
 def __getattr__(name: str) -> object:
     for module, names in _EXPORTS.items():
         if name in names:
-            globals()[name] = getattr(__import__(f"{__name__}.{module}", fromlist=names), name)
+            globals()[name] = getattr(own_module(f"{__name__}.{module}"), name)
             return globals()[name]
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,5 +1,8 @@
 """The names that `__init__.py` exports lazily, for type checkers and editors."""
 
+from types import ModuleType
+
+from inwards_engine.casing import as_listed as as_listed
 from inwards_engine.codebase import Codebase as Codebase
 from inwards_engine.config.contexts import Context as Context
 from inwards_engine.config.discovery import (
@@ -92,3 +95,5 @@ from inwards_engine.scan.source import Import as Import, Source as Source
 from inwards_engine.workspace import Workspace as Workspace
 
 __version__: str
+
+def own_module(name: str) -> ModuleType: ...

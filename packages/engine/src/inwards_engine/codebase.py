@@ -27,8 +27,9 @@ if TYPE_CHECKING:
     Extractor = Callable[[Source, "Codebase"], Any]
     Facts = dict[Extractor, Any]
     Contents = Mapping[str, str | bytes | None]
-    # A file's stamp and the text of what it imports, if its facts may be kept; then the facts.
-    Extracted = tuple[Stamp | None, str, list[Any]]
+    # Facts by their extractor's number. If they may be kept, then the file's stamp, the text of
+    # what it imports, and the numbers of the volatile ones.
+    Extracted = tuple[dict[int, Any], tuple[Stamp, str, list[int]] | None]
 
 # A level with this many folders is worth sharing out.
 _WIDE = 60
@@ -100,7 +101,7 @@ class Codebase:
         return tree
 
     def _new_tree(self) -> Tree:
-        return Tree(self.index, self.config.layers.tops, self.shared(_foreign_folders))
+        return Tree(self.index, self.config.tops, self.shared(_foreign_folders))
 
     def shared(self, build: Callable[[Codebase], Fact]) -> Fact:
         """Return `build(self)`, worked out once for this check."""
@@ -176,24 +177,37 @@ class Codebase:
 
     def _extract(self, extractors: Sequence[Extractor], file: File) -> Extracted:
         source = self._sources.get(file.path) or self._read(file)
-        facts = [extractor(source, self) for extractor in extractors]
+        known = self._facts.get(file.path) or ()
+        facts, volatile = {}, []
+        was_volatile = source.is_volatile  # an extractor may be asking about its own file
+        for number, extractor in enumerate(extractors):
+            if extractor not in known:
+                source.is_volatile = False
+                facts[number] = extractor(source, self)
+                if source.is_volatile:
+                    volatile.append(number)
+        source.is_volatile = was_volatile
         source.release()
-        if self._memory is None or source.is_volatile:
-            return None, "", facts
-        return source.stamp, source.mentions(), facts
+        if self._memory is None or source.stamp is None:
+            return facts, None
+        return facts, (source.stamp, source.mentions(), volatile)
 
     def _note(
         self, extractors: Sequence[Extractor], files: Sequence[File], results: list[Extracted]
     ) -> None:
         known, memory = self._facts, self._memory
-        for file, (stamp, mentions, values) in zip(files, results, strict=False):
-            fresh = dict(zip(extractors, values, strict=True))
+        for file, (facts, keepable) in zip(files, results, strict=False):
+            fresh = {extractors[number]: fact for number, fact in facts.items()}
             # Never in place, so that a volatile fact cannot join those that are kept.
             known[file.path] = earlier | fresh if (earlier := known.get(file.path)) else fresh
-            if memory and stamp and not self._is_overlaid(file.path, mentions):
-                kept = memory.facts.get(file.path)
-                older = kept[2] if kept and kept[0] == stamp else {}
-                memory.facts[file.path] = (stamp, mentions, older | fresh)
+            if memory and keepable and not self._is_overlaid(file.path, keepable[1]):
+                stamp, mentions, volatile = keepable
+                if volatile:
+                    fresh = {extractors[n]: fact for n, fact in facts.items() if n not in volatile}
+                if (kept := memory.facts.get(file.path)) and kept[0] == stamp:
+                    # Only some extractors look for loader calls, so the longer text is the fuller.
+                    mentions, fresh = max(mentions, kept[1], key=len), kept[2] | fresh
+                memory.facts[file.path] = (stamp, mentions, fresh)
 
     def _kept_facts(self, path: str) -> Facts:
         kept = self._memory.facts.get(path) if self._memory else None

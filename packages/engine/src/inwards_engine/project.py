@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import time
 
+from inwards_engine.casing import as_listed
 from inwards_engine.codebase import Codebase, Memory
 from inwards_engine.config.model import Config
 from inwards_engine.errors import InwardsError, shown_path
@@ -100,8 +101,8 @@ class Project:
 
     def _located(self, path: str | os.PathLike[str], config: Config) -> str:
         """Return a path as the walk would spell it, though it came through another symlink."""
-        absolute = os.path.normpath(os.path.join(self.folder, path))
         homes = [*config.roots, self.folder]
+        absolute = as_listed(os.path.normpath(os.path.join(self.folder, path)), homes)
         if any(_is_inside(absolute, home) for home in homes):
             return absolute
         real = os.path.realpath(absolute)

@@ -1,8 +1,8 @@
 """What `stats` does once its arguments are understood."""
 
 import sys
-from importlib import import_module
 
+from inwards_engine import own_module
 from inwards_stats import discovery, report
 from inwards_stats.formats.wording import HOW_TO_START, counted
 from inwards_stats.period import Period
@@ -20,7 +20,7 @@ def run_stats(
     redact: bool = False,
 ) -> None:
     period = Period.parse(since, until)
-    render = import_module(f"inwards_stats.formats.{format_name}").render
+    render = own_module(f"inwards_stats.formats.{format_name}").render
     if exports:
         print(render(report.of_partners(exports, period)))
         return

@@ -10,7 +10,12 @@ app = typer.Typer()
 
 
 @app.command("hook", help=SUMMARIES["hook"], context_settings={"ignore_unknown_options": True})
-def hook(host: Annotated[list[str] | None, typer.Argument(metavar="HOST")] = None) -> None:
+def hook(
+    host: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="HOST", help="claude-code, codex, opencode or aider."),
+    ] = None,
+) -> None:
     from inwards_hooks.client import hook as answer
 
     raise typer.Exit(answer(host or [], "inwards"))

@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Any
 
 from inwards_cli.styles.ordering import best_order, into_layers
-from inwards_cli.styles.presets import IGNORED, Table, new_table
+from inwards_cli.styles.presets import Table, new_table
 from inwards_cli.styles.units import USUAL_DEPTHS, test_entries, units_of
 from inwards_engine import (
     Codebase,
@@ -19,6 +19,7 @@ from inwards_engine import (
     ignored_among,
 )
 from inwards_engine.views import source_roots, top_packages
+from inwards_hooks.wiring.init import IGNORED
 
 _MOST_LAYERS = 7
 

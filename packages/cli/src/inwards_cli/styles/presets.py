@@ -3,6 +3,7 @@
 from typing import Any
 
 from inwards_engine import __version__
+from inwards_hooks.wiring.init import IGNORED
 
 Table = dict[str, Any]
 
@@ -15,7 +16,6 @@ STYLES = {
     "django": "apps, each with models, services, views and urls",
     "fastapi": "a kernel, domains from models up to their router, main",
 }
-IGNORED = ["tests", "scripts", "migrations", "conftest"]
 _FASTAPI_RULES = ["INW012", "INW013", *(f"FAPI00{n}" for n in (1, 2, 3, 5, 6, 7, 8, 9))]
 _LOOSE_FILES = ["__main__.py", "_version.py"]
 

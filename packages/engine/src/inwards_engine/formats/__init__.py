@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import os
 
+from inwards_engine import own_module
 from inwards_engine.errors import shown_path
 from inwards_engine.formats.wording import counted as counted, printable as printable
 
@@ -56,7 +57,7 @@ class Options:
 
 
 def render(name: str, report: Report, options: Options) -> str:
-    rendered: str = __import__(f"{__name__}.{name}", fromlist=["render"]).render(report, options)
+    rendered: str = own_module(f"{__name__}.{name}").render(report, options)
     return rendered
 
 

@@ -16,6 +16,8 @@ The rules on single imports are chained in `imports.py`, since at most one of th
 
 from __future__ import annotations
 
+from inwards_engine import own_module
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import ModuleType
@@ -71,8 +73,7 @@ class Rule:
         return docs_of(self.code)
 
     def load(self) -> ModuleType:
-        module: ModuleType = __import__(self.module, fromlist=["*"])
-        return module
+        return own_module(self.module)
 
 
 def docs_of(code: str) -> str:

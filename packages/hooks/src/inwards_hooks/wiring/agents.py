@@ -144,7 +144,8 @@ def _mcp_server(plan: Plan) -> None:
     if plan.remove:
         words = None
     elif plan.command.program != "inwards":
-        if find_spec("inwards_mcp") is None:
+        server = find_spec("inwards_mcp")  # inwards: ignore[INW002, INW011] reason="only looks"
+        if server is None:
             plan.notes.append(f"{_MCP_FILE} is left alone, since inwards-mcp is not installed.")
             return
         words = Command("inwards-mcp", plan.command.launcher).words()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import re
 import sys
@@ -26,9 +27,10 @@ from inwards_hooks.wiring import agents
 from inwards_hooks.wiring.commands import Command
 from inwards_hooks.wiring.plan import Plan
 
+IGNORED = ["tests", "scripts", "migrations", "conftest"]
 _TABLE_DEFAULTS = {
     "required-version": f'"{inwards_engine.__version__}"',
-    "ignore": '["tests", "scripts", "migrations", "conftest"]',
+    "ignore": json.dumps(IGNORED),
 }
 
 
