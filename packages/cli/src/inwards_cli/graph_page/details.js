@@ -31,12 +31,15 @@ function importItem(at, isOpen) {
       html("ol", {}, verdict.steps.map((step) => html("li", {}, step))),
     ),
   );
+  // A statement has a finding for each name that it lists, and they read much alike.
+  const folded = found.length > 2 ? found.splice(1) : [];
   return html(
     "li",
     {},
     html("code", { class: "place" }, breakable(`${data.files[fileOf[at]]}:${lineOf(at)}`)),
     html("code", { class: "target" }, "→ ", breakable(names[data.targets[at]]), kind !== "load-time" && html("i", {}, kind)),
     found,
+    folded.length && html("details", {}, html("summary", {}, `${folded.length} more on this import`), folded),
   );
 }
 
