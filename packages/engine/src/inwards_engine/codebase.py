@@ -53,6 +53,7 @@ class Codebase:
     `documents` holds the diagram files that a partial check names.
     `is_edit` marks the check of a fresh edit: rules then also follow the import graph from the
     named files, and leave out what a second edit could settle.
+    `follows_links` is off for an edit known to add no link, which can complete no cycle or chain.
     """
 
     def __init__(self, config: Config, contents: Contents, memory: Memory | None = None) -> None:
@@ -61,6 +62,7 @@ class Codebase:
         self.named: list[File] | None = None
         self.documents: list[str] = []
         self.is_edit = False
+        self.follows_links = True
         self.progress: Callable[[int, int], None] | None = None
         self.is_resident = memory is not None
         self._memory = memory

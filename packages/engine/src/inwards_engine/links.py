@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from inwards_engine.memo import Memo
 from inwards_engine.scan.kinds import ALL_KINDS, DYNAMIC, LOAD
 from inwards_engine.scan.source import Import
 from inwards_engine.scan.statements import absolute, origin_of
@@ -9,7 +10,7 @@ from inwards_engine.scan.statements import absolute, origin_of
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import re
-    from collections.abc import Callable, Iterable, Iterator
+    from collections.abc import Iterable, Iterator
 
     from inwards_engine.codebase import Codebase
     from inwards_engine.scan.source import Source
@@ -19,17 +20,6 @@ ENTERS = 16
 
 # A target is a module of the project, a missing one, or a library's top-level name.
 Links = dict[str, int]
-
-
-class _Memo(dict[str, tuple[str, ...]]):
-    """A function's results, looked up without a call once they are known."""
-
-    def __init__(self, function: Callable[[str], tuple[str, ...]]) -> None:
-        self._function = function
-
-    def __missing__(self, key: str) -> tuple[str, ...]:
-        self[key] = self._function(key)
-        return self[key]
 
 
 class ImportGraph:
@@ -44,7 +34,7 @@ class ImportGraph:
         # What a head leads to, for the heads whose list of names cannot matter.
         self._by_head: dict[str, list[str]] = {}
         self._by_relative_head: dict[str, dict[str, list[str]]] = {}
-        self._packages_above = _Memo(self._find_packages_above)
+        self._packages_above = Memo(self._find_packages_above)
 
     def all(self) -> dict[str, Links]:
         """Return the links of every module that has a file, and the kinds of each as bits."""

@@ -73,17 +73,19 @@ class Project:
         contents: Contents | None = None,
         *,
         edit: bool = False,
+        follow: bool = True,
         baseline: bool | str = True,
         progress: Callable[[int, int], None] | None = None,
     ) -> Report:
         """Check the named files and folders, or with no `paths` the whole project.
 
-        `edit` is `Codebase.is_edit`. `baseline` says whether the baseline file applies, or is
-        the text to use in its place.
+        `edit` and `follow` are `Codebase.is_edit` and `Codebase.follows_links`. `baseline` says
+        whether the baseline file applies, or is the text to use in its place.
         """
         started = time.perf_counter()
         codebase = self.codebase(contents)
         codebase.is_edit = edit
+        codebase.follows_links = follow or paths is None
         codebase.progress = progress
         not_checked = [] if paths is None else self._name(codebase, paths)
         report = apply_policy(codebase, *run_rules(codebase, self._extractors))

@@ -6,7 +6,7 @@ from inwards_engine.config.patterns import is_within
 from inwards_engine.contracts.privacy import PRIVACY_ADVICE, privacy_ban, private_to
 from inwards_engine.contracts.selection import PROJECT, STDLIB, Selection
 from inwards_engine.contracts.table import REST
-from inwards_engine.contracts.view import Memo
+from inwards_engine.memo import Memo
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from itertools import pairwise
 
 from inwards_engine.config.patterns import lineage
-from inwards_engine.contracts.view import Memo
 from inwards_engine.graph import cyclic_groups, shortest_path
+from inwards_engine.memo import Memo
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -9,13 +9,13 @@ from inwards_engine.contracts.selection import PROJECT, STDLIB, THIRD_PARTY, Sel
 from inwards_engine.contracts.table import KINDS, STUB
 from inwards_engine.index import STANDARD_LIBRARY
 from inwards_engine.links import ImportGraph, links_of
+from inwards_engine.memo import Memo
 from inwards_engine.scan.comments import directives
 from inwards_engine.scan.kinds import DYNAMIC, TYPE_ONLY
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Sequence
-    from typing import Any
+    from collections.abc import Iterable, Sequence
 
     from inwards_engine.codebase import Codebase
     from inwards_engine.config.specs import Values
@@ -25,19 +25,6 @@ if TYPE_CHECKING:
     from inwards_engine.scan.source import Import, Source
 
     Site = tuple[Source, Import]
-
-
-class Memo(dict[str, "Any"]):
-    """A function's results. `filter(memo.__getitem__, names)` runs no Python for known names."""
-
-    __slots__ = ("_work_out",)
-
-    def __init__(self, work_out: Callable[[str], Any]) -> None:
-        self._work_out = work_out
-
-    def __missing__(self, name: str) -> Any:
-        value = self[name] = self._work_out(name)
-        return value
 
 
 class Ground:

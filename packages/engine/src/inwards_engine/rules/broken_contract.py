@@ -40,7 +40,7 @@ def _check(view: View) -> Iterator[Finding]:
         from inwards_engine.contracts.siblings import Siblings
 
         reporter = Reporter(view)
-        for cycle in Siblings(view).cycles():
+        for cycle in Siblings(view).cycles() if ground.codebase.follows_links else ():
             yield from reporter.of_cycle(cycle)
     elif contract["type"] == "layers":
         order = Order(contract, ground)

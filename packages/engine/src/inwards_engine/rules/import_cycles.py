@@ -99,7 +99,7 @@ class _Contexts(_Modules):
 
 def check_project(codebase: Codebase) -> Iterator[Finding]:
     config = codebase.config
-    if codebase.named is not None and not codebase.is_edit:
+    if codebase.named is not None and not (codebase.is_edit and codebase.follows_links):
         return
     check = _whole if codebase.named is None else _through_named
     if "modules" in config.table["cycles"]:

@@ -40,13 +40,6 @@ def project_of(path: str, text: str | None) -> Project:
     return project
 
 
-def without_cycles(project: Project) -> Project:
-    config = project.config
-    tools = {"inwards": config.document["tool"]["inwards"] | {"cycles": []}}
-    plain = Config(config.path, config.text, config.document | {"tool": tools})
-    return Project(plain, resident=False)
-
-
 def configs_in(
     folder: str, skipped: Collection[str], codebase: Codebase | None, is_sure: bool
 ) -> list[str]:

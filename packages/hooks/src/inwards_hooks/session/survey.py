@@ -6,7 +6,7 @@ import os
 
 from inwards_engine import InwardsError, split_new
 from inwards_hooks.session.marks import mark_of, stamp_at
-from inwards_hooks.session.projects import project_of, without_cycles
+from inwards_hooks.session.projects import project_of
 from inwards_hooks.session.record import BASELINED, SUPPRESSED
 from inwards_hooks.session.terms import UNREADABLE
 
@@ -39,13 +39,17 @@ def check(
             raise InwardsError(given.removeprefix(UNREADABLE))
     project = project_of(config, text)
     graphs = project.config.table["cycles"]
-    if paths and edits and ("modules" in graphs or (graphs and project.config.contexts.entries)):
+    has_cycles = "modules" in graphs or (graphs and project.config.contexts.entries)
+    follow = True
+    if paths and edits and (has_cycles or project.config.table["contracts"]):
         from inwards_hooks.session.new_links import may_add_link
 
-        project = project if may_add_link(project, paths[0], edits) else without_cycles(project)
+        follow = may_add_link(project, paths[0], edits)
     contents = overlay(project) if overlay else None
     accepted = False if baseline is None else baseline
-    report = project.check(paths, contents, edit=paths is not None, baseline=accepted)
+    report = project.check(
+        paths, contents, edit=paths is not None, follow=follow, baseline=accepted
+    )
     assert report.codebase
     return report, report.codebase
 
