@@ -15,6 +15,7 @@ name = "slice"
 modules = ["shop.domain.*"]
 public = ["shop.domain.*.api"]
 """
+SHAPE = '[[tool.inwards.shape]]\npackages = ["{}"]\n{}\n'
 CART = {"shop/domain/cart/api.py": "", "shop/domain/cart/rows.py": ""}
 CASES = {
     "lookalike package": ({ORDER: "import shop.domain\nimport shopping.infrastructure"}, "", []),
@@ -96,6 +97,28 @@ CASES = {
         {"shop/domain/_native.abi3.so": "", ORDER: "import shop.domain._native.floats"},
         "",
         [],
+    ),
+    "a forbidden file in a forbidden folder": (
+        {"shop/domain/a/x.py": ""},
+        SHAPE.format("shop.domain", 'forbid = ["a"]')
+        + SHAPE.format("shop.domain.a", 'forbid = ["x"]'),
+        ["INW007 shop/domain/a/x.py:1"] * 2,
+    ),
+    "a stub is a file of its own": (
+        {"shop/domain/order.pyi": ""},
+        SHAPE.format("shop.domain", 'allow = []\nextra = "warning"'),
+        [f"INW007 {ORDER}:1 warning", f"INW007 {ORDER}i:1 warning"],
+    ),
+    "a shape's own list replaces the template's roles": (
+        {},
+        'templates.t = { roles = ["order"], allow = [] }\n'
+        + SHAPE.format("shop.domain", 'template = "t"\nallow = ["other"]'),
+        [f"INW007 {ORDER}:1"],
+    ),
+    "a missing member is reported on the package's own file": (
+        {"shop/domain/__init__.py": None, "shop/domain/a/x.py": ""},
+        SHAPE.format("shop.domain", 'require = ["ports"]'),
+        [f"INW008 {ORDER}:1"],
     ),
     "version number": ({ORDER: "from shop import __version__", DB: "import shop._version"}, "", []),
     "a package that extends its path": (
@@ -247,6 +270,19 @@ def test_a_package_that_only_a_contract_names_is_guarded_too(shop):
     shop.write({"pyproject.toml": f"[[tool.inwards.contracts]]\n{contract}", "shop/b.py": ""})
     shop.write({"shop/a/pyvenv.cfg": "", "shop/a/__init__.py": "import shop.b"})
     assert [(f.module, f.is_error) for f in findings(shop)] == [("shop.a", True)]
+
+
+def test_an_unused_suppression_on_line_one_is_seen_in_a_named_file(check_shop):
+    source = 'import os  # inwards: ignore[INW006] reason="x"'
+    assert check_shop({ORDER: source}, paths=[ORDER]) == [f"INW009 {ORDER}:1 warning"]
+
+
+def test_a_package_above_a_dead_entry_is_no_unassigned_code(shop):
+    shop.write(
+        {"pyproject.toml": TABLE.replace('"shop.domain"', '"shop.domain", "shop.tax.rates"')}
+    )
+    shop.write({"shop/tax/__init__.py": "", "shop/tax/vat.py": ""})
+    assert [f.subject for f in findings(shop)] == ["dead shop.tax.rates", "unassigned shop.tax.vat"]
 
 
 def test_an_entry_past_the_limit_is_refused(shop):

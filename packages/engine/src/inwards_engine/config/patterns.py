@@ -139,6 +139,9 @@ class Owners:
         known[name] = best
         return best
 
+    def has_prefix_below(self, name: str) -> bool:
+        return name in self._ancestors
+
     def looks_below(self, name: str) -> bool:
         """Can a name inside `name` have another owner than `name` has?"""
         if name in self._ancestors:

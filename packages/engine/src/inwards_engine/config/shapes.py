@@ -26,7 +26,7 @@ class Shape:
         self.forbid: list[str] = keys["forbid"] or []
         self.hints: list[str] = keys["hints"] or []
         self.extra: str = keys["extra"] or "error"
-        if template and template["allow"] is not None:
+        if template and template["allow"] is not None and "allow" not in entry.given:
             roles = [role.partition(".")[0] for group in roles_of(template) for role in group]
             self.allow = list(dict.fromkeys(keys["allow"] + roles))
 

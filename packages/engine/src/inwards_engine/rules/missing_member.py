@@ -31,7 +31,8 @@ def check_project(codebase: Codebase) -> Iterator[Finding]:
             members.setdefault(package, {}).setdefault(member, file)
     for package, held in members.items():
         shape = shape_of(package, config) if wanted is None or package in wanted else None
-        home = held.get("__init__.py") or next(iter(held.values()))
+        direct = (file for member, file in held.items() if member.endswith(".py"))
+        home = held.get("__init__.py") or next(direct, None) or next(iter(held.values()))
         for pattern in dict.fromkeys(shape.require) if shape else ():
             if not any(matches(member, pattern) for member in held):
                 yield Finding(

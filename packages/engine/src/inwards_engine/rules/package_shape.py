@@ -37,8 +37,9 @@ def check_project(codebase: Codebase) -> Iterator[Finding]:
     objections: dict[tuple[str, str], Objection | None] = {}
     for file in codebase.checked:
         for membership in memberships(file):
-            is_repeat = membership in objections
-            if not is_repeat:
+            # A folder that is only warned about gets one finding, not one for each file.
+            is_repeat = membership in objections and membership[1].endswith("/")
+            if membership not in objections:
                 objections[membership] = _objection(*membership, config)
             objection = objections[membership]
             if objection is None or (is_repeat and objection[2] == WARNING):
@@ -49,8 +50,6 @@ def check_project(codebase: Codebase) -> Iterator[Finding]:
             yield Finding(
                 "INW007", place, " in ".join(membership[::-1]), message, fix, steps, severity
             )
-            if severity != WARNING:
-                break
     if codebase.named is None:
         packages = {name for own in {f.package for f in codebase.files} for name in lineage(own)}
         for entry in (entry for shape in config.shapes for entry in shape.packages):

@@ -59,7 +59,9 @@ def is_unsuppressible(finding: Finding) -> bool:
 def _is_judged(code: str, comment: Directive, codebase: Codebase) -> bool:
     """Could this check have found what the code is meant to hide?"""
     is_partial = codebase.named is not None
-    needs_more = RULES[code].needs_project or (code == "INW006" and comment.place.line == 1)
+    # Which file of an unassigned package gets its warning depends on the files that are checked.
+    is_unassigned = comment.place.line == 1 and not codebase.config.layers.of(comment.place.module)
+    needs_more = RULES[code].needs_project or (code == "INW006" and is_unassigned)
     return codebase.config.switches[code].reports_in(comment.place.module) and not (
         is_partial and needs_more
     )

@@ -30,6 +30,8 @@ def _unassigned_package(module: str, codebase: Codebase) -> str | None:
 def _holds_layer(name: str, codebase: Codebase) -> bool:
     owners = codebase.config.layers.owners
     known = codebase.shared(_holders)
+    if owners.has_prefix_below(name):
+        return True
     if name not in known:
         inner = (f"{name}.{member}" for member in codebase.index.members(name))
         known[name] = owners.looks_below(name) and any(

@@ -175,6 +175,8 @@ class Scopes:
         if self.code.startswith(("(", "[", "."), end):
             return self.before(start).endswith(("def", "class", "type"))
         line = self.line_before(start)
+        if self.text.startswith(("'", '"'), end):
+            return False  # a string's prefix
         if line.endswith(".") or self.starts_import(start):
             return False
         # `f(name)` binds only in a definition or a pattern, which end in a colon.
