@@ -39,6 +39,7 @@ flowchart TB
 # What the commands in the docs refer to.
 FILES = SHOP | {
     "shop/infrastructure/db.py": "import shop.domain.order\n",
+    "shop/domain/ports.py": "",
     "a.py": "",
     "path/to/project/notes.txt": "",
     "acme.jsonl": "",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from inwards_engine.memo import Memo
+from inwards_engine.rules.unknown_first_party import is_first_party
 from inwards_engine.scan.kinds import ALL_KINDS, DYNAMIC, LOAD
 from inwards_engine.scan.source import Import
 from inwards_engine.scan.statements import absolute, origin_of
@@ -72,7 +73,7 @@ class ImportGraph:
         module = self._index.find(base)
         if module is None:
             nearest = self._index.nearest(base)
-            if nearest is None:
+            if nearest is None or not is_first_party(imported, self._codebase):
                 return base.partition(".")[0]
             return base if nearest.folders else nearest.name
         return imported.target if imported.name in self._index.importable_in(base) else base
@@ -126,7 +127,7 @@ class ImportGraph:
         for match in source.head_matches(others) if others else ():
             head = match[0]
             kind = LOAD if runs_its_margin and head[1] in "fi" else source.kind_of_head(match)
-            for target in by_head.get(head) or self._targets_at(match, source):
+            for target in self.targets_at(match, source):
                 links[target] = links.get(target, 0) | kind
                 if kind == LOAD:
                     loaded.append(target)
@@ -138,7 +139,13 @@ class ImportGraph:
         links.pop(source.module, None)
         return links
 
-    def _targets_at(self, match: re.Match[str], source: Source) -> list[str]:
+    def targets_at(self, match: re.Match[str], source: Source) -> list[str]:
+        """Return what one statement leads to, a target for each name or for the whole."""
+        if targets := self._by_head.get(match[0]):
+            return targets
+        by_relative_head = self._by_relative_head.setdefault(source.package, {})
+        if targets := by_relative_head.get(match[0]):
+            return targets
         origin = origin_of(match[0])
         if origin is None:
             targets = self._by_head[match[0]] = list(
@@ -152,8 +159,8 @@ class ImportGraph:
             return [
                 f"{base}.{name}" if name in members else base for name in source.listed_at(match)
             ]
-        known = self._by_relative_head[source.package] if origin[0] else self._by_head
-        known[match[0]] = [self.target_of(Import(base))]
+        known = by_relative_head if origin[0] else self._by_head
+        known[match[0]] = [self.target_of(Import(base, level=origin[0]))]
         return known[match[0]]
 
 

@@ -76,11 +76,14 @@ class Switch:
             return self.is_on
         if self.rule.skips_tests and is_test(module) and not (options and options["check-tests"]):
             return False
-        if options is None or options["modules"] is None:
-            return True
-        if self._scope is None:
-            self._scope = Owners.of(options["modules"])
-        return module in self._scope
+        return self.scope is None or module in self.scope
+
+    @property
+    def scope(self) -> Owners | None:
+        """The modules that the rule is limited to, if it is."""
+        if self._scope is None and self._options and self._options["modules"] is not None:
+            self._scope = Owners.of(self._options["modules"])
+        return self._scope
 
 
 def is_test(module: str) -> bool:

@@ -10,7 +10,7 @@ from inwards_engine.scan.kinds import DYNAMIC, FUNCTION, LOAD
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterable, Iterator
 
     from inwards_engine.codebase import Codebase
 
@@ -35,6 +35,10 @@ class _Modules:
 
     def modules_of(self, node: str) -> list[str]:
         return [node]
+
+    def candidates(self) -> Iterable[str]:
+        """Only what something imports can lie on a cycle."""
+        return self.graph.all().keys() & set().union(*self.graph.all().values())
 
     def counts(self, module: str) -> bool:
         return not (self._layers and self._layers.all) or module in self._layers.owners
@@ -77,6 +81,9 @@ class _Contexts(_Modules):
                 self._homes[context.name] = context.modules
         return self._nodes[module]
 
+    def candidates(self) -> Iterable[str]:
+        return list(self._members)
+
     def modules_of(self, node: str) -> list[str]:
         if node not in self._members:
             found = filter(None, map(self.codebase.index.find, self._homes[node]))
@@ -110,10 +117,7 @@ def check_project(codebase: Codebase) -> Iterator[Finding]:
 
 def _whole(view: _Modules) -> Iterator[Finding]:
     """One finding for each strongly connected group."""
-    # Only what something imports can lie on a cycle.
-    imported = view.graph.all().keys() & set().union(*view.graph.all().values())
-    starts = {node for node in map(view.node_of, imported) if node}
-    for members in map(set, cyclic_groups(starts, view.successors)):
+    for members in map(set, cyclic_groups(view.candidates(), view.successors)):
         group = {node: members.intersection(view.successors(node)) for node in members}
         first = min(group)
         path = shortest_path([first], group.__getitem__, first.__eq__)

@@ -53,6 +53,11 @@ class Judge:
         self._has_contexts = bool(config.contexts.entries)
         self._standings: dict[tuple[object, ...], Standing] = {}
         self._decisive: dict[str, Container[str] | None] = {}
+        # The setting that all of a package's files share, unless some entry tells them apart.
+        self._uniform: dict[str, tuple[Standing | None, Cleared] | None] = {}
+        scope = config.switches["INW002"].scope
+        self._owners = [config.layers.owners, config.contexts.owners, *([scope] if scope else ())]
+        self._owners += [denial.modules for denial in self._denials]
         layers = config.layers.all
         lists = [layer.denied for layer in layers] + [layer.allowed or [] for layer in layers]
         lists += [denial.libraries for denial in self._denials]
@@ -71,22 +76,25 @@ class Judge:
             self._standings[key] = Standing(layer, denials, is_independent)
         return self._standings[key]
 
+    def _setting_of(self, module: str, package: str) -> tuple[Standing | None, Cleared]:
+        standing = self.standing_of(module)
+        key = (package, self._context_of(module))
+        return standing, standing.nearby.setdefault(key, set()) if standing else set()
+
     def _context_of(self, module: str) -> Context | None:
         return self._config.contexts.of(module) if self._has_contexts else None
 
     def check(self, source: Source) -> list[Finding]:
-        standing = self.standing_of(source.module)
+        package = source.package
+        if package not in self._uniform:
+            is_split = not package or any(owners.looks_below(package) for owners in self._owners)
+            self._uniform[package] = None if is_split else self._setting_of(package, package)
+        standing, nearby = self._uniform[package] or self._setting_of(source.module, package)
         if standing is None:
             return []
         imports = source.loaded()
-        if suspects := set(source.heads()).difference(standing.cleared):
-            own = self._context_of(source.module)
-            nearby = standing.nearby.setdefault((source.package, own), set())
-            suspects = {
-                h
-                for h in suspects.difference(nearby)
-                if not self._clear(h, source, standing, nearby)
-            }
+        if suspects := set(source.heads()).difference(standing.cleared, nearby):
+            suspects = {h for h in suspects if not self._clear(h, source, standing, nearby)}
             imports = source.statements(suspects) + imports if suspects else imports
         findings = []
         for imported in imports:
@@ -101,6 +109,8 @@ class Judge:
         if origin is None:
             listed = names_after(head, head.index("import") + 6)
             keys = [(name[0], "") for name in listed]
+        elif origin[0] == 1 and self._is_neighbour(origin[1], source.package):
+            keys = []
         elif (base := absolute(origin[0], origin[1], source.package)) is None:
             return False
         elif (decisive := self._decisive_names(base)) == ():
@@ -125,6 +135,11 @@ class Judge:
             is_local = is_local or key in nearby
         (nearby if is_local else standing.cleared).add(head)
         return True
+
+    def _is_neighbour(self, name: str, package: str) -> bool:
+        """Does a module exist beside the importer, in a package that no entry divides?"""
+        members = self._codebase.index.importable_in(package) if self._uniform[package] else ()
+        return name in members or bool(members and not name)
 
     def _decisive_names(self, base: str) -> Container[str] | None:
         """Return the names whose import from `base` may be judged apart from it. None is any."""

@@ -60,6 +60,7 @@ class Source:
         "_code",
         "_cursor",
         "_heads",
+        "_is_indexed",
         "_kinds",
         "_known_code",
         "_last_mention",
@@ -67,7 +68,6 @@ class Source:
         "_loaded",
         "_matches",
         "_scopes",
-        "_searches",
         "fault",
         "is_volatile",
         "module",
@@ -92,8 +92,8 @@ class Source:
         self._code = self._known_code = statements.code_with_imports(text, self._last_mention)
         self._heads: list[str] | None = None
         self._matches: list[re.Match[str]] | None = None
-        self._by_head: dict[str, list[re.Match[str]]] | None = None
-        self._searches = 0
+        self._by_head: dict[str, list[re.Match[str]]] = {}
+        self._is_indexed = False
         self._lines = statements.one_per_line(self._code)
         self._cursor = (0, 1, 1)
         self._kinds: Kinds | None = None
@@ -143,21 +143,23 @@ class Source:
             if self._matches is None:
                 self._matches = list(statements.HEAD.finditer(lines))
             return self._matches
-        self._searches += len(heads)
-        if self._searches > _FEW_HEADS:
-            if self._by_head is None:
-                self._by_head = {}
-                for found in self.head_matches():
-                    self._by_head.setdefault(found[0], []).append(found)
-            matches = [found for head in heads for found in self._by_head.get(head, ())]
-            return sorted(matches, key=re.Match.start)
+        known = self._by_head
+        if len(known) + len(heads) > _FEW_HEADS and not self._is_indexed:
+            known.clear()
+            for found in self.head_matches():
+                known.setdefault(found[0], []).append(found)
+            self._is_indexed = True
         matches = []
         for head in heads:
-            position = -1
-            while (position := lines.find(head, position + 1)) >= 0:
-                if (match := statements.HEAD.match(lines, position)) and match[0] == head:
-                    matches.append(match)
-        return sorted(matches, key=re.Match.start)
+            if head not in known:
+                own = known[head] = []
+                count, position = self.heads().count(head), -1
+                while len(own) < count:
+                    position = lines.index(head, position + 1)
+                    if (match := statements.HEAD.match(lines, position)) and match[0] == head:
+                        own.append(match)
+            matches += known[head]
+        return sorted(matches, key=re.Match.start) if len(heads) > 1 else matches
 
     def listed_at(self, match: re.Match[str]) -> list[str]:
         """Return the names that a `from` statement lists."""

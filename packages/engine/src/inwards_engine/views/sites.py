@@ -19,31 +19,26 @@ UNREADABLE = ""
 
 def sites_of(source: Source, codebase: Codebase) -> Sites:
     """A file that cannot be read has the one target `UNREADABLE`."""
-    return ([UNREADABLE], [0]) if source.fault else codebase.shared(_SiteReader).sites(source)
-
-
-class _SiteReader(ImportGraph):
-    def sites(self, source: Source) -> Sites:
-        by_head = self._by_head
-        by_relative_head = self._by_relative_head.setdefault(source.package, {})
-        count_lines, own = source.text.count, source.module
-        runs_its_margin = source.runs_its_margin()
-        targets: list[str] = []
-        marks: list[int] = []
-        line, counted = 1, 0
-        for match in source.head_matches():
-            head, start = match[0], match.start()
-            line += count_lines("\n", counted, start)
-            counted = start
-            kind = LOAD if runs_its_margin and head[1] in "fi" else source.kind_of_head(match)
-            found = by_head.get(head) or by_relative_head.get(head)
-            found = found or self._targets_at(match, source)
-            for target in found if len(found) == 1 else dict.fromkeys(found):
-                if target and target != own:
-                    targets.append(target)
-                    marks.append(line << LINE_SHIFT | kind)
-        for imported in source.loaded():
-            if (target := self.target_of(imported)) and target != own:
+    if source.fault:
+        return [UNREADABLE], [0]
+    graph = codebase.shared(ImportGraph)
+    count_lines, own = source.text.count, source.module
+    runs_its_margin = source.runs_its_margin()
+    targets: list[str] = []
+    marks: list[int] = []
+    line, counted = 1, 0
+    for match in source.head_matches():
+        start = match.start()
+        line += count_lines("\n", counted, start)
+        counted = start
+        kind = LOAD if runs_its_margin and match[0][1] in "fi" else source.kind_of_head(match)
+        found = graph.targets_at(match, source)
+        for target in found if len(found) == 1 else dict.fromkeys(found):
+            if target and target != own:
                 targets.append(target)
-                marks.append(source.position(imported.start)[0] << LINE_SHIFT | DYNAMIC)
-        return targets, marks
+                marks.append(line << LINE_SHIFT | kind)
+    for imported in source.loaded():
+        if (target := graph.target_of(imported)) and target != own:
+            targets.append(target)
+            marks.append(source.position(imported.start)[0] << LINE_SHIFT | DYNAMIC)
+    return targets, marks
