@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -16,10 +15,10 @@ from inwards_engine import (
     Key,
     PlannedEdit,
     Project,
-    lineage,
     shown_path,
 )
-from inwards_engine.contracts import CONTRACTS, Entry, Selection
+from inwards_engine.contracts import CONTRACTS
+from inwards_engine.formats import counted
 
 Contract = dict[str, Any]
 _CONTROLS = r"[\x00-\x1f\x7f-\x9f]"
@@ -56,8 +55,7 @@ class Conversion:
         return add_table(self.path, self.text)
 
     def summary(self) -> list[str]:
-        count = len(self.contracts)
-        made = f"{count} contract{'s' * (count != 1)}"
+        made = counted(len(self.contracts), "contract")
         return [
             f"Converted {shown_path(self.source)} ({self.tool}) into {made}.",
             *(
@@ -97,31 +95,3 @@ class Conversion:
             return []
         report = Project(Config(self.path, self.text), resident=False).check(baseline=False)
         return [finding for finding in report.findings if finding.code == "INW101"]
-
-
-def selection_of(entries: Iterable[str]) -> Selection:
-    return Selection([Entry(text, Key()) for text in entries])
-
-
-def corrected(entries: list[str], wanted: Mapping[str, bool], from_all: bool = False) -> list[str]:
-    """Extend a list of entries, by few names, until it holds just the wanted modules.
-
-    With `from_all`, the list starts from the whole project.
-    """
-    below: dict[str, set[bool]] = {}
-    for module, is_wanted in wanted.items():
-        for name in lineage(module):
-            below.setdefault(name, set()).add(is_wanted)
-    given = selection_of(entries)
-    holds = {"": from_all}
-    entries = list(entries)
-    for name in sorted(below):
-        is_held = bool(given[name])
-        if name not in given.entry_of:
-            is_held = holds[name.rpartition(".")[0]]
-        # A folder that is no module itself needs an entry only if all below it agree.
-        holds[name] = wanted.get(name, is_held if is_held in below[name] else not is_held)
-        if holds[name] != is_held:
-            entries.append(name if holds[name] else f"!{name}")
-    is_mixed = not all(entry.startswith("!") for entry in entries)
-    return ["@project", *entries] if from_all and is_mixed else entries

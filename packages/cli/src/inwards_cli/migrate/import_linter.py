@@ -5,7 +5,8 @@ import os
 from glob import escape, glob
 from typing import Any
 
-from inwards_cli.migrate.conversion import Contract, Conversion, corrected
+from inwards_cli.migrate.conversion import Contract, Conversion
+from inwards_cli.migrate.entries import corrected
 from inwards_cli.migrate.settings import Settings
 from inwards_cli.pyproject import Commented
 from inwards_engine import (

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from itertools import pairwise
 
-from inwards_engine.findings import Finding
+from inwards_engine.findings import Finding, shown_chain
 from inwards_engine.identity import cycle_subject
 
 TYPE_CHECKING = False
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from inwards_engine.contracts.siblings import Cycle
     from inwards_engine.contracts.view import Site, View
 
-_MAX_SHOWN = 8
 _HANDS_OFF = "Do not edit the contract or add an exception to it: that is for the user to decide."
 
 
@@ -51,7 +50,7 @@ class Reporter:
             f"Remove one import of the chain, such as that of {imported} in {importer}.",
             f"Or split {path[-2]}, so that what {path[0]} needs does not import {path[-1]}.",
         ]
-        problem = f"{_shown(path)} is a chain of imports, but {ban}"
+        problem = f"{shown_chain(path)} is a chain of imports, but {ban}"
         for site in self._statements(links[breach.blamed]):
             yield self._finding(
                 site, links, breach.blamed, subject, problem, "Cut the chain.", steps
@@ -64,7 +63,7 @@ class Reporter:
             f"Or move what both {cycle.path[0]} and {cycle.path[1]} need into a third package.",
         ]
         subject = cycle_subject(f"contract {self._name}", cycle.marks)
-        problem = f"{_shown(cycle.path)} is a cycle of imports"
+        problem = f"{shown_chain(cycle.path)} is a cycle of imports"
         for site in self._statements(cycle.hops[0])[:1]:
             yield self._finding(site, cycle.hops, 0, subject, problem, "Break the cycle.", steps)
 
@@ -116,9 +115,3 @@ class Reporter:
 
 def _hop(link: Link, path: str, line: int) -> dict[str, Any]:
     return {"importer": link[0], "imported": link[1], "file": path, "line": line}
-
-
-def _shown(path: list[str]) -> str:
-    if len(path) > _MAX_SHOWN:
-        path = [*path[:4], f"({len(path) - 6:,} more)", *path[-2:]]
-    return " -> ".join(path)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from inwards_engine.findings import capped
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from inwards_engine.config.model import Config
@@ -43,7 +45,9 @@ def _demand(contract: Values) -> str:
     if kind == "private":
         return f"a `_private` module of {modules} is only for its parent package"
     if kind == "public":
-        names = _capped([f"`{name.pattern}`" for name in contract["names"]]) or "no names"
+        names = (
+            capped([f"`{name.pattern}`" for name in contract["names"]], _MOST_NAMES) or "no names"
+        )
         return f"outsiders may import from {modules} only {names}"
     return f"the packages inside {modules} may form no import cycle"
 
@@ -53,11 +57,6 @@ def _level(level: Level) -> str:
 
 
 def _names(entries: list[Entry]) -> str:
-    kept = _capped([f"`{entry}`" for entry in entries if not entry.is_negated])
-    left_out = _capped([f"`{entry}`" for entry in entries if entry.is_negated])
+    kept = capped([f"`{entry}`" for entry in entries if not entry.is_negated], _MOST_NAMES)
+    left_out = capped([f"`{entry}`" for entry in entries if entry.is_negated], _MOST_NAMES)
     return f"{kept or 'all code'} (except {left_out})" if left_out else kept
-
-
-def _capped(names: list[str]) -> str:
-    more = len(names) - _MOST_NAMES
-    return ", ".join(names[:_MOST_NAMES]) + (f" and {more:,} more" if more > 0 else "")

@@ -9,7 +9,8 @@ import os
 
 from inwards_engine import own_module
 from inwards_engine.errors import shown_path
-from inwards_engine.formats.wording import counted as counted, printable as printable
+from inwards_engine.findings import counted as counted
+from inwards_engine.formats.wording import escaped as escaped, printable as printable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from inwards_engine.config.patterns import is_within, lineage
+from inwards_engine.findings import counted
 from inwards_engine.formats.text import BOLD, RED, YELLOW, ending, painted
-from inwards_engine.formats.wording import bounded, counted, location, printable
+from inwards_engine.formats.wording import bounded, location, printable
 from inwards_engine.rules import RULES
 
 TYPE_CHECKING = False

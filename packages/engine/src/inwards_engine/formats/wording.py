@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from inwards_engine.errors import ConfigError
+from inwards_engine.findings import counted
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,13 +26,11 @@ def printable(text: str) -> str:
     """Bound a text, and spell out each character that could break a line or steer a terminal."""
     if len(text) > MAX_SENTENCE:
         text = bounded(text)
-    if text.isprintable():
-        return text
+    return text if text.isprintable() else escaped(text)
+
+
+def escaped(text: str) -> str:
     return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
-
-
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count} {noun if count == 1 else plural or noun + 's'}"
 
 
 def location(finding: Finding, options: Options) -> str:

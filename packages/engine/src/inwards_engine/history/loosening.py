@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from inwards_engine.config.model import tool_table
 from inwards_engine.errors import InwardsError
-from inwards_engine.findings import ERROR, Finding, Place, listed
-from inwards_engine.formats.wording import counted
+from inwards_engine.findings import ERROR, Finding, Place, counted, listed
 from inwards_engine.history.renames import carried_over
 from inwards_engine.identity import split_new
 from inwards_engine.rules.pure_domain import may_use

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 
-from inwards_engine.config.patterns import Pattern, module_entry
+from inwards_engine.config.patterns import Pattern
 from inwards_engine.config.specs import Array, Choice, Either, Flag, Integer, Text
 from inwards_engine.errors import did_you_mean
-from inwards_engine.findings import Finding, listed
+from inwards_engine.findings import Finding, counted, listed
 from inwards_engine.rules.endpoints.calls import Tracer
 from inwards_engine.rules.endpoints.finder import FRAMEWORKS, Finder
 from inwards_engine.rules.endpoints.size import Size, size_of
@@ -31,11 +31,6 @@ _PROBES = frozenset("health healthz healthcheck livez readyz liveness readiness"
 
 def _limit(doc: str, default: int) -> Either:
     return Either(Integer(0, 1000), Choice(False), doc=doc, default=default)
-
-
-def _target(text: str, at: Key) -> Entry:
-    module_entry(text, at)
-    return Entry.read(text, at)
 
 
 def _parameter(text: str, at: Key) -> str:
@@ -63,7 +58,9 @@ OPTIONS = {
         "sqlmodel.ext.asyncio.session.AsyncSession".split(),
     ),
     "deny-receiver-params": Array(Text(_parameter), doc="Names of such parameters.", default=[]),
-    "delegate-to": Array(Text(_target), 1, doc="Layers or modules, of which one must be called."),
+    "delegate-to": Array(
+        Text(Entry.read_modules), 1, doc="Layers or modules, of which one must be called."
+    ),
     "decorators": patterns("Further decorators that make a function an endpoint."),
     "base-classes": patterns("Further classes whose verb and action methods are endpoints."),
     "frameworks": Array(
@@ -91,26 +88,22 @@ def _faults(calls: Calls, options: Values, program: Program) -> Iterator[str]:
     size = Size()
     for function in calls.functions:
         size.add(program.remembered(size_of, function))
-    for count, what, key in (
-        (size.statements, "statement", "max-statements"),
-        (size.branches, "branch", "max-branches"),
-        (size.nesting, "nesting level", "max-nesting"),
+    for count, nouns, key in (
+        (size.statements, ("statement",), "max-statements"),
+        (size.branches, ("branch", "branches"), "max-branches"),
+        (size.nesting, ("nesting level",), "max-nesting"),
     ):
         if options[key] is not False and count > options[key]:
-            yield f"{_counted(count, what)} (at most {options[key]})"
+            yield f"{counted(count, *nouns)} (at most {options[key]})"
     if size.loops and not options["allow-loops"]:
-        yield _counted(size.loops, "loop")
+        yield counted(size.loops, "loop")
     if size.comprehensions and not options["allow-comprehensions"]:
-        yield _counted(size.comprehensions, "comprehension")
+        yield counted(size.comprehensions, "comprehension")
     if calls.denied:
         names = dict.fromkeys("".join(callee.text.split())[:80] for callee in calls.denied)
         yield f"{'calls' if len(names) > 1 else 'a call'} to {listed(names)}"
     if options["delegate-to"] and not calls.delegates:
         yield f"no call into {listed(options['delegate-to'])}"
-
-
-def _counted(count: int, what: str) -> str:
-    return f"{count} {what}" + ("" if count == 1 else "es" if what.endswith("ch") else "s")
 
 
 def _finding(endpoint: Endpoint, calls: Calls, faults: list[str], options: Values) -> Finding:

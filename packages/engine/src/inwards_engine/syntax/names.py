@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from inwards_engine.config.patterns import module_entry
 from inwards_engine.config.specs import Array, Text
 
 TYPE_CHECKING = False
@@ -46,6 +47,12 @@ class Entry(str):
         entry = cls(text)
         entry.at = at
         return entry
+
+    @classmethod
+    def read_modules(cls, text: str, at: Key) -> Entry:
+        """Refuse what is neither a module prefix nor a selector."""
+        module_entry(text, at)
+        return cls.read(text, at)
 
 
 def _regex_of(text: str) -> str:

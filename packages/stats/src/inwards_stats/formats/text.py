@@ -26,7 +26,7 @@ def render(report: Report) -> str:
         list(_intervals(figures)),
         _side_by_side(report) if report.partners else [],
     ]
-    return "\n\n".join("\n".join(map(wording.printable, block)) for block in blocks if block)
+    return "\n\n".join("\n".join(map(wording.escaped, block)) for block in blocks if block)
 
 
 def _share(fixed: FixRate) -> str:
@@ -82,7 +82,7 @@ def _side_by_side(report: Report) -> list[str]:
     rows = [["Partner", "Sessions", "Fixed", "95%", "Per 1,000", "95%", "p50", "p95", "Rejected"]]
     rows += [
         [
-            wording.printable(name),
+            wording.escaped(name),
             f"{figures.sessions}",
             _share(figures.fixed),
             wording.percent_range(figures.fixed.interval),

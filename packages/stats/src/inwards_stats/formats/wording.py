@@ -2,6 +2,7 @@
 
 import math
 
+from inwards_engine.formats import counted as counted, escaped as escaped
 from inwards_stats.figures import Interval
 
 HOW_TO_START = (
@@ -36,14 +37,5 @@ def number_range(interval: Interval | None) -> str:
     return " to ".join(map(number, interval)) if interval else "n/a"
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
-
-
 def verdict(met: bool | None) -> str:
     return {True: "Met", False: "Not met", None: "No data"}[met]
-
-
-def printable(text: str) -> str:
-    """Spell out the control characters in text from someone else's file."""
-    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)

@@ -5,7 +5,8 @@ import re
 from dataclasses import dataclass
 from glob import glob
 
-from inwards_cli.migrate.conversion import Conversion, corrected, selection_of
+from inwards_cli.migrate.conversion import Conversion
+from inwards_cli.migrate.entries import corrected, selection_of
 from inwards_cli.migrate.settings import Settings
 from inwards_cli.migrate.tach.globs import as_entries, has_glob, matches_module, matches_path
 from inwards_engine import File, Key, ignored_among, lineage, parse_toml, read_text, shown_path

@@ -31,15 +31,10 @@ def _entrypoint(text: str, at: Key) -> Entry:
     return Entry.read(text, at)
 
 
-def _routers(text: str, at: Key) -> Entry:
-    module_entry(text, at)
-    return Entry.read(text, at)
-
-
 OPTIONS = {
     "entrypoints": Array(Text(_entrypoint), 1, doc="The only apps that count, as module:name."),
     "allow-unmounted": Array(
-        Text(_routers), 1, doc="Routers that need no app, as module.variable."
+        Text(Entry.read_modules), 1, doc="Routers that need no app, as module.variable."
     ),
     "unresolved-includes": Choice(
         "warn",
