@@ -40,12 +40,10 @@ from inwards_engine.errors import (
     shown_path as shown_path,
 )
 from inwards_engine.files import (
-    MAX_FILE_BYTES as MAX_FILE_BYTES,
-    is_unchanged as is_unchanged,
+    TOOLING_FOLDERS as TOOLING_FOLDERS,
+    is_inside as is_inside,
     read_stamped as read_stamped,
     read_text as read_text,
-    rewrite_text as rewrite_text,
-    stamp_of as stamp_of,
     write_atomically as write_atomically,
 )
 from inwards_engine.findings import (
@@ -74,7 +72,6 @@ from inwards_engine.identity import (
 )
 from inwards_engine.index import (
     SOURCE_SUFFIXES as SOURCE_SUFFIXES,
-    STANDARD_LIBRARY as STANDARD_LIBRARY,
     File as File,
 )
 from inwards_engine.links import ENTERS as ENTERS, ImportGraph as ImportGraph, links_of as links_of

@@ -10,14 +10,27 @@ import time
 from inwards_engine.errors import InwardsError, shown_path
 
 MAX_FILE_BYTES = 64 * 2**20
+# Tools fill these, and a search for the user's files passes over them.
+TOOLING_FOLDERS = ("node_modules", "__pycache__")
 # Without O_NONBLOCK, opening a FIFO waits for a writer.
 _READ = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 # File systems stamp times this coarsely, so a second write this soon may leave no trace.
 _COARSEST_TICK_NS = 2_000_000_000
 _FINE_TICK_NS = 50_000_000
+_JUNCTION_TAG = 0xA0000003
 _PAUSES_SECONDS = (0.002, 0.01, 0.05, 0.1, 0.3)
 
 Stamp = tuple[int, int, int, int]
+
+
+def is_inside(path: str, folder: str) -> bool:
+    """Is a path a folder itself, or below it? This goes by spelling alone."""
+    return (path + os.sep).startswith(os.path.join(folder, ""))
+
+
+def is_junction(status: os.stat_result) -> bool:
+    """Tell a Windows link to a folder, which does not count as a symlink."""
+    return getattr(status, "st_reparse_tag", 0) == _JUNCTION_TAG
 
 
 def stamp_of(status: os.stat_result) -> Stamp | None:
@@ -37,15 +50,15 @@ def is_unchanged(path: str, stamp: Stamp | None) -> bool:
     return stamp == (status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
 
 
-def read_stamped(path: str) -> tuple[bytes, Stamp | None]:
+def read_stamped(path: str, limit: int = MAX_FILE_BYTES) -> tuple[bytes, Stamp | None]:
     """Read a regular file of bounded size, or raise OSError. Never blocks."""
     descriptor = os.open(path, _READ)
     try:
         status = os.fstat(descriptor)
         if not stat.S_ISREG(status.st_mode):
             raise OSError(0, "Not a regular file", path)
-        if status.st_size > MAX_FILE_BYTES:
-            raise OSError(0, f"Larger than the limit of {MAX_FILE_BYTES >> 20} MiB", path)
+        if status.st_size > limit:
+            raise OSError(0, f"Larger than the limit of {limit >> 20} MiB", path)
         data = os.read(descriptor, status.st_size + 1)
         # Network file systems may return less than was asked for.
         while len(data) != status.st_size and (rest := os.read(descriptor, 2**20)):

@@ -12,6 +12,7 @@ import sys
 import time
 
 from inwards_engine.errors import InwardsError, shown_path
+from inwards_engine.files import is_inside, is_junction
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,7 +30,6 @@ LOCK_WAIT_SECONDS = 1.0
 _APPEND = os.O_RDWR | os.O_APPEND | os.O_CREAT
 for _flag in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"):
     _APPEND |= getattr(os, _flag, 0)
-_WINDOWS_JUNCTION = 0xA0000003
 # Start-up is nearly all computing, so the processor time used so far tells when it began.
 _STARTED = time.monotonic() - time.process_time()
 
@@ -93,8 +93,7 @@ def own_folder(project_folder: str | os.PathLike[str]) -> str:
             os.mkdir(folder, 0o700)
         except FileExistsError:
             status = os.lstat(folder)
-            is_junction = getattr(status, "st_reparse_tag", 0) == _WINDOWS_JUNCTION
-            if is_junction or not stat.S_ISDIR(status.st_mode):
+            if is_junction(status) or not stat.S_ISDIR(status.st_mode):
                 raise OSError(0, "It is a link or a file, and must be a folder") from None
         try:
             with open(os.path.join(folder, ".gitignore"), "xb") as file:
@@ -189,10 +188,10 @@ def _arguments_for(codebase: Codebase, paths: Iterable[str]) -> list[str]:
         while path not in leading:
             leading.add(path)
             path = os.path.dirname(path)
-    home = os.path.join(codebase.config.folder, "")
+    home = codebase.config.folder
     own = [path for path in map(os.path.abspath, paths) if path in leading]
     # A path that came through a symlink is spelled otherwise.
-    return ["." if home.startswith(os.path.join(path, "")) else path for path in own] or checked
+    return ["." if is_inside(home, path) else path for path in own] or checked
 
 
 def _write(folder: str, line: bytes) -> None:

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from inwards_engine import InwardsError
+from inwards_engine import TOOLING_FOLDERS, InwardsError
 from inwards_engine.runlog import CURRENT, FOLDER, ROTATED
 
 
@@ -40,7 +40,7 @@ def find_logs(project: Path) -> list[Path]:
 
 
 def _may_hold_logs(name: str) -> bool:
-    return not name.startswith(".") and name not in ("node_modules", "__pycache__")
+    return not name.startswith(".") and name not in TOOLING_FOLDERS
 
 
 def _logs_beside(folder: Path) -> list[Path]:

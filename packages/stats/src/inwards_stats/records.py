@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from inwards_engine import InwardsError, shown_path
+from inwards_engine import InwardsError, read_stamped, shown_path
 
 MAX_LOG_BYTES = 512 * 2**20
 _YEARS = range(1970, 9999)
@@ -74,11 +74,7 @@ def read_logs(paths: Iterable[Path]) -> Log:
 
 def _lines_of(path: Path) -> list[bytes]:
     try:
-        if path.exists() and not path.is_file():
-            raise OSError(0, "Not a regular file")
-        if path.stat().st_size > MAX_LOG_BYTES:
-            raise OSError(0, f"Larger than the limit of {MAX_LOG_BYTES >> 20} MiB")
-        data = path.read_bytes()
+        data = read_stamped(str(path), MAX_LOG_BYTES)[0]
     except OSError as error:
         raise InwardsError(f"{shown_path(str(path))}: cannot be read: {error.strerror}.") from error
     if data.startswith(_UTF16_STARTS):  # What a redirect in Windows PowerShell makes of a log.

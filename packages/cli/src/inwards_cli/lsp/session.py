@@ -13,6 +13,7 @@ from inwards_engine import (
     CONFIG_NAME,
     RULES,
     SOURCE_SUFFIXES,
+    TOOLING_FOLDERS,
     Config,
     Finding,
     InwardsError,
@@ -21,6 +22,7 @@ from inwards_engine import (
     Report,
     find_config,
     has_table,
+    is_inside,
     read_text,
     workspace_members,
 )
@@ -29,7 +31,7 @@ from inwards_engine.diagrams import is_listed
 Problem = Finding | Fault
 
 _READ_FILES = (*SOURCE_SUFFIXES, CONFIG_NAME, BASELINE_NAME)
-_BUSY_FOLDERS = {".git", ".inwards", ".mypy_cache", ".ruff_cache", "__pycache__", "node_modules"}
+_BUSY_FOLDERS = {".git", ".inwards", ".mypy_cache", ".ruff_cache", *TOOLING_FOLDERS}
 
 
 def lines_of(text: str) -> list[str]:
@@ -78,7 +80,7 @@ class Session:
         self._touched.add(path)
 
     def changed_on_disk(self, path: str) -> None:
-        inside = {buffer for buffer in self.buffers if _holds(path, buffer)}
+        inside = {buffer for buffer in self.buffers if is_inside(buffer, path)}
         self._orphans = self._orphans - inside | {one for one in inside if not os.path.exists(one)}
         self._touched.add(path)
 
@@ -103,7 +105,7 @@ class Session:
             return list(filter(None, [self._drafts[path]]))
         # As on the command line, the nearest table governs a file.
         projects = sorted(self._projects.values(), key=lambda one: -len(one.project.folder))
-        governing = (c for c in projects if _holds(c.project.folder, path) or path in c.problems)
+        governing = (c for c in projects if is_inside(path, c.project.folder) or path in c.problems)
         return next((checked.problems.get(path, []) for checked in governing), [])
 
     def settle(self) -> set[str]:
@@ -138,7 +140,7 @@ class Session:
             config
             for config in wanted
             if config not in self._projects
-            or any(_holds(os.path.dirname(config), p) or _holds(p, config) for p in touched)
+            or any(is_inside(p, os.path.dirname(config)) or is_inside(config, p) for p in touched)
         }
         for config in sorted(fresh):
             checked = self._projects.setdefault(config, _Checked(Project(config)))
@@ -208,7 +210,3 @@ def _is_unsaved(path: str, text: str) -> bool:
         return lines_of(read_text(path)) != lines_of(text.removeprefix("\ufeff"))
     except InwardsError:
         return not os.path.exists(path)
-
-
-def _holds(folder: str, path: str) -> bool:
-    return (path + os.sep).startswith(os.path.join(folder, ""))

@@ -6,6 +6,7 @@ import os
 from fnmatch import fnmatchcase
 
 from inwards_engine.diagrams.model import MERMAID, PLANTUML
+from inwards_engine.files import TOOLING_FOLDERS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -84,6 +85,6 @@ def _names_in(folder: str) -> list[str]:
 
 def _is_searched(folder: str) -> bool:
     name = os.path.basename(folder)
-    if name[0] == "." or name in ("node_modules", "__pycache__") or os.path.isfile(folder):
+    if name[0] == "." or name in TOOLING_FOLDERS or os.path.isfile(folder):
         return False
     return not os.path.exists(os.path.join(folder, "pyvenv.cfg"))

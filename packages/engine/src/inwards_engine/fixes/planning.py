@@ -9,7 +9,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
 from inwards_engine.errors import InwardsError, shown_path
-from inwards_engine.files import read_stamped, write_atomically
+from inwards_engine.files import is_inside, read_stamped, write_atomically
 from inwards_engine.fixes.comments import removals
 from inwards_engine.fixes.imports import redirected
 from inwards_engine.fixes.reexports import Doors
@@ -100,5 +100,5 @@ def plan(project: Project, paths: list[str] | None, report: Report) -> list[Fixe
 def _is_own(path: str, roots: list[str]) -> bool:
     """A file behind a symlink is another module too, or another project's."""
     real = os.path.realpath(path)
-    inside = (root for root in roots if path.startswith(os.path.join(root, "")))
+    inside = (root for root in roots if is_inside(path, root))
     return any(real == os.path.realpath(root) + path[len(root) :] for root in inside)

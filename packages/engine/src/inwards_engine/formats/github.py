@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from inwards_engine.files import is_inside
 from inwards_engine.formats import Options
 from inwards_engine.formats.wording import body, closing, printable, warnings_of
 
@@ -29,8 +30,7 @@ def _plain(line: str) -> str:
 def render(report: Report, options: Options) -> str:
     if workspace := os.environ.get("GITHUB_WORKSPACE"):
         # The working directory comes with its symlinks resolved.
-        is_spelled_alike = os.path.join(options.cwd, "").startswith(os.path.join(workspace, ""))
-        base = workspace if is_spelled_alike else os.path.realpath(workspace)
+        base = workspace if is_inside(options.cwd, workspace) else os.path.realpath(workspace)
         options = Options(options.most, base, strict=options.strict)
     shown = report.capped(options.most)
     lines = [f"::warning::{_data(message)}" for message in warnings_of(report, options)]
