@@ -19,6 +19,7 @@ def emit(text: str, file: str | None = None) -> None:
     if hasattr(sys.stdout, "reconfigure") and not sys.stdout.isatty():
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     sys.stdout.write(text)
+    sys.stdout.flush()
 
 
 def warn_of_unread(paths: list[str]) -> None:

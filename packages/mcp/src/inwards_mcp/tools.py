@@ -9,10 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from inwards_engine import SOURCE_SUFFIXES, InwardsError, Workspace, formats, pages, placement
+from inwards_engine.diagrams import DIAGRAM_SUFFIXES
 from inwards_mcp.arguments import Arguments, CheckArguments, PlaceArguments, RuleArguments
 from inwards_mcp.sizing import MAX_ITEMS, Fields, as_json, fits, largest_fitting, shortened
-
-DIAGRAM_SUFFIXES = (".md", ".markdown", ".mmd", ".mermaid", ".puml", ".plantuml", ".pu", ".iuml")
 
 
 def check_files(workspace: Workspace, given: CheckArguments) -> tuple[str, Fields]:

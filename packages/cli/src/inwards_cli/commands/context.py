@@ -4,14 +4,14 @@ from typing import Annotated
 
 import typer
 
+from inwards_cli.commands import ConfigFile
+
 app = typer.Typer()
 
 
 @app.command("context")
 def context(
-    config: Annotated[
-        str | None, typer.Option("--config", metavar="FILE", help="The pyproject.toml to read.")
-    ] = None,
+    config: ConfigFile = None,
     write: Annotated[
         bool, typer.Option("--write", help="Keep it in the AGENTS.md beside the config.")
     ] = False,

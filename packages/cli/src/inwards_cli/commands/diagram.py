@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 
 import typer
 
+from inwards_cli.commands import ConfigFile
+
 app = typer.Typer()
 
 
@@ -15,9 +17,7 @@ def diagram(
     language: Annotated[
         Literal["mermaid", "plantuml"], typer.Option("--format", help="The diagram's language.")
     ] = "mermaid",
-    config: Annotated[
-        str | None, typer.Option("--config", metavar="FILE", help="The pyproject.toml to read.")
-    ] = None,
+    config: ConfigFile = None,
 ) -> None:
     """Print what the config allows as a diagram that checks can keep true."""
     from inwards_cli.output import emit

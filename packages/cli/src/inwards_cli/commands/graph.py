@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 
 import typer
 
+from inwards_cli.commands import ConfigFile
+
 app = typer.Typer()
 
 _BY_SUFFIX = {
@@ -39,9 +41,7 @@ def graph(
         str | None,
         typer.Option("--focus", metavar="MODULE", help="Only imports that start or end there."),
     ] = None,
-    config: Annotated[
-        str | None, typer.Option("--config", metavar="FILE", help="The pyproject.toml to read.")
-    ] = None,
+    config: ConfigFile = None,
 ) -> None:
     """Show what the code really imports, with violations and cycles marked.
 

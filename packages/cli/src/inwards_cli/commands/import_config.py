@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from inwards_cli.output import emit
 from inwards_engine import InwardsError, carry_out
 
 app = typer.Typer()
@@ -33,8 +34,6 @@ def import_config(
     elif write:
         carry_out([conversion.edit()])
     else:
-        # TOML is UTF-8, whatever the console's code page.
-        sys.stdout.buffer.write(conversion.text.encode())
-        sys.stdout.flush()
+        emit(conversion.text)
     print(*conversion.summary(), sep="\n", file=sys.stderr)
     raise typer.Exit(1 if conversion.losses else 0)

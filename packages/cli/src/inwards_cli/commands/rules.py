@@ -4,14 +4,14 @@ from typing import Annotated
 
 import typer
 
+from inwards_cli.commands import ConfigFile
+
 app = typer.Typer()
 
 
 @app.command("rules")
 def rules(
-    config: Annotated[
-        str | None, typer.Option("--config", metavar="FILE", help="The pyproject.toml to read.")
-    ] = None,
+    config: ConfigFile = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print inwards/rules@1.")] = False,
 ) -> None:
     """List every rule, with whether this project turns it on."""

@@ -4,6 +4,8 @@ from typing import Annotated
 
 import typer
 
+from inwards_cli.commands import ConfigFile
+
 app = typer.Typer()
 
 
@@ -20,9 +22,7 @@ def where(
     module: Annotated[
         str | None, typer.Option("--module", metavar="NAME", help="The module that you plan on.")
     ] = None,
-    config: Annotated[
-        str | None, typer.Option("--config", metavar="FILE", help="The pyproject.toml to read.")
-    ] = None,
+    config: ConfigFile = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the answer in fields.")] = False,
 ) -> None:
     """Say which layer and module new code belongs in."""

@@ -4,6 +4,8 @@ from typing import Annotated
 
 import typer
 
+from inwards_cli.commands import ConfigFile
+
 app = typer.Typer()
 
 
@@ -20,9 +22,7 @@ def why(
     limit: Annotated[
         int, typer.Option("--limit", metavar="N", min=0, help="Show N chains; 0 shows all.")
     ] = 10,
-    config: Annotated[
-        str | None, typer.Option("--config", metavar="FILE", help="The pyproject.toml to read.")
-    ] = None,
+    config: ConfigFile = None,
 ) -> None:
     """Show the import chains from FROM to TO, and the fewest imports to cut.
 

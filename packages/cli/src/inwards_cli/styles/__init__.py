@@ -5,7 +5,8 @@ import sys
 
 import typer
 
-from inwards_cli.pyproject import add_table
+from inwards_cli.output import emit
+from inwards_cli.pyproject import add_table, table_text
 from inwards_cli.styles import verdict
 from inwards_cli.styles.presets import STYLES, preset_table
 from inwards_cli.styles.scaffolding import home_of, scaffold_edits
@@ -105,16 +106,13 @@ def _offer_conversion(folder: str, may_ask: bool) -> int | None:
 def _write_inferred(
     path: str, package: str | None, write: bool, dry_run: bool, may_ask: bool
 ) -> bool:
-    from inwards_cli.pyproject import table_text
     from inwards_cli.styles.inference import inferred_table
 
     text = table_text(inferred_table(os.path.dirname(path), package))
     edit = add_table(path, text)
     report = verdict.trial(Config(path, edit.new or ""))
     if not write and not dry_run:
-        # TOML is UTF-8, whatever the console's code page.
-        sys.stdout.buffer.write(text.encode())
-        sys.stdout.flush()
+        emit(text)
     verdict.describe(report)
     write = write or (may_ask and typer.confirm(f"Add this to {shown_path(path)}?", True))
     if write or dry_run:
