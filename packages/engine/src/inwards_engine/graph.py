@@ -4,9 +4,11 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
+    from collections.abc import Callable, Container, Iterable, Mapping
 
     Successors = Callable[[str], Iterable[str]]
+    # For each node on the way to a goal: how far that is, and the next node.
+    Signposts = dict[str, tuple[int, str]]
 
 
 def cyclic_groups(starts: Iterable[str], successors: Successors) -> list[list[str]]:
@@ -77,3 +79,25 @@ def reachable(starts: Iterable[str], successors: Successors) -> set[str]:
                 seen.add(node)
                 pending.append(node)
     return seen
+
+
+def towards(
+    goals: Iterable[str], predecessors: Mapping[str, Iterable[str]], avoided: Container[str] = ()
+) -> Signposts:
+    """Point each node that leads to a goal along a shortest way there, but for the `avoided`."""
+    frontier = sorted(goals)
+    signposts = dict.fromkeys(frontier, (0, ""))
+    for node in frontier:
+        step = (signposts[node][0] + 1, node)
+        for earlier in predecessors.get(node, ()):
+            if earlier not in signposts and earlier not in avoided:
+                signposts[earlier] = step
+                frontier.append(earlier)
+    return signposts
+
+
+def followed(signposts: Signposts, start: str) -> list[str]:
+    path = [start]
+    while following := signposts[path[-1]][1]:
+        path.append(following)
+    return path

@@ -7,7 +7,7 @@ some files reports no others. So both kinds of check agree on whether a chain is
 
 from __future__ import annotations
 
-from inwards_engine.graph import cyclic_groups
+from inwards_engine.graph import cyclic_groups, followed, towards
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,10 +15,9 @@ if TYPE_CHECKING:
 
     from inwards_engine.contracts.bans import Bans, Label, Layers, Order
     from inwards_engine.contracts.view import View
+    from inwards_engine.graph import Signposts
 
     Link = tuple[str, str]
-    # For each module on the way to a goal: how far that is, and the next module.
-    Signposts = dict[str, tuple[int, str]]
 
 
 class Breach:
@@ -59,23 +58,7 @@ class Web:
         return self._importers
 
     def towards(self, goals: Iterable[str]) -> Signposts:
-        frontier = sorted(goals)
-        signposts = dict.fromkeys(frontier, (0, ""))
-        importers = self.importers
-        for module in frontier:
-            step = (signposts[module][0] + 1, module)
-            for importer in importers.get(module, ()):
-                if importer not in signposts:
-                    signposts[importer] = step
-                    frontier.append(importer)
-        return signposts
-
-
-def _followed(signposts: Signposts, start: str) -> list[str]:
-    path = [start]
-    while following := signposts[path[-1]][1]:
-        path.append(following)
-    return path
+        return towards(goals, self.importers)
 
 
 class Search:
@@ -152,7 +135,7 @@ class Search:
                 if label is None:
                     continue
                 firsts.append((module, second))
-                path = [module, *_followed(routes[label], second)]
+                path = [module, *followed(routes[label], second)]
                 breach = Breach(bans, path, marks=[(module, second)])
                 # An edit of the first module can change nothing but the first link.
                 if not view.ground.codebase.is_edit:
@@ -221,11 +204,11 @@ class Search:
             banned = [link for link in firsts if bans.ban(bans.importers[link[0]], label)]
             if not banned:
                 continue
-            start = [banned[0][0], *_followed(way_in, banned[0][1])]
+            start = [banned[0][0], *followed(way_in, banned[0][1])]
             marks = {*banned, *(self._reach_mark(second, label) for _, second in banned)}
             signposts = onward.towards(modules)
             for target in filter(signposts.__contains__, view.targets[middle]):
-                path = start + _followed(signposts, target)
+                path = start + followed(signposts, target)
                 breach = found.setdefault(target, Breach(bans, path, len(start) - 1))
                 if len(path) < len(breach.path):
                     breach.path, breach.blamed = path, len(start) - 1

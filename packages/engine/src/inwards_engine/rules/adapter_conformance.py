@@ -31,7 +31,7 @@ _CLASS_OF = ("type", "builtins.type", "typing.Type", "typing_extensions.Type")
 
 
 def _check(source: Source, program: Program) -> Iterator[Finding]:
-    options = program.codebase.config.switches["INW020"].options
+    options = program.codebase.config.options("INW020")
     is_adapter_module = options["modules"] is not None or "adapters" in source.module.split(".")
     if not is_adapter_module or source.path.endswith(".pyi") or "class" not in source.text:
         return
@@ -76,7 +76,7 @@ def _fault_of(claim: Binding, adapter: str, source: Source, program: Program) ->
     ports = _ports_of(claim, program)
     if not ports or any(p.name in (*_ANYTHING, f"{source.module}.{adapter}") for p in ports):
         return "has an annotation that names no port, and so proves nothing"
-    homes = program.codebase.config.switches["INW020"].options["ports"]
+    homes = program.codebase.config.options("INW020")["ports"]
     for port in ports if homes else ():
         if port and not any(map(Owners.of(homes).__contains__, port.names)):
             return f'names "{port.name}", which is outside the ports'

@@ -62,7 +62,7 @@ def _hop(call: Node, receivers: Receivers, program: Program) -> tuple[Client, st
     # Calling a generator function runs none of its body.
     if helper.is_async or helper.decorators or helper.own("yield"):
         return None
-    followed = program.codebase.config.switches["INW013"].options["follow-modules"]
+    followed = program.codebase.config.options("INW013")["follow-modules"]
     home = helper.module.name
     if followed is not None and home != call.module.name and home not in Owners.of(followed):
         return None

@@ -57,7 +57,7 @@ EXTRACTORS = (*_NAMES.extractors, *_CONVENTIONS.extractors)
 
 
 def check_project(codebase: Codebase) -> Iterator[Finding]:
-    options = codebase.config.switches["INW016"].options
+    options = codebase.config.options("INW016")
     names: list[Name] = [name for own in _NAMES.over(codebase, codebase.checked) for name in own]
     is_whole = codebase.named is None
     yield from _check_tables([name for name in names if name.kind == TABLE], options, is_whole)

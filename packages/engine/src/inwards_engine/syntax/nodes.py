@@ -198,6 +198,10 @@ class Node:
                 found.append(Parameter(name, node, is_positional, is_splat))
         return found
 
+    def returned(self) -> list[Node]:
+        """Return the value of each `return` of a `def`. That of a bare one is absent."""
+        return [statement.first.bare for statement in self.own("return_statement")]
+
     def own(self, *kinds: str) -> list[Node]:
         """Return the nodes of some kinds in a `def`, in order, without those of inner scopes.
 

@@ -7,6 +7,7 @@ from itertools import pairwise
 from inwards_engine.config.patterns import is_within
 from inwards_engine.errors import InwardsError, shown_path
 from inwards_engine.formats import Options
+from inwards_engine.graph import followed, towards
 from inwards_engine.scan.kinds import ALL_KINDS, KIND_NAMES, TYPE_ONLY
 from inwards_engine.views.cut import minimum_cut
 from inwards_engine.views.opening import own_files
@@ -19,14 +20,13 @@ if TYPE_CHECKING:
     from typing import Any
 
     from inwards_engine.codebase import Codebase
+    from inwards_engine.graph import Signposts
     from inwards_engine.index import File
     from inwards_engine.project import Project
     from inwards_engine.views.parts import Part
     from inwards_engine.views.sites import Sites
 
     Link = tuple[str, str]
-    # For each module: the next one on a shortest way to somewhere, or nothing once there.
-    Signposts = dict[str, str]
 
 
 def explain(
@@ -41,7 +41,7 @@ def explain(
     starts, is_goal = _apart(origin, target, files, codebase)
     web = _Web(codebase, files, runtime, target)
     web.spread(starts, is_goal)
-    onward = _signposts(web.goals, web.importers, starts)
+    onward = towards(web.goals, web.importers, starts)
     links = [(tail, head) for head in onward for tail in web.importers[head]]
     chains = _chains(links, starts, web.came_from, onward)
     weights = {link: web.imports_of(link[0]).count(link[1]) for link in links}
@@ -98,7 +98,7 @@ class _Web:
     def spread(self, starts: set[str], is_goal: Callable[[str], bool]) -> None:
         frontier = sorted(starts)
         came_from, importers = self.came_from, self.importers
-        came_from.update(dict.fromkeys(frontier, ""))
+        came_from.update(dict.fromkeys(frontier, (0, "")))
         while frontier:
             self._read(frontier)
             fresh = []
@@ -109,7 +109,7 @@ class _Web:
                     else:
                         importers[target] = [module]
                         if target not in came_from:
-                            came_from[target] = module
+                            came_from[target] = (came_from[module][0] + 1, module)
                             fresh.append(target)
             self.goals.update(filter(is_goal, fresh))
             frontier = sorted(m for m in fresh if m in self._files and m not in self.goals)
@@ -159,34 +159,15 @@ class _Web:
         ]
 
 
-def _signposts(goals: set[str], importers: dict[str, list[str]], starts: set[str]) -> Signposts:
-    """Point each module to a goal, if it leads to one without going back into the starts."""
-    frontier = sorted(goals)
-    signposts = dict.fromkeys(frontier, "")
-    for module in frontier:
-        for importer in importers[module]:
-            if importer not in signposts and importer not in starts:
-                signposts[importer] = module
-                frontier.append(importer)
-    return signposts
-
-
-def _followed(signposts: Signposts, module: str) -> list[str]:
-    path = [module]
-    while module := signposts[module]:
-        path.append(module)
-    return path
-
-
 def _chains(
     links: list[Link], starts: set[str], came_from: Signposts, onward: Signposts
 ) -> list[tuple[str, ...]]:
     """Return the shortest chain through each link that leaves the starts or enters a goal."""
     chains = {
-        (*_followed(came_from, tail)[::-1], *_followed(onward, head))
-        if came_from[tail] or onward[head]
+        (*followed(came_from, tail)[::-1], *followed(onward, head))
+        if came_from[tail][0] or onward[head][0]
         else (tail, head)
         for tail, head in links
-        if tail in starts or not onward[head]
+        if tail in starts or not onward[head][0]
     }
     return sorted(sorted(chains), key=len)

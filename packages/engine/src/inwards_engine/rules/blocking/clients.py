@@ -89,7 +89,7 @@ class Clients:
     """Get it with `codebase.shared(Clients)`."""
 
     def __init__(self, codebase: Codebase) -> None:
-        options = codebase.config.switches["INW013"].options
+        options = codebase.config.options("INW013")
         self._types = NamePatterns(options["extend-blocking-types"])
         self._calls = NamePatterns(options["extend-blocking-calls"])
         self.has_patterns = bool(self._types or self._calls)

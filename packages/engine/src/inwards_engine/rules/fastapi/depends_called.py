@@ -30,7 +30,7 @@ def _result_of(function: Node) -> str:
         return "a generator"
     if function.is_async:
         return "a coroutine"
-    values = [statement.first.bare for statement in function.own("return_statement")]
+    values = function.returned()
     kinds = {(v.field("argument") if v.kind == "unary_operator" else v).kind for v in values}
     return "a plain value" if kinds <= _NEVER_CALLABLE else ""
 

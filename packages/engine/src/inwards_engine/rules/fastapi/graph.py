@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from inwards_engine.graph import reachable
 from inwards_engine.rules.fastapi.model import FACTORY, MOUNT, Inclusion, Settings
 from inwards_engine.rules.fastapi.wiring import WIRING
 
@@ -85,13 +86,10 @@ class Graph:
         found = list(starts)
         for owner in found:
             self.add(owner)
-        keys = {owner.key for owner in found}
-        for owner in found:
-            for edge in self.outward.get(owner.key, ()):
-                if edge.child and edge.child.key not in keys:
-                    keys.add(edge.child.key)
-                    found.append(edge.child)
-        return keys
+        return reachable(
+            (owner.key for owner in found),
+            lambda key: [edge.child.key for edge in self.outward.get(key, ()) if edge.child],
+        )
 
     def above(self, owner: Owner) -> Above:
         if owner.key not in self._above:

@@ -58,10 +58,7 @@ class _Effects:
 
 def returned_codes(function: Node, program: Program) -> Iterator[int]:
     """Yield the status codes of the responses that a `def` or lambda returns."""
-    if function.kind == "lambda":
-        values = [function.field("body")]
-    else:
-        values = [statement.first for statement in function.own("return_statement")]
+    values = [function.field("body")] if function.kind == "lambda" else function.returned()
     for value in values:
         code = status_of(value.bare.arguments.get("status_code", 1), program)
         if code and response_classes(program.callee(value), program):

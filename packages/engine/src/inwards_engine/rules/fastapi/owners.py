@@ -52,7 +52,7 @@ def built_by(call: Node, program: Program) -> tuple[str, Owner | None]:
 
 
 def returned_by(function: Node, program: Program) -> list[Owner]:
-    named = (owner_named(program.resolve(value), program) for value in _returned(function))
+    named = (owner_named(program.resolve(value), program) for value in function.returned())
     return [owner for owner in named if owner]
 
 
@@ -129,7 +129,7 @@ def _built_by(call: Node, program: Program, hops: int) -> tuple[str, Owner | Non
     function = callee.function
     if not function or not hops:
         return "", None
-    for value in _returned(function):
+    for value in function.returned():
         if value.kind == "call":
             kind, source = _built_by(value, program, hops - 1)
             if kind:
@@ -139,15 +139,11 @@ def _built_by(call: Node, program: Program, hops: int) -> tuple[str, Owner | Non
     return _annotated_kind(function.field("return_type"), program), None
 
 
-def _returned(function: Node) -> list[Node]:
-    return [statement.first.bare for statement in function.own("return_statement")]
-
-
 def _promised_kind(binding: Binding, program: Program) -> str:
     """Return the kind of a local name that its function returns, going by the return type."""
     function = binding.scope.owner
     kind = _annotated_kind(function.field("return_type"), program)
-    return kind if kind and any(value.text == binding.name for value in _returned(function)) else ""
+    return kind if kind and any(value.text == binding.name for value in function.returned()) else ""
 
 
 def _annotated_kind(written: Node, program: Program) -> str:
