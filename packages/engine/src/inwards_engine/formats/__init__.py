@@ -16,7 +16,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from inwards_engine.findings import Finding
     from inwards_engine.report import Report
 
 FORMATS = ("text", "concise", "json", "sarif", "github")
@@ -67,10 +66,3 @@ def document(report: Report, options: Options) -> dict[str, Any]:
     from inwards_engine.formats import json
 
     return json.document(report, options)
-
-
-def diagnostic(finding: Finding, options: Options) -> dict[str, Any]:
-    """Return one item of the document's `diagnostics`."""
-    from inwards_engine.formats import json
-
-    return json.diagnostic(finding, options)
