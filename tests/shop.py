@@ -1,8 +1,10 @@
 """Build throwaway projects, and run the installed commands in them."""
 
+import json
 import os
 import subprocess
 import sysconfig
+from importlib.resources import files as package_files
 from pathlib import Path
 
 REPOSITORY = Path(__file__).parent.parent
@@ -91,3 +93,8 @@ class Shop:
             self.git("init", "-q", "-b", "main")
         self.git("add", "-A")
         self.git("commit", "-q", "--allow-empty", "-m", message)
+
+
+def schema(name):
+    """Return a shipped JSON Schema, such as "run" or "diagnostics"."""
+    return json.loads((package_files("inwards_engine") / f"schemas/{name}-1.json").read_bytes())

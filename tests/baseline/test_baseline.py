@@ -8,8 +8,8 @@ from hypothesis import given, strategies as st
 from inwards_engine import ConfigError
 from inwards_engine.baseline.entries import read_entries, written
 from tests import tools
-from tests.check.driving import BODY, ORDER, OUTWARD, found, inwards, move, report, schema
-from tests.shop import TABLE
+from tests.check.driving import BODY, ORDER, OUTWARD, found, inwards, move, report
+from tests.shop import TABLE, schema
 
 FILE = "inwards-baseline.json"
 CYCLES = 'cycles = ["modules"]\n'

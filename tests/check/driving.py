@@ -45,12 +45,6 @@ def found(shop, *arguments, cwd="."):
     return [f"{d['code']} {d['file']}:{d['line']}" for d in diagnostics]
 
 
-def schema(name):
-    from importlib.resources import files
-
-    return json.loads((files("inwards_engine") / "schemas" / f"{name}-1.json").read_text())
-
-
 def move(shop, old, new):
     (shop.root / new).parent.mkdir(parents=True, exist_ok=True)
     (shop.root / old).rename(shop.root / new)

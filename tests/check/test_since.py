@@ -4,8 +4,8 @@ import shutil
 import jsonschema
 import pytest
 
-from tests.check.driving import BODY, ORDER, OUTWARD, found, inwards, move, report, schema
-from tests.shop import SHOP, TABLE, Shop
+from tests.check.driving import BODY, ORDER, OUTWARD, found, inwards, move, report
+from tests.shop import SHOP, TABLE, Shop, schema
 
 SINCE = ("--since", "main")
 REDIS = "import redis\n"

@@ -9,8 +9,8 @@ import pytest
 from inwards_engine import Finding, Place, Project, Report, Workspace
 from inwards_engine.formats import FORMATS, Options, document, render
 from tests import tools
-from tests.check.driving import ORDER, OUTWARD, inwards, report, schema
-from tests.shop import TABLE
+from tests.check.driving import ORDER, OUTWARD, inwards, report
+from tests.shop import TABLE, schema
 
 GOLDEN = Path(__file__).with_name("golden")
 HOSTILE = "shop/domain/a,b:%0A\n::error::x\x1b[2J\u202e [c](d).py"

@@ -1,18 +1,16 @@
 """`inwards rules` and `inwards rule`."""
 
 import json
-from importlib.resources import files
 
 import jsonschema
 
 from inwards_engine import RULES, pages
+from tests.shop import schema
 
 
 def valid(text, name):
     fields = json.loads(text)
-    jsonschema.validate(
-        fields, json.loads((files("inwards_engine") / f"schemas/{name}").read_text())
-    )
+    jsonschema.validate(fields, schema(name))
     return fields
 
 
@@ -21,7 +19,7 @@ def test_rules_says_which_key_decides(shop):
         '[tool.inwards.rules]\nignore = ["INW010"]\nseverity.INW005 = "warning"\n'
         'pure-domain.modules = ["shop.domain"]\n'
     )
-    listed = valid(shop.run("rules", "--json", cwd="shop").stdout, "rules-1.json")
+    listed = valid(shop.run("rules", "--json", cwd="shop").stdout, "rules")
     rows = {row["code"]: row for row in listed["rules"]}
     assert (listed["config"], list(rows)) == ("../pyproject.toml", list(RULES))
     assert rows["INW010"]["source"] == {"kind": "ignore", "keys": ["rules.ignore"]}
@@ -34,13 +32,13 @@ def test_rules_says_which_key_decides(shop):
 
 def test_rules_lists_the_defaults_without_a_table_unless_one_is_named(shop):
     shop.write({"pyproject.toml": "[project]\n"})
-    assert valid(shop.run("rules", "--json").stdout, "rules-1.json")["config"] is None
+    assert valid(shop.run("rules", "--json").stdout, "rules")["config"] is None
     assert shop.run("rules", "--config", "pyproject.toml").returncode == 2
 
 
 def test_rule_prints_the_page(shop):
     assert shop.run("rule", "layer-dependency").stdout == pages.markdown("INW001")
-    page = valid(shop.run("rule", "inw001", "--full", "--json").stdout, "rule-1.json")
+    page = valid(shop.run("rule", "inw001", "--full", "--json").stdout, "rule")
     assert page == pages.structured("INW001", full=True)
     unknown = shop.run("rule", "pure-domian")
     assert (unknown.returncode, unknown.stdout) == (2, "")

@@ -1,5 +1,4 @@
 import json
-from importlib.resources import files
 
 import jsonschema
 import pytest
@@ -8,9 +7,9 @@ from hypothesis import given, strategies as st
 from inwards_engine import InwardsError, Project, placement
 from inwards_engine.placement.conflicts import conflicts
 from inwards_engine.placement.words import Description, is_name
-from tests.shop import SHOP, Shop
+from tests.shop import SHOP, Shop, schema
 
-SCHEMA = json.loads((files("inwards_engine") / "schemas/placement-1.json").read_bytes())
+SCHEMA = schema("placement")
 SLICED = {
     "pyproject.toml": """\
 [tool.inwards]

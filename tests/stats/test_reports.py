@@ -1,11 +1,9 @@
 """The text and JSON reports, and the two commands."""
 
-import json
-from importlib.resources import files
-
 import jsonschema
 import pytest
 
+from tests.shop import schema
 from tests.stats.logs import edit, encoded, run, stop, write_log
 
 SAMPLE_LOG = [
@@ -73,8 +71,8 @@ def test_a_log_cannot_send_escapes_to_the_terminal(tmp_path, stats):
 )
 def test_json_fits_its_schema(tmp_path, figures_in, arguments):
     write_log(tmp_path, SAMPLE_LOG)
-    schema = json.loads((files("inwards_engine") / "schemas/stats-1.json").read_bytes())
-    jsonschema.validate(figures_in(*arguments), schema | {"unevaluatedProperties": False})
+    shipped = schema("stats")
+    jsonschema.validate(figures_in(*arguments), shipped | {"unevaluatedProperties": False})
 
 
 @pytest.mark.parametrize(

@@ -3,13 +3,12 @@
 import hmac
 import json
 import os
-from importlib.resources import files
 
 import jsonschema
 import pytest
 
 from inwards_engine import InwardsError
-from tests.shop import write
+from tests.shop import schema, write
 from tests.stats.logs import chaotic_log, check, edit, encoded, moment, run, write_log
 
 
@@ -57,9 +56,9 @@ def test_a_redacted_export_holds_nothing_of_the_project(tmp_path, stats):
     assert line["fingerprints"] == line["rejected"] == [hashed("a" * 16)]
     assert (line["session_id"], whole["session_id"]) == (hashed("secret-id"), None)
     assert whole["files"] == ["."]
-    schema = json.loads((files("inwards_engine") / "schemas/run-1.json").read_bytes())
+    shipped = schema("run")
     for each in lines:
-        jsonschema.validate(each, schema)
+        jsonschema.validate(each, shipped)
     stats(".", "--export", "again.jsonl", "--redact")
     assert (tmp_path / "again.jsonl").read_text() == text
 

@@ -5,7 +5,6 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from importlib.resources import files
 
 import jsonschema
 import pytest
@@ -13,6 +12,7 @@ from hypothesis import given, strategies as st
 
 from inwards_engine import InwardsError, runlog
 from inwards_engine.findings import Finding, Place
+from tests.shop import schema
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="modes, links and pipes")
 LEAK = Finding("INW001", Place("/a.py", "shop.a"), "shop.db", "Zażółć.", "", [], "error")
@@ -86,9 +86,9 @@ def test_a_line_has_every_field_and_fits_the_schema(tmp_path):
         duration_ms=24.849,
     )
     [line] = logged(tmp_path)
-    schema = json.loads((files("inwards_engine") / "schemas/run-1.json").read_bytes())
-    jsonschema.validate(line, schema)
-    assert [*line, "fileIndexes"] == list(schema["properties"])
+    shipped = schema("run")
+    jsonschema.validate(line, shipped)
+    assert [*line, "fileIndexes"] == list(shipped["properties"])
     leak = hashlib.sha256("INW001\0shop.a\0Zażółć.".encode()).hexdigest()[:16]
     assert line["fingerprints"] == [leak, leak, runlog.fingerprint(NOTE)]
     assert line["rejected"] == [leak]

@@ -1,8 +1,9 @@
 import json
-from importlib.resources import files
 
 import jsonschema
 import pytest
+
+from tests.shop import schema
 
 
 @pytest.fixture
@@ -10,10 +11,9 @@ def valid():
     """Return a document as JSON gives it back, after checking it against its schema."""
 
     def check(document):
-        name = document["schema"].removeprefix("inwards/").replace("@", "-")
-        schema = json.loads((files("inwards_engine") / f"schemas/{name}.json").read_text())
+        name = document["schema"].removeprefix("inwards/").removesuffix("@1")
         document = json.loads(json.dumps(document))
-        jsonschema.validate(document, schema)
+        jsonschema.validate(document, schema(name))
         return document
 
     return check
