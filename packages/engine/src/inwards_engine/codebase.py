@@ -165,6 +165,8 @@ class Codebase:
                 self._note(extractors, [job] if isinstance(job, File) else found[0], results)
             tree.files.sort(key=_path_of)
             self._tree = tree
+            if sum(len(results) for _, results in done) == len(tree.files):
+                return [self._facts[file.path] for file in tree.files]
         return self.gather(self.files, *extractors)
 
     def _walk_and_extract(

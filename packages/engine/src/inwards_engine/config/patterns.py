@@ -101,12 +101,13 @@ class Match:
 class Owners:
     """Patterns with a value each. A pattern owns what it matches and everything below."""
 
-    __slots__ = ("_ancestors", "_known", "_literals", "_selectors")
+    __slots__ = ("_ancestors", "_divided", "_known", "_literals", "_selectors")
 
     def __init__(self, entries: Iterable[tuple[Pattern, Any]]) -> None:
         self._literals: dict[str, tuple[Pattern, Any, int]] = {}
         self._selectors: list[tuple[Pattern, Any, int]] = []
         self._ancestors: set[str] = set()
+        self._divided: dict[str, bool] = {}
         self._known: dict[str, Match | None] = {"": None}
         for order, (pattern, value) in enumerate(entries):
             if pattern.is_literal:
@@ -126,8 +127,11 @@ class Owners:
         known = self._known
         if name in known:
             return known[name]
-        best = self.match(name.rpartition(".")[0])
-        entries = [e for e in self._selectors if e[0].matches(name)] if self._selectors else []
+        package = name.rpartition(".")[0]
+        best = known[package] if package in known else self.match(package)
+        entries = []
+        if self._selectors and (not package or self.looks_below(package)):
+            entries = [entry for entry in self._selectors if entry[0].matches(name)]
         if name in self._literals:
             entries.append(self._literals[name])
         for entry in entries:
@@ -136,6 +140,7 @@ class Owners:
                 best = found
         if len(known) > _MAX_REMEMBERED:
             known = self._known = {"": None}
+            self._divided.clear()
         known[name] = best
         return best
 
@@ -146,10 +151,11 @@ class Owners:
         """Can a name inside `name` have another owner than `name` has?"""
         if name in self._ancestors:
             return True
-        for pattern, _, _ in self._selectors:  # noqa: SIM110 (a generator costs more than the test)
-            if pattern.may_match_below(name):
-                return True
-        return False
+        if not self._selectors:
+            return False
+        if name not in self._divided:
+            self._divided[name] = any(entry[0].may_match_below(name) for entry in self._selectors)
+        return self._divided[name]
 
 
 def lineage(name: str) -> list[str]:

@@ -11,10 +11,12 @@ if TYPE_CHECKING:
     from inwards_engine.scan.source import Source
 
 # Each starts with a literal, which `re` finds several times faster than an alternation.
-_NAMES_LOADER = re.compile(r"mp(?:ort(?:lib|__)|ile\b(?<![\w.]compile)(?<=compile))").finditer
+_NAMES_LOADER = re.compile(
+    r"""mp(?:ort(?:lib[\w.]*+|__)(["'])?|ile\b(?<![\w.]compile)(?<=compile))"""
+).finditer
 _NAMES_EXEC = re.compile(r"xec\b(?<=\bexec)(?<!def exec)").finditer
 _NAMES_EVAL = re.compile(r"val\b(?<=\beval)(?<!def eval)").finditer
-_QUOTES_LOADER = re.compile(r"""mport(?:lib[\w.]*|__)["']""").search
+_LOADER_MODULES = ("importlib", "runpy", "pkgutil", "builtins")
 _ASCII = bytes(range(128))
 
 
@@ -26,7 +28,9 @@ def may_call_loader(source: Source, code: str, last_mention: int) -> bool:
         exotic = text.encode(errors="replace").translate(None, _ASCII).decode()
         if re.search("[a-z]", normalised(exotic)):
             return True
-    if "runpy" in code or "pkgutil" in code or "builtins" in code:
+    heads = source.heads()
+    imported = "".join(heads)
+    if any(map(imported.__contains__, _LOADER_MODULES)):
         return True
     mentions = [*_NAMES_EXEC(text), *_NAMES_EVAL(text)]
     if mentions:
@@ -34,10 +38,13 @@ def may_call_loader(source: Source, code: str, last_mention: int) -> bool:
             return True  # then an attribute or a string may name one too
         mentions = [found for found in mentions if text[found.start() - 2] != "."]
     # The other loaders, and any source worth compiling, hold the word outside a statement.
-    if last_mention >= len(code) or text.count("mport", 0, len(code)) > len(source.heads()):
-        if "importlib" in code or _QUOTES_LOADER(text):
-            return True
-        mentions += _NAMES_LOADER(text)
+    # Counting it is a short cut only where the imports end early.
+    is_long = last_mention >= len(code) or 3 * len(code) > len(text)
+    if is_long or text.count("mport", 0, len(code)) > len(heads):
+        for found in _NAMES_LOADER(text):
+            if found[1]:
+                return True
+            mentions.append(found)
     if not mentions:
         return False
     starts = [found.start() for found in mentions]

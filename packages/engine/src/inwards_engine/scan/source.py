@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 # After searching for this many heads, indexing them all is cheaper.
 _FEW_HEADS = 40
+# Code this short is nearly all imports, and one `findall` reads it fastest.
+_SHORT = 3000
 
 
 class Import:
@@ -107,7 +109,10 @@ class Source:
 
     def heads(self) -> list[str]:
         if self._heads is None:
-            self._heads = statements.HEAD.findall(self._lines)
+            if len(self._lines) < _SHORT:
+                self._heads = statements.HEAD.findall(self._lines)
+            else:
+                self._heads = [match[0] for match in self.head_matches()]
         return self._heads
 
     def mentions(self) -> str:
@@ -141,7 +146,7 @@ class Source:
         lines = self._lines
         if heads is None:
             if self._matches is None:
-                self._matches = list(statements.HEAD.finditer(lines))
+                self._matches = statements.find_heads(lines)
             return self._matches
         known = self._by_head
         if len(known) + len(heads) > _FEW_HEADS and not self._is_indexed:

@@ -54,6 +54,19 @@ def one_per_line(code: str) -> str:
     return "\n" + code.replace(";", "\n").replace(":", "\n")
 
 
+def find_heads(lines: str) -> list[re.Match[str]]:
+    """Return every match of `HEAD`, looking only at the lines that hold the keyword."""
+    matches = []
+    find, line_start, match_at = lines.find, lines.rfind, HEAD.match
+    position = 0
+    while (position := find("mport", position)) >= 0:
+        if match := match_at(lines, line_start("\n", 0, position)):
+            matches.append(match)
+        if (position := find("\n", position)) < 0:
+            break
+    return matches
+
+
 def normalised(name: str) -> str:
     """Spell a name as Python binds it."""
     if name.isascii():
