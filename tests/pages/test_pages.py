@@ -1,4 +1,4 @@
-"""Every rule has a page, and its example is true. docs/rules.md describes the format."""
+"""Every rule has a page, and its example is true. docs/architecture.md describes the format."""
 
 import re
 

@@ -1,7 +1,7 @@
 """Look up rules, and read the page that is shipped beside each rule's module.
 
 A page opens with `# CODE name` and a paragraph, and has the `## ` sections of `SECTIONS`, in that
-order. docs/rules.md tells an author how to write its example, which the tests run.
+order. docs/architecture.md tells an author how to write its example, which the tests run.
 """
 
 import re
