@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 import sys
 
-from inwards_engine.files import is_unchanged, stamp_of
+from inwards_engine.files import TOOLING_FOLDERS, is_junction, is_unchanged, stamp_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,9 +21,8 @@ SOURCE_SUFFIXES = (".py", ".pyi")
 _COMPILED_SUFFIXES = (".so", ".pyd", ".pyc", ".pyx")
 _MARKERS = ("pyvenv.cfg", "pyproject.toml")
 _NOTED_SUFFIXES = (*_COMPILED_SUFFIXES, *_MARKERS)
-# A junction is a link to a folder, which Windows does not count as a symlink.
+# `DirEntry.is_junction` needs Python 3.12. On Windows an entry's `stat` makes no system call.
 _HAS_JUNCTIONS = sys.platform == "win32"
-_JUNCTION_TAG = 0xA0000003
 # Folders below a root. Look-ups by name recurse once for each.
 MAX_DEPTH = 100
 
@@ -57,11 +56,6 @@ class Listing:
         return self.sources, self.folders - {"__pycache__"}, self.others, self.links
 
 
-def _is_junction(entry: os.DirEntry[str]) -> bool:
-    """`DirEntry.is_junction` needs Python 3.12. On Windows this `stat` makes no system call."""
-    return getattr(entry.stat(follow_symlinks=False), "st_reparse_tag", 0) == _JUNCTION_TAG
-
-
 def list_folder(folder: str, stamped: bool = False) -> Listing:
     listing = Listing()
     try:
@@ -74,7 +68,9 @@ def list_folder(folder: str, stamped: bool = False) -> Listing:
         return listing
     for entry in entries:
         name = entry.name
-        if entry.is_symlink() or (_HAS_JUNCTIONS and _is_junction(entry)):
+        if entry.is_symlink() or (
+            _HAS_JUNCTIONS and is_junction(entry.stat(follow_symlinks=False))
+        ):
             stamp = None  # its target may come or go while this folder stays the same
             if not os.path.exists(entry):
                 continue
@@ -282,7 +278,7 @@ class Index:
     def holds_python(self, folder: str, depth: int = 0) -> bool:
         if folder not in self._holds_python:
             listing = self.listing(folder)
-            inner = sorted(listing.folders - listing.links - {"__pycache__", "node_modules"})
+            inner = sorted(listing.folders.difference(listing.links, TOOLING_FOLDERS))
             self._holds_python[folder] = "pyvenv.cfg" not in listing.others and (
                 bool(listing.sources or listing.others - set(_MARKERS))
                 or any(

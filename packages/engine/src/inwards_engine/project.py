@@ -9,7 +9,7 @@ from inwards_engine.casing import as_listed
 from inwards_engine.codebase import Codebase, Memory
 from inwards_engine.config.model import Config
 from inwards_engine.errors import InwardsError, shown_path
-from inwards_engine.files import read_text
+from inwards_engine.files import is_inside, read_text
 from inwards_engine.index import SOURCE_SUFFIXES
 from inwards_engine.policy import advise, apply_policy
 from inwards_engine.runner import run_rules
@@ -105,11 +105,11 @@ class Project:
         """Return a path as the walk would spell it, though it came through another symlink."""
         homes = [*config.roots, self.folder]
         absolute = as_listed(os.path.normpath(os.path.join(self.folder, path)), homes)
-        if any(_is_inside(absolute, home) for home in homes):
+        if any(is_inside(absolute, home) for home in homes):
             return absolute
         real = os.path.realpath(absolute)
         for home in homes:
-            if _is_inside(real, real_home := os.path.realpath(home)):
+            if is_inside(real, real_home := os.path.realpath(home)):
                 return home + real[len(real_home) :]
         return absolute
 
@@ -127,7 +127,7 @@ class Project:
             files = []
             reason = f"is outside the root of {shown_path(config.path)}"
             if is_folder:
-                starts = [root for root in config.roots if _is_inside(root, path) and root != path]
+                starts = [root for root in config.roots if is_inside(root, path) and root != path]
                 starts += [path] if index.root_of(path) else []
                 tree = codebase.walk(starts)
                 files = tree.files + [folder for folder, _ in tree.unreadable]
@@ -146,10 +146,6 @@ class Project:
                 not_checked.append((path, f"{reason}, so it was not checked."))
         codebase.named = [named[path] for path in sorted(named)]
         return not_checked
-
-
-def _is_inside(path: str, folder: str) -> bool:
-    return os.path.join(path, "").startswith(os.path.join(folder, ""))
 
 
 def _is_listed_diagram(path: str, config: Config) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from inwards_engine.files import TOOLING_FOLDERS, is_inside
 from inwards_engine.index import MAX_DEPTH, SEPARATOR, File
 
 TYPE_CHECKING = False
@@ -16,7 +17,6 @@ if TYPE_CHECKING:
     # A folder, its package, and the real folders of the links that led there. None marks a start.
     Step = tuple[str, str, tuple[str, ...] | None]
 
-_TOOLING = ("node_modules", "__pycache__")
 # Links that lead to each other's folders would otherwise multiply the tree without end.
 _MAX_LINKS_IN_A_PATH = 3
 
@@ -74,7 +74,9 @@ class Tree:
             followed = followed or ()
             for name in listing.folders:
                 inner = folder + SEPARATOR + name
-                if (name in _TOOLING and not self._is_guarded(package)) or inner in self._excluded:
+                if (
+                    name in TOOLING_FOLDERS and not self._is_guarded(package)
+                ) or inner in self._excluded:
                     continue
                 module = f"{package}.{name}" if package else name
                 if name not in listing.links:
@@ -104,10 +106,8 @@ class Tree:
             self.links.append(File(folder + SEPARATOR + name, module, module))
 
     def _may_follow(self, link: str, followed: tuple[str, ...]) -> bool:
-        target = os.path.realpath(link) + SEPARATOR
+        target = os.path.realpath(link)
         passed = (*followed, os.path.realpath(os.path.dirname(link)))
-        is_loop = any((folder + SEPARATOR).startswith(target) for folder in passed)
-        is_inside = any(
-            target.startswith(os.path.realpath(r) + SEPARATOR) for r in self._index.roots
-        )
-        return is_inside and not is_loop and len(followed) < _MAX_LINKS_IN_A_PATH
+        is_loop = any(is_inside(folder, target) for folder in passed)
+        is_in_root = any(is_inside(target, os.path.realpath(r)) for r in self._index.roots)
+        return is_in_root and not is_loop and len(followed) < _MAX_LINKS_IN_A_PATH

@@ -13,6 +13,7 @@ from inwards_engine.config.discovery import (
     workspace_members,
 )
 from inwards_engine.errors import InwardsError, shown_path
+from inwards_engine.files import is_inside
 from inwards_engine.index import MAX_DEPTH
 from inwards_engine.project import Project
 from inwards_engine.report import Report
@@ -100,7 +101,7 @@ class Workspace:
             members = workspace_members(folder)
             own = [config] if has_table(config) else []
             if members is not None:
-                inside = [m for m in members if (self.cwd + os.sep).startswith(m + os.sep)]
+                inside = [m for m in members if is_inside(self.cwd, m)]
                 configs = own if inside else own + self._member_configs(members, bool(own), report)
                 if configs:
                     return dict.fromkeys(configs)
@@ -123,8 +124,7 @@ class Workspace:
             roots = self.project(member).config.roots
         except InwardsError:
             return False
-        inside = member + os.sep
-        return any(inside.startswith(r + os.sep) or (r + os.sep).startswith(inside) for r in roots)
+        return any(is_inside(member, root) or is_inside(root, member) for root in roots)
 
     def _route(self, paths: list[str], unsaved: Contents, report: Report) -> Routes:
         routes: dict[str, list[str]] = {}

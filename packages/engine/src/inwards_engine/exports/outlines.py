@@ -53,7 +53,7 @@ def defined_names(source: Source, codebase: Codebase) -> str:
 
 def requests(source: Source, codebase: Codebase) -> list[str]:
     """Return each import statement as words: the module, then the names taken from it."""
-    written = map(codebase.shared(_Requests).__getitem__, _STATEMENTS(source._lines))
+    written = map(codebase.shared(_Requests).__getitem__, _STATEMENTS(source.lines))
     package = source.package
     return [_anchored(request, package) if request[0] == "." else request for request in written]
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from inwards_engine.findings import Finding
+from inwards_engine.findings import Finding, shown_chain
 from inwards_engine.graph import cyclic_groups, shortest_path
 from inwards_engine.identity import cycle_subject
 from inwards_engine.links import ENTERS, ImportGraph, links_of
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
 EXTRACTORS = (links_of,)
 RUNS = LOAD | FUNCTION | DYNAMIC | ENTERS
-_MAX_SHOWN = 8
 
 
 class _Modules:
@@ -169,9 +168,6 @@ def _reported(
     if first is None:
         return  # the file changed while it was being checked
     source, imported = first
-    shown = path
-    if len(path) > _MAX_SHOWN:
-        shown = [*path[:4], f"({len(path) - 6:,} more)", *path[-2:]]
     tangle = f" It is one of the cycles among {size:,} {view.name}." if size >= len(path) else ""
     steps = [
         f"Remove one import on the path, such as that of {imported.base} in {source.module}.",
@@ -186,7 +182,7 @@ def _reported(
         "INW004",
         source.place_of(imported),
         cycle_subject(view.name, links),
-        f"These {view.name} form an import cycle: {' -> '.join(shown)}.{tangle}",
+        f"These {view.name} form an import cycle: {shown_chain(path)}.{tangle}",
         "Break the cycle.",
         steps,
     )

@@ -6,6 +6,7 @@ import os
 
 from inwards_engine.config.patterns import lineage
 from inwards_engine.errors import shown_path
+from inwards_engine.files import is_inside
 from inwards_engine.findings import WARNING, Finding, Place
 from inwards_engine.rules.dead_entries import dead_entries
 
@@ -152,7 +153,7 @@ def _crossing_link(link: File, codebase: Codebase) -> Finding | None:
         return None
     for root in index.roots:
         real_root = os.path.realpath(root)
-        if (real + os.sep).startswith(real_root + os.sep):
+        if is_inside(real, real_root):
             if layer is None:
                 return None  # the walk follows it
             inside = root + real[len(real_root) :]
