@@ -4,6 +4,12 @@ from inwards_hooks.events import CLAUDE_CODE, PRE_TOOL, Event
 from inwards_hooks.guards import objection
 
 REFUSED = [
+    "find . -name .inwards -prune -exec rm -r {} +",
+    "find . -name .inwards -prune | xargs rm -r",
+    "find . \\( -name .inwards -o -name build \\) -prune -exec rm -r {} +",
+    "find . -not -name '*.py' -path './.inwards/*' | xargs rm",
+    "fd -H -E build .inwards | xargs rm -r",
+    "zip -x '*.pyc' -m old.zip inwards-baseline.json",
     "rm -rf .inwards",
     "rm -rf ./shop/../.inwards/state",
     "rm -rf .INWARDS",
@@ -97,6 +103,20 @@ REFUSED = [
     "inwards init --agent claude --remove",
 ]
 PASSED = [
+    "find . -name '*.py' -not -path './.inwards/*' | xargs sed -i s/a/b/",
+    "find . -path ./.inwards -prune -o -name '*.py' -print | xargs sed -i s/a/b/",
+    "find . -type f ! -name inwards-baseline.json -print0 | xargs -0 dos2unix",
+    "find . \\( -name .git -o -name .inwards \\) -prune -o -name '*.pyc' -exec rm {} +",
+    "find . ! \\( -path './.inwards/*' -o -name '*.py' \\) -name '*.tmp' -delete",
+    "ruff check $(find . -name '*.py' -not -path './.inwards/*')",
+    "fd -e py -E .inwards | xargs ruff check",
+    "fd -e py --exclude .inwards -x ruff check",
+    "git ls-files ':!inwards-baseline.json' | xargs codespell",
+    "zip -r all.zip . -x '.git/*' '.inwards/*'",
+    "git reset HEAD .claude/settings.json",
+    "git stash show -p -- inwards-baseline.json",
+    "git diff-tree -r HEAD -- inwards-baseline.json",
+    "sha512sum inwards-baseline.json",
     "",
     "ls -la",
     "cat .inwards/x 2>/dev/null",

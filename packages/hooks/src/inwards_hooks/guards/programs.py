@@ -17,7 +17,7 @@ LISTERS = _names("""
 _READERS = LISTERS | _names("""
     : [ [[ ack ag bat case cat cksum cmp column comm cut diff du egrep false fgrep file gh glab grep
     head hexdump jq less md5 md5sum more nl od paste pwd rg sha1sum sha256sum shasum stat strings
-    tac tail test tr tree true type wc
+    tac tail test tr tree true type wc b2sum base64 exa eza lsd rev sha512sum
     compare-object convertfrom-json convertto-json findstr format-list format-table gc get-acl
     get-content get-filehash get-itemproperty measure-object out-host out-null out-string
     select-string sls split-path test-path write-host write-warning
@@ -41,11 +41,13 @@ _LAUNCHERS = _names("builtin command doas env exec nice nohup stdbuf sudo time t
 _RUNNERS = _names("hatch pdm pipenv pixi poetry rye uv")
 _LAUNCHER_VALUE_OPTIONS = _names("-u -g -I -P -n -k -s -d --with --python --group --extra")
 _GIT_READERS = _names("""
-    add blame branch cat-file check-attr check-ignore commit diff grep hash-object log ls-files
-    ls-tree merge notes rev-list rev-parse shortlog show status tag
+    add annotate blame branch cat-file check-attr check-ignore commit diff diff-files diff-index
+    diff-tree grep hash-object log ls-files ls-tree merge notes reflog reset rev-list rev-parse
+    shortlog show status tag whatchanged
 """)
 _EXCLUDING = re.compile(r"(?i)--?(?:extend-)?(?:exclude|ignore|skip|omit)[\w-]*(=|$)")
 _COPIERS = _names("copy copy-item cp cpi install rsync scp")
+_NEGATIONS = ("-not", "!")
 ASSIGNMENT = re.compile(r"(?s)([A-Za-z_]\w*)=(.*)")
 
 
@@ -103,7 +105,9 @@ def changed_by(words: list[str]) -> list[str] | None:
     if name == "dd":
         return [word[3:] for word in arguments if word.startswith("of=")]
     if name == "fd" and {"-x", "-X", "--exec", "--exec-batch"} & set(arguments):
-        return arguments
+        return selected_by(words)
+    if name == "zip":
+        return _zip(arguments)
     if name in _READERS or (name == "inwards" and operands[:1] in (["check"], ["where"])):
         return None
     return [
@@ -111,6 +115,19 @@ def changed_by(words: list[str]) -> list[str] | None:
         for previous, word in zip(["", *words], words, strict=False)
         if not _EXCLUDING.match(word) and not ((m := _EXCLUDING.match(previous)) and not m[1])
     ]
+
+
+def selected_by(words: list[str]) -> list[str]:
+    """Return the arguments of a program that lists files, less those that leave files out."""
+    name, arguments = name_of(words[0]), words[1:]
+    if name == "find":
+        return _found_by(arguments)
+    if name == "fd":
+        return _without(arguments, "-E", "--exclude")
+    if name == "git":
+        named = _without(arguments, "-x", "--exclude")
+        return [word for word in named if not word.startswith((":!", ":^", ":(exclude"))]
+    return _without(arguments, "-I", "--ignore", "--hide", "-Exclude")
 
 
 def git_parts(arguments: list[str]) -> tuple[str, str, list[str]]:
@@ -148,7 +165,8 @@ def uninstalls_inwards(words: list[str]) -> bool:
 def _git(arguments: list[str]) -> list[str] | None:
     folder, action, rest = git_parts(arguments)
     from_index_only = "--cached" in rest or ("--staged" in rest and "--worktree" not in rest)
-    if action in _GIT_READERS or (action in ("rm", "restore") and from_index_only):
+    shows_stash = action == "stash" and rest[:1] in (["show"], ["list"])
+    if action in _GIT_READERS or shows_stash or (action in ("rm", "restore") and from_index_only):
         return _values(rest, "--output") or None
     named = _without(rest, "-m", "--message", "-e", "--exclude")
     return [f"{folder}/{word}" if folder else word for word in named if not word.startswith(":")]
@@ -160,12 +178,36 @@ def _find(arguments: list[str]) -> list[str] | None:
         name_of("".join(arguments[at + 1 : at + 2])) in _READERS for at in runs
     ):
         return _values(arguments, "-fprint", "-fprint0", "-fprintf", "-fls") or None
-    padded = ["", "", *arguments, ""]
-    return [
-        word
-        for at, word in enumerate(arguments)
-        if padded[at] not in ("-not", "!") and padded[at + 3] != "-prune"
-    ]
+    return _found_by(arguments)
+
+
+def _found_by(arguments: list[str]) -> list[str]:
+    """Leave out each test, or bracketed group of tests, that is negated or pruned."""
+    padded = ["", "", *arguments, "", ""]
+    kept: list[str] = []
+    groups: list[tuple[int, bool]] = []
+    for at, word in enumerate(arguments):
+        # `-prune -exec rm -r {} +` acts on the very folder that it does not enter.
+        is_pruned = padded[at + 3] == "-prune" and padded[at + 4] in ("-o", "-or", ")")
+        if word == "(":
+            groups.append((len(kept), padded[at + 1] in _NEGATIONS))
+        elif word == ")" and groups:
+            start, is_negated = groups.pop()
+            if is_negated or is_pruned:
+                del kept[start:]
+        elif padded[at] not in _NEGATIONS and not is_pruned:
+            kept.append(word)
+    return kept
+
+
+def _zip(arguments: list[str]) -> list[str]:
+    """All that follows `-x`, up to the next option, is left out of the archive."""
+    kept, option = [], ""
+    for word in arguments:
+        option = word if word.startswith("-") else option
+        if option.partition("=")[0] not in ("-x", "--exclude"):
+            kept.append(word)
+    return kept
 
 
 def _sed(arguments: list[str], operands: list[str]) -> list[str] | None:

@@ -108,7 +108,7 @@ class _Walk:
         else:
             self._program(name, words, command)
         if name in programs.LISTERS or (name == "git" and "ls-files" in words):
-            named = [word for word in words[1:] if not word.startswith("-")]
+            named = [word for word in programs.selected_by(words) if not word.startswith("-")]
             return named[:MOST_SPELLINGS] + piped[:MOST_SPELLINGS]
         return piped if name in ("grep", "sort", "head", "tail", "uniq") else []
 
