@@ -83,6 +83,41 @@ def test_a_moved_file_keeps_its_old_errors(agent, mover):
     assert agent.write(moved, LEAK * 2).blocked == [f"INW001 {moved}"]
 
 
+REWRITTEN = LEAK + "class Tariff: ...\n"
+TARIFF = "shop/domain/tariff.py"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        f"mv {PRICING} {TARIFF}",
+        "(cd shop/domain && mv -v ./pricing.py ../domain/tariff.py)",
+    ],
+)
+def test_a_file_that_a_command_moves_and_rewrites_keeps_its_old_errors(agent, command):
+    agent.open()
+    assert agent.run(f"{command} && printf '{REWRITTEN}' > {TARIFF}") == SILENT
+    again = "shop/domain/rates.py"
+    assert (agent.run(f"mv {TARIFF} {again}"), agent.stop()) == (SILENT, SILENT)
+    assert agent.write(again, LEAK + REWRITTEN).blocked == [f"INW001 {again}"]
+
+
+def test_a_file_that_a_patch_moves_and_rewrites_keeps_its_old_errors(agent, shop):
+    agent.host = "codex"
+    agent.open()
+    shop.write({PRICING: None, TARIFF: REWRITTEN})
+    patch = f"*** Begin Patch\n*** Update File: {PRICING}\n*** Move to: {TARIFF}\n*** End Patch"
+    reply = agent.event("PostToolUse", tool_name="apply_patch", tool_input={"command": patch})
+    assert (reply.found, agent.stop()) == ([], SILENT)
+
+
+def test_git_remembers_a_move_that_no_hook_saw(agent, shop):
+    agent.open()
+    shop.git("mv", PRICING, TARIFF)
+    assert agent.write(TARIFF, REWRITTEN).verdict == "context"
+    assert agent.stop() == SILENT
+
+
 def test_a_move_that_no_hook_saw(agent, shop):
     shop.write({ORDER: HIDDEN_LEAK + "class Order: ...\n"})
     agent.open()

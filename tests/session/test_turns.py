@@ -169,6 +169,25 @@ def test_a_missing_start_blocks_once(agent, shop):
     assert (agent.stop(again=True), agent.stop()) == (SILENT, SILENT)
 
 
+def test_with_no_start_and_no_git_a_shell_write_is_caught(agent, shop):
+    shop.write({PRICING: LEAK})
+    command = f"echo {LEAK.strip()} >> {ORDER}"
+    assert agent.may_run(command) == SILENT
+    assert agent.run(command).blocked == [f"INW001 {ORDER}"]
+    assert agent.stop().blocked == agent.stop(again=True).blocked == [f"INW001 {ORDER}"]
+
+
+def test_the_user_hears_once_of_a_warning_that_only_a_whole_check_finds(agent, shop):
+    shop.configure('diagrams = ["layers.mmd"]\nrules.extend-select = ["INW019"]\n')
+    drawing = "%% inwards: layers\nflowchart TB\n  infrastructure --> application & domain\n"
+    shop.write({"layers.mmd": drawing})
+    agent.open()
+    assert agent.write("shop/application/quote.py", "import shop.domain.order\n") == SILENT
+    reply = agent.stop()
+    assert (reply.verdict, "INW019" in reply.notice) == ("notice", True)
+    assert agent.stop() == SILENT
+
+
 def test_without_both_records_git_tells_old_from_new(agent, shop):
     shop.write({PRICING: LEAK})
     shop.commit()

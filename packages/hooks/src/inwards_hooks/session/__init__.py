@@ -48,6 +48,10 @@ def _guard(session: Session) -> Answer:
         from inwards_hooks.session.turns import on_prompt
 
         notice = on_prompt(session).notice
+    if event.command is not None and session.start is None:
+        from inwards_hooks.session.starting import start_before_shell
+
+        start_before_shell(session)
     wiring = session.start.head["wiring"] if session.start else None
     reason = guards.objection(event, lambda path: _project_for(session, path), wiring)
     if is_tool:

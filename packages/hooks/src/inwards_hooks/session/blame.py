@@ -84,9 +84,8 @@ def judge(
     if gone:
         from inwards_hooks.session.moves import find_moves, module_names
 
-        earlier = origin.session.journal.moves
-        moves = find_moves(codebase, marks, earlier)
-        if not moves.items() <= earlier.items():
+        moves = find_moves(origin, codebase, marks, asks_git=bool(verdict.new or verdict.rejected))
+        if not moves.items() <= origin.session.journal.moves.items():
             origin.session.note(moves=moves)
         names = module_names(codebase, moves)
     if names:

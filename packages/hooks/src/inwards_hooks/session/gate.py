@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from inwards_hooks.session.state import Session
 
 _REVIEW = "Tell the user, and ask them to review what this session changed."
+# The check of an edit cannot find these, so as warnings nobody would hear of them.
+_WHOLE_PROJECT_CODES = ("INW019", "FAPI003")
 
 
 class _Inspection:
@@ -173,10 +175,19 @@ def _block(inspection: _Inspection, is_last: bool) -> Answer:
 def _let_go(inspection: _Inspection) -> Answer:
     session, verdict = inspection.session, inspection.verdict
     notes = inspection.notices + inspection.alerts
-    if not (notes or verdict.new or inspection.problems):
+    untold = [
+        warning
+        for warning in verdict.new_warnings
+        if session.event.kind == STOP and warning.code in _WHOLE_PROJECT_CODES
+        if session.is_first(key_of(warning))
+    ]
+    if not (notes or untold or verdict.new or inspection.problems):
         return Answer()
     from inwards_hooks.session import messages
 
+    if untold:
+        lines = messages.lines_of(untold, session.event.project)
+        notes.append(messages.listing("This session added these warnings:", lines))
     if left := inspection.problems + messages.lines_of(verdict.new, session.event.project):
         notes.insert(0, messages.listing("The turn ends with these unresolved:", left, 6000))
     return Answer(notice=messages.compose(notes))

@@ -1,4 +1,4 @@
-"""Which files were moved. Their lines tell, so neither git nor a commit is needed."""
+"""Which files were moved. Their lines tell if nothing else does, so git is not needed."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import os
 
 from inwards_engine import cycle_links, is_linked
 from inwards_engine.history import moved_modules
+from inwards_hooks.session import stated_moves
 from inwards_hooks.session.marks import lines_of, sample_in
 
 TYPE_CHECKING = False
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator, Mapping
 
     from inwards_engine import Codebase, Identity
+    from inwards_hooks.session.origins import Origin
 
 _ENDINGS = (".py", ".pyi", f"{os.sep}__init__.py", f"{os.sep}__init__.pyi")
 # A line or a name that more files share suggests none of them.
@@ -20,22 +22,34 @@ _MAX_SHARERS = 40
 
 
 def find_moves(
-    codebase: Codebase, marks: Mapping[str, str], earlier: Mapping[str, str]
+    origin: Origin, codebase: Codebase, marks: Mapping[str, str], asks_git: bool
 ) -> dict[str, str]:
-    """Map each marked file that is gone to the new file that holds most of its sampled lines.
+    """Map each marked file that is gone to the new file that it became.
 
-    The `earlier` moves stand, however much their files have been edited since.
+    Earlier and stated moves stand, however much their files were edited. Any other file went to
+    the one that holds most of its sampled lines.
     """
     files = {file.path: file for file in codebase.files}
     gone, came = marks.keys() - files.keys(), files.keys() - marks.keys()
+    earlier = origin.session.journal.moves
     moves = {old: new for old, new in earlier.items() if old in gone and new in came}
+    taken = set(moves.values())
+
+    def pair(old: str, new: str) -> None:
+        if old in gone and old not in moves and new in came and new not in taken:
+            moves[old] = new
+            taken.add(new)
+
+    first_names = {earlier.get(old, old): old for old in gone - moves.keys()}
+    for old, new in stated_moves.in_call(origin.session.event, first_names, came - taken).items():
+        pair(first_names[old], new)
     samples = {path: sample_in(marks[path]) for path in gone - moves.keys()}
     suggested: dict[str, list[str]] = {}
     for path, sample in samples.items():
         for clue in (*sample, *_names_of(path)):
             suggested.setdefault(clue, []).append(path)
     pairs = []
-    for new in came - set(moves.values()) if samples else ():
+    for new in came - taken if samples else ():
         lines, names = lines_of(codebase.source(files[new]).text), _names_of(new)
         sharers = (suggested.get(clue, ()) for clue in (*lines, *names))
         for old in {path for paths in sharers if len(paths) <= _MAX_SHARERS for path in paths}:
@@ -43,11 +57,13 @@ def find_moves(
             alike = len(set(names) & set(_names_of(old)))
             if share > 0.5 or (share and alike and "__init__" not in names[0]):
                 pairs.append((-share, -alike, old, new))
-    taken = set(moves.values())
     for _, _, old, new in sorted(pairs):
-        if old not in moves and new not in taken:
-            moves[old] = new
-            taken.add(new)
+        pair(old, new)
+    commit = origin.start.head["commit"]
+    if asks_git and commit and gone - moves.keys() and came - taken:
+        for old, new in stated_moves.staged(origin.checkout.folder, commit).items():
+            if samples.get(old):  # Git pairs any two empty files.
+                pair(old, new)
     return moves
 
 

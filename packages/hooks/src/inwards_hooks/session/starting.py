@@ -8,6 +8,7 @@ from inwards_engine import ERROR, is_linked, shown_path
 from inwards_hooks.events import CONTEXT, Answer
 from inwards_hooks.session import journal, record
 from inwards_hooks.session.blame import Verdict, new_under
+from inwards_hooks.session.commits import head_of
 from inwards_hooks.session.origins import Origin, keep_old_cycles, new_head, with_options
 from inwards_hooks.session.record import START, Record
 from inwards_hooks.session.state import Session
@@ -84,6 +85,12 @@ def start_late(session: Session, has_acted: bool) -> None:
         _begin(session, head, survey_at(checkout, head["commit"], terms, lambda _: True))
     else:
         _begin(session, head, Survey(terms))
+
+
+def start_before_shell(session: Session) -> None:
+    """With no commit to compare with, only a record made now shows what the command changes."""
+    if not head_of(session.checkouts[0]):
+        start_late(session, has_acted=True)
 
 
 def _begin(session: Session, head: Head, found: Survey) -> None:
