@@ -1,0 +1,51 @@
+"""Each opt-in rule's bad example is reported by the hooks, the MCP server and the editor."""
+
+import re
+
+import pytest
+
+from inwards_engine import RULES
+from tests.lsp.test_lsp import client, editor  # noqa: F401 (fixtures)
+from tests.mcp_server.test_mcp import agent, session  # noqa: F401 (fixtures)
+from tests.pages.test_pages import files_in, sections_of
+from tests.session.agent import Agent
+
+OPT_IN = [code for code, rule in RULES.items() if not rule.is_default]
+# Its page says that a check of some files does not run it.
+WHOLE_PROJECT_ONLY = {"INW019"}
+
+pytestmark = pytest.mark.parametrize("code", OPT_IN)
+
+
+def set_up(shop, code):
+    """Write the example's config, and return its other files."""
+    setting, bad, _ = re.split(r"(?m)^### (?:Bad|Good)$", sections_of(code)["Example"])
+    files = files_in(setting) | files_in(bad)
+    shop.write({"pyproject.toml": files.pop("pyproject.toml")})
+    return files
+
+
+def test_the_hooks_report_it(shop, code):
+    host, files = Agent(shop), set_up(shop, code)
+    host.open()
+    replies = [host.write(name, text) for name, text in files.items()]
+    edits = [d for reply in replies for d in reply.report["diagnostics"] if d["code"] == code]
+    gate = host.stop()
+    if edits and all(found["severity"] == "warning" for found in edits):
+        return
+    assert code in [found.split()[0] for found in gate.found] or f" {code} " in gate.notice
+
+
+def test_check_files_reports_it(agent, code):  # noqa: F811
+    files = set_up(agent.shop, code)
+    if code not in WHOLE_PROJECT_ONLY:
+        assert code in [found.split()[0] for found in agent.found(contents=files)]
+    agent.shop.write(files)
+    assert code in [found.split()[0] for found in agent.found()]
+
+
+@pytest.mark.asyncio(loop_scope="module")
+async def test_the_editor_shows_it_before_it_is_saved(editor, code):  # noqa: F811
+    for name, text in set_up(editor.shop, code).items():
+        await editor.open(name, text)
+    assert code in [found.split()[0] for found in editor.shown()]
