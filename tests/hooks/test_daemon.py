@@ -107,6 +107,27 @@ def test_a_dead_or_hung_daemon_costs_no_answer_and_doubles_no_event(hooks, fate)
     assert len(hooks.logged()) == 2
 
 
+@pytest.mark.parametrize("said", [link.READY, link.READY + link.REPLY + b"\0\0\0\x09half"])
+@pytest.mark.parametrize("hangs", [False, True])
+def test_a_daemon_that_fails_in_mid_event_costs_no_answer(hooks, said, hangs):
+    hooks.begin()
+    (address,) = hooks.sockets()
+    hooks.daemon("stop")
+    address.unlink(missing_ok=True)
+    with socket.socket(socket.AF_UNIX) as server:
+        server.settimeout(60)
+        server.bind(str(address))
+        server.listen()
+        hook = hooks.start(hooks.written(PRICING, VIOLATION))
+        with server.accept()[0] as connection:
+            link.receive(connection)
+            connection.sendall(said)
+            if not hangs:
+                connection.close()
+            code, _, report = finish(hook)
+    assert (code, "INW001" in report, len(hooks.logged())) == (2, True, 1)
+
+
 def test_an_answer_that_nobody_took_is_not_recorded(hooks):
     hooks.begin()
     payload = json.dumps(hooks.written(PRICING, VIOLATION)).encode()
@@ -130,6 +151,17 @@ def test_many_hooks_at_once_share_one_daemon(hooks):
     assert [code for code, _, _ in answers] == [0, 2] * 16
     assert all(f"/m{n}.py" in answers[n][2] for n in range(1, 32, 2))
     assert (len(hooks.sockets()), len(hooks.logged())) == (1, 32)
+
+
+def test_many_hooks_at_once_without_one_lose_nothing(shop):
+    hooks = WithDaemon(shop, INWARDS_RUN_LOG="1")
+    hooks.begin()
+    payloads = [hooks.written(f"shop/domain/m{n}.py", VIOLATION * (n % 2)) for n in range(32)]
+    answers = list(map(finish, [hooks.start(payload) for payload in payloads]))
+    assert ([code for code, _, _ in answers], len(hooks.logged())) == ([0, 2] * 16, 32)
+    # A file whose line the journal had lost would be reported again.
+    shell = hooks.payload("PostToolUse", tool_name="Bash", tool_input={"command": "ls"})
+    assert hooks.send(shell) == (0, "", "")
 
 
 def test_it_outlives_rubbish_and_takes_large_payloads(hooks):

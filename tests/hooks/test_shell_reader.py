@@ -1,4 +1,5 @@
 import contextlib
+import os
 import shlex
 import shutil
 import subprocess
@@ -9,6 +10,7 @@ from hypothesis import given, settings, strategies as st
 from inwards_hooks.events import CLAUDE_CODE, PRE_TOOL, Event
 from inwards_hooks.guards import objection
 from inwards_hooks.guards.shell_reader import OUTPUT, TooDeep, read_commands
+from inwards_hooks.session import stated_moves
 
 TEXT = st.text("ab .#=*'\"\\$`(){};&|<>\n\té", max_size=8)
 SCRAPS = st.lists(
@@ -83,6 +85,22 @@ def test_no_scraps_hide_the_command_before_them(scraps, tool):
         read_commands(scraps, tool == "PowerShell")
     assert reason(scraps) != ""
     assert ".inwards" in reason(f"rm -r .inwards\n{scraps}")
+
+
+PROGRAMS = ["find", "fd", "zip", "git", "git mv", "git reset", "git ls-files", "mv", "sed", "cp"]
+ARGUMENTS = r"\( \) ! -not -name -prune -o -exec -delete -x -E -t -C -i -- . .. / '' a.py b.py"
+
+
+@settings(max_examples=300)
+@given(st.sampled_from(PROGRAMS), st.lists(st.sampled_from(ARGUMENTS.split()), max_size=8))
+def test_no_arguments_make_a_harmless_command_suspect_or_invent_a_move(program, arguments):
+    command = " ".join([program, *arguments, "| xargs wc"])
+    event = Event(CLAUDE_CODE, PRE_TOOL, "/no/project", env={}, tool="Bash", command=command)
+    assert objection(event, lambda path: None) is None
+    old, new = (os.path.join(os.sep, "no", "project", name) for name in ("a.py", "b.py"))
+    if moves := stated_moves.in_call(event, [old], [new]):
+        assert (moves, program.endswith("mv")) == ({old: new}, True)
+        assert arguments.index("a.py") < len(arguments) - arguments[::-1].index("b.py")
 
 
 def test_redirections():
