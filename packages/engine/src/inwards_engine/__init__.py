@@ -49,6 +49,7 @@ _EXPORTS = {
     "rules": ("RULES", "Rule"),
     "scan.kinds": ("ALL_KINDS", "DYNAMIC", "FUNCTION", "KIND_NAMES", "LOAD", "TYPE_ONLY"),
     "scan.source": ("Import", "Source"),
+    "syntax.modules": ("parse_python",),
     "workspace": ("Workspace",),
 }
 

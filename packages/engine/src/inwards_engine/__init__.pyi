@@ -89,6 +89,7 @@ from inwards_engine.scan.kinds import (
     TYPE_ONLY as TYPE_ONLY,
 )
 from inwards_engine.scan.source import Import as Import, Source as Source
+from inwards_engine.syntax.modules import parse_python as parse_python
 from inwards_engine.workspace import Workspace as Workspace
 
 __version__: str

@@ -34,10 +34,9 @@ def first_error(source: bytes) -> tuple[int, int, str] | None:
 
 
 def _second_opinion(source: bytes) -> tuple[int, int, str] | None:
-    import tree_sitter_python
-    from tree_sitter import Language, Parser
+    from inwards_engine import parse_python
 
-    pending = [Parser(Language(tree_sitter_python.language())).parse(source).root_node]
+    pending = [parse_python(source)]
     while pending:
         node = pending.pop()
         row, column = node.start_point

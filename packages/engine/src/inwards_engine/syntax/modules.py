@@ -35,7 +35,8 @@ def _language() -> Any:
     return _tools["language"]
 
 
-def _parse(data: bytes) -> Any:
+def parse_python(data: bytes) -> Any:
+    """Return the root of tree-sitter's tree."""
     from tree_sitter import Parser
 
     return Parser(_language()).parse(data).root_node
@@ -110,12 +111,12 @@ class Module:
     @property
     def root(self) -> Node:
         if not self._root:
-            self._root = Node(self, _parse(self.data))
+            self._root = Node(self, parse_python(self.data))
         return self._root
 
     def expression_in(self, string: Node, text: str) -> Node:
         """Parse the text of a string annotation."""
-        root = _parse(f"({text}\n)".encode(errors="replace"))
+        root = parse_python(f"({text}\n)".encode(errors="replace"))
         return ABSENT if root.has_error else Node(self, root, string.anchor or string).first.first
 
     def position(self, offset: int, point: tuple[int, int]) -> tuple[int, int]:

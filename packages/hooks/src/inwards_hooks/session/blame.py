@@ -9,11 +9,11 @@ from inwards_engine import (
     WARNING,
     InwardsError,
     ignored_among,
+    is_inside,
     is_linked,
     renamed,
     split_new,
 )
-from inwards_hooks.session.checkouts import is_inside
 from inwards_hooks.session.record import BASELINED, SUPPRESSED
 from inwards_hooks.session.store import short_hash
 from inwards_hooks.session.survey import check

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import os
 
-from inwards_engine import SOURCE_SUFFIXES, InwardsError, as_listed
-from inwards_hooks.session.checkouts import is_inside
+from inwards_engine import SOURCE_SUFFIXES, InwardsError, as_listed, is_inside
 from inwards_hooks.session.marks import stamp_at, stamp_in
 from inwards_hooks.session.projects import nearest_first, project_of
 from inwards_hooks.session.survey import diagrams_of

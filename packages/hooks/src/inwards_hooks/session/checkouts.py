@@ -12,10 +12,6 @@ from inwards_hooks.session.store import short_hash
 from inwards_hooks.settings_files import text_now
 
 
-def is_inside(path: str, folder: str) -> bool:
-    return (path + os.sep).startswith(folder.rstrip(os.sep) + os.sep)
-
-
 class Checkout:
     """`top` is its work tree and `admin` git's folder for that. Without git, both are empty."""
 

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import os
 
-from inwards_engine import InwardsError, shown_path
+from inwards_engine import InwardsError, is_inside, shown_path
 from inwards_hooks.events import BLOCK, STOP, Answer
 from inwards_hooks.session import changes, record
 from inwards_hooks.session.blame import Verdict, judge, key_of
-from inwards_hooks.session.checkouts import is_inside
 from inwards_hooks.session.origins import Origin
 from inwards_hooks.session.starting import REPLAYED, start_late
 from inwards_hooks.session.trust import complaint, take_up_repairs

@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 import time
 
-from inwards_engine import CONFIG_NAME, InwardsError, is_linked
+from inwards_engine import CONFIG_NAME, InwardsError, is_inside, is_linked
 from inwards_hooks.session import record, terms
-from inwards_hooks.session.checkouts import is_inside, size_of
+from inwards_hooks.session.checkouts import size_of
 from inwards_hooks.session.marks import stamp_at, stamp_in
 from inwards_hooks.session.projects import is_walked, nearest_first, project_of
 from inwards_hooks.session.record import START, Record

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import os
 
-from inwards_engine import CONFIG_NAME, Config, Project, has_table
-from inwards_hooks.session.checkouts import is_inside
+from inwards_engine import CONFIG_NAME, TOOLING_FOLDERS, Config, Project, has_table, is_inside
 from inwards_hooks.session.marks import mark_of
 from inwards_hooks.session.state import Session
 
@@ -21,7 +20,6 @@ _FOLDERS_WITHOUT_CONFIG = 2000
 _MAX_FOLDERS = 50_000
 _MAX_CACHED = 256
 _MAX_VERSIONS = 3
-_TOOLING = {"node_modules", "__pycache__"}
 _cache: dict[str, dict[str | None, Project]] = {}
 
 
@@ -60,7 +58,7 @@ def configs_in(
             found.append(path)
         for name in listing.folders:
             inner = current + os.sep + name
-            if name not in _TOOLING and name not in listing.links and inner not in skipped:
+            if name not in TOOLING_FOLDERS and name not in listing.links and inner not in skipped:
                 pending.append((inner, depth + 1))
     return sorted(found)
 
@@ -80,6 +78,6 @@ def is_walked(path: str, config: Config) -> bool:
     if names[0] in config.layers.tops:
         return True
     folders = (os.path.join(root, *names[:length]) for length in range(1, len(names)))
-    return _TOOLING.isdisjoint(names) and not any(
+    return set(names).isdisjoint(TOOLING_FOLDERS) and not any(
         os.path.exists(os.path.join(folder, "pyvenv.cfg")) for folder in folders
     )

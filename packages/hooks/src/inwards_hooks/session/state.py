@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from inwards_engine import runlog
+from inwards_engine import is_inside, runlog
 from inwards_hooks.session import journal, record
 from inwards_hooks.session.store import Store
 
@@ -60,8 +60,6 @@ class Session:
         return self.start.head["escalate_after"] if self.start else DEFAULT_TRIES
 
     def checkout_of(self, path: str) -> Checkout | None:
-        from inwards_hooks.session.checkouts import is_inside
-
         holders = (checkout for checkout in self.checkouts if is_inside(path, checkout.folder))
         return max(holders, key=lambda checkout: len(checkout.folder), default=None)
 
