@@ -88,7 +88,8 @@ def test_the_all_in_one(shop, tmp_path, source, installer):
     else:
         subprocess.run([sys.executable, "-m", "venv", tmp_path / "venv"], check=True)
         scripts = tmp_path / "venv" / tools.BIN
-        subprocess.run([scripts / "pip", "install", "-q", "--no-compile", source()], check=True)
+        url = source().partition(" @ ")[2]
+        subprocess.run([scripts / "pip", "install", "-q", "--no-compile", url], check=True)
         command = [scripts / "inwards"]
     done = subprocess.run([*command, "check"], cwd=shop.root, capture_output=True, text=True)
     assert (done.returncode, "INW001" in done.stdout) == (1, True), done.stderr

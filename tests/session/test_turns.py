@@ -96,6 +96,15 @@ def test_the_users_config_is_accepted_between_turns(agent, shop):
     assert agent.prompt() == SILENT
 
 
+def test_so_it_is_after_a_turn_without_tools(agent, shop):
+    agent.open()
+    agent.stop()
+    shop.configure(NO_SQLITE)
+    agent.fields["prompt_id"] = "next"
+    reply = agent.stop()
+    assert (reply.verdict, "between turns" in reply.notice) == ("notice", True)
+
+
 def test_so_it_is_where_prompts_have_no_hook(agent, shop):
     agent.open()
     agent.stop()

@@ -36,18 +36,17 @@ def handle(event: Event) -> Answer:
     if event.kind in (events.STOP, events.SUBAGENT_STOP):
         from inwards_hooks.session.gate import on_stop
 
-        return on_stop(session)
+        notice = _open_turn(session)
+        answer = on_stop(session)
+        answer.notice = "\n".join(filter(None, (notice, answer.notice)))
+        return answer
     return _guard(session)
 
 
 def _guard(session: Session) -> Answer:
-    event, notice = session.event, ""
+    event = session.event
     is_tool = event.kind == events.PRE_TOOL
-    if is_tool and session.start and _opens_turn(session):
-        # The settings have no hook for the prompt, and this is the turn's first deed.
-        from inwards_hooks.session.turns import on_prompt
-
-        notice = on_prompt(session).notice
+    notice = _open_turn(session) if is_tool else ""
     if event.command is not None and session.start is None:
         from inwards_hooks.session.starting import start_before_shell
 
@@ -61,9 +60,16 @@ def _guard(session: Session) -> Answer:
     return Answer(events.DENY if is_tool else events.BLOCK, reason, notice)
 
 
-def _opens_turn(session: Session) -> bool:
-    event, past = session.event, session.journal
-    return past.is_between_turns and event.turn_id != past.last_turn and not event.agent_id
+def _open_turn(session: Session) -> str:
+    """Where the settings have no hook for the prompt, a turn's first event stands in for it."""
+    event = session.event
+    if not session.start or event.agent_id:
+        return ""
+    if not session.journal.is_between_turns or event.turn_id == session.journal.last_turn:
+        return ""
+    from inwards_hooks.session.turns import on_prompt
+
+    return on_prompt(session).notice
 
 
 def _project_for(session: Session, path: str) -> Project | None:
