@@ -7,6 +7,7 @@ and every file that the name would be followed into.
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from inwards_engine.config.patterns import lineage
 from inwards_engine.rules.blocking.clients import Clients
@@ -75,6 +76,12 @@ class _Sketch:
                 self.functions.setdefault(name, []).append(text)
 
 
+# Each edit of a file leads through the same few dozen others.
+@lru_cache(maxsize=512)
+def _sketch_of(path: str, module: str, package: str, text: str) -> _Sketch:
+    return _Sketch(Source(path, module, package, text))
+
+
 class Leads:
     """Get it with `codebase.shared(Leads)`."""
 
@@ -83,7 +90,6 @@ class Leads:
         self._program = codebase.shared(Program)
         self._clients = codebase.shared(Clients)
         self._source_of: dict[str, Source | None] = {}
-        self._sketches: dict[str, _Sketch] = {}
         self._answers: dict[tuple[object, ...], tuple[bool, Reads]] = {}
         self._depth = 0
 
@@ -111,15 +117,8 @@ class Leads:
     def any_of(self, node: Node, with_helpers: bool = False) -> bool:
         """May a name in an expression be a client, its type or factory, or else a helper?"""
         module = node.module
-        sketch = self._sketches.get(module.path) or self._sketch(
-            Source(module.path, module.name, module.package, module.text)
-        )
+        sketch = _sketch_of(module.path, module.name, module.package, module.text)
         return self._text_leads(sketch, re.sub(r"[\s\\]*+\.\s*+", ".", node.text), with_helpers)
-
-    def _sketch(self, source: Source) -> _Sketch:
-        if source.path not in self._sketches:
-            self._sketches[source.path] = _Sketch(source)
-        return self._sketches[source.path]
 
     def _mentions(self, sketch: _Sketch, text: str, with_helpers: bool) -> bool:
         is_open = "*" in sketch.imports or self._clients.has_patterns
@@ -174,7 +173,9 @@ class Leads:
             root = chain.partition(".")[0]
             headers = (f"\nclass {root}(", f"\nclass {root}:", f"\nasync def {root}(")
             is_inert = any(map(source.text.__contains__, headers))
-            return not is_inert and self._member_leads(self._sketch(source), chain, with_helpers)
+            if not is_inert:
+                sketch = _sketch_of(source.path, source.module, source.package, source.text)
+                return self._member_leads(sketch, chain, with_helpers)
         return False
 
     def _member_leads(self, sketch: _Sketch, chain: str, with_helpers: bool) -> bool:
