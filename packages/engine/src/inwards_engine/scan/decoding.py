@@ -17,9 +17,10 @@ def decode(content: bytes | str) -> str:
         if isinstance(content, str):
             _check_codec(content[:10_000].encode(errors="replace"))
             return content.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-        _check_codec(content)
-        text = decode_source(content)
-        return _without_nuls(text) if "\0" in text else text
+        # Before decoding, since newer Pythons refuse a NUL in the first two lines.
+        data = _without_nuls(content) if b"\0" in content else content
+        _check_codec(data)
+        return decode_source(data)
     except UnicodeDecodeError as error:
         byte = error.object[error.start]
         reason = f"byte 0x{byte:02x} is not valid {error.encoding}"
@@ -30,11 +31,11 @@ def decode(content: bytes | str) -> str:
     raise UndecodableError("undecodable", reason)
 
 
-def _without_nuls(text: str) -> str:
+def _without_nuls(data: bytes) -> bytes:
     """A crash leaves NULs beside intact code. In UTF-16 or UTF-32 they stand between letters."""
-    if text.replace("\0", "").count("import") > text.count("import"):
+    if data.replace(b"\0", b"").count(b"import") > data.count(b"import"):
         raise UndecodableError("undecodable", "it is saved as UTF-16 or UTF-32")
-    return text.replace("\0", " ")
+    return data.replace(b"\0", b" ")
 
 
 def _check_codec(data: bytes) -> None:

@@ -39,8 +39,12 @@ def launch(project: str, address: str) -> None:
     streams: list[tuple[object, ...]] = [(os.POSIX_SPAWN_DUP2, listener.fileno(), 0)]
     streams += [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_WRONLY, 0) for stream in (1, 2)]
     try:
-        os.posix_spawn(sys.executable, command, os.environ, file_actions=streams, setsid=True)
-    except (OSError, NotImplementedError):
+        try:
+            os.posix_spawn(sys.executable, command, os.environ, file_actions=streams, setsid=True)
+        except NotImplementedError:
+            # Portable builds of Python, such as conda's, lack that. A group of its own will do.
+            os.posix_spawn(sys.executable, command, os.environ, file_actions=streams, setpgroup=0)
+    except OSError:
         link.forget(address)
     finally:
         listener.close()
