@@ -25,17 +25,12 @@ _CALLED_ELSEWHERE = frozenset(
 )
 
 
-def _has_cycle_graph(config: Config) -> bool:
-    graphs = config.table["cycles"]
-    return "modules" in graphs or bool(graphs and config.contexts.entries)
-
-
 def _has_work(switch: Switch, config: Config) -> bool:
     rule = switch.rule
     if not switch.is_on or rule.code in _CALLED_ELSEWHERE:
         return False
     if rule.code == "INW004":
-        return _has_cycle_graph(config)
+        return config.has_cycle_graph
     return not rule.needs or any(config.table[key] for key in rule.needs)
 
 

@@ -103,6 +103,12 @@ class Config:
         path = os.path.join(os.path.abspath(folder), "pyproject.toml")
         return cls(path, "", {"tool": {"inwards": {"root": roots}}})
 
+    @property
+    def has_cycle_graph(self) -> bool:
+        """Does `cycles` name a graph that this project has?"""
+        graphs = self.table["cycles"]
+        return "modules" in graphs or bool(graphs and self.contexts.entries)
+
     def is_on(self, code: str) -> bool:
         return self.switches[code].is_on
 

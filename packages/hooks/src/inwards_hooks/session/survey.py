@@ -38,10 +38,8 @@ def check(
         if given.startswith(UNREADABLE):
             raise InwardsError(given.removeprefix(UNREADABLE))
     project = project_of(config, text)
-    graphs = project.config.table["cycles"]
-    has_cycles = "modules" in graphs or (graphs and project.config.contexts.entries)
     follow = True
-    if paths and edits and (has_cycles or project.config.table["contracts"]):
+    if paths and edits and (project.config.has_cycle_graph or project.config.table["contracts"]):
         from inwards_hooks.session.new_links import may_add_link
 
         follow = may_add_link(project, paths[0], edits)
