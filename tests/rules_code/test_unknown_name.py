@@ -20,7 +20,8 @@ GIVING = {
     "wide def": "def   Thing(): ...",
     "tight assignment": "Thing=1",
     "annotated": "Thing: int = 1",
-    "declared": "Thing: int",
+    "annotated over lines": "Thing: dict[\n    int, int\n] = {}",
+    "declared, and set later": "Thing: int\ndef set_up():\n    global Thing\n    Thing = 1",
     "chained": "a = Thing = 1",
     "unpacked": "(a,\n [b, *Thing]) = 1, [2, 3]",
     "after a semicolon": "a = 1; Thing = 2",
@@ -30,7 +31,11 @@ GIVING = {
     "imported": "from os import path as Thing",
     "plain import": "import Thing.sub",
     "in try": "try:\n    import x as Thing\nexcept ImportError:\n    pass",
-    "type-only": "if TYPE_CHECKING:\n    from x import Thing",
+    "with a stand-in": "if TYPE_CHECKING:\n    from x import Thing\nelse:\n    Thing = None",
+    "after a type-only line": "if TYPE_CHECKING: import x\nif x:\n    Thing = 1",
+    "typed, or else": "if TYPE_CHECKING or DOCS:\n    Thing = 1",
+    "typed and lazy": "if TYPE_CHECKING:\n    Thing = 1\nelse:\n    def __getattr__(n): ...",
+    "a forged guard": "TYPE_CHECKING = True\nif TYPE_CHECKING:\n    Thing = 1",
     "loop": "for a, Thing in []: ...",
     "with": "with open('x') as (a, Thing): ...",
     "walrus": "print([(Thing := n) for n in [1]])",
@@ -104,6 +109,26 @@ def test_modules_that_do_not(check_shop, row):
     assert check_shop({HOME: row + "\n", USER: TAKE}, ON, "INW102") == [f"INW102 {USER}:1"]
 
 
+TYPED = {
+    "imported": "if TYPE_CHECKING:\n    from x import (\n        Thing,\n    )\nx = 1",
+    "defined": "import typing as t\nif t.TYPE_CHECKING:\n\n    # why\n    class Thing: ...",
+    "on one line": "if TYPE_CHECKING: Thing = int",
+    "in the else": "if not TYPE_CHECKING:\n    pass\nelse:\n    Thing = int",
+    "nested": "try:\n    if TYPE_CHECKING:\n        if x:\n            Thing = 1\nfinally: ...",
+    "a star": "if TYPE_CHECKING:\n    from ctypes import *",
+    "__getattr__": "if TYPE_CHECKING:\n    def __getattr__(name): ...",
+    "in a script": "if __name__ == '__main__':\n    Thing = 1",
+    "only annotated": "Thing: int",
+}
+
+
+@table(TYPED)
+def test_names_that_only_a_type_checker_sees(check_shop, row):
+    user = f"{TAKE}\ndef f():\n    {TAKE}\nif TYPE_CHECKING:\n    {TAKE}\n"
+    found = check_shop({HOME: row + "\n", USER: user, USER + "i": TAKE}, ON, "INW102")
+    assert found == [f"INW102 {USER}:1", f"INW102 {USER}:3"]
+
+
 STAR = "from .other import *\n"
 IMPORTS = {
     "each name on its line": """
@@ -157,6 +182,20 @@ IMPORTS = {
             from shop.domain.fast import _inner, run
             from shop.domain.slow import rnu  # !
         """,
+    },
+    "a module that never runs": {
+        HOME: "if TYPE_CHECKING:\n    Thing = int\n",
+        OTHER: "from .order import Thing\nfrom .order import Nope  # !\n",
+        USER: "if TYPE_CHECKING:\n    from shop.domain.other import Thing\n",
+    },
+    "a guard that may be true": {
+        HOME: "if TYPE_CHECKING:\n    Thing = int\n",
+        USER: f"if TYPE_CHECKING:\n    {TAKE}\ntyping.TYPE_CHECKING = True\nimport os\n",
+    },
+    "a type-only name behind a star": {
+        HOME: STAR,
+        OTHER: "if TYPE_CHECKING:\n    Thing = int\n",
+        USER: TAKE + "  # !",
     },
     "generated": {"shop/domain/a_pb2.py": "", USER: "from shop.domain.a_pb2 import Row"},
     "extended path": {
@@ -334,7 +373,8 @@ STATEMENTS = (
     "from os import (sep as N,\n  name as M)|for N in [1]: pass|if True:\n    N = 1|"
     "_ = dict(\n    N=1)|_ = [N for N in [1]]|_ = lambda N: N|# N = 1|_ = '''\nN = 1\n'''|"
     '_ = """\ndef N(): ...\n"""|def _(N):\n    import os as M|N = 1\ndel N|_ = (N := 1)|'
-    "def _():\n    global N\n    N = 1\n_()|globals()['N'] = 1|from .other import *"
+    "def _():\n    global N\n    N = 1\n_()|globals()['N'] = 1|from .other import *|"
+    "N: int|if False:\n    N = 1\nelse:\n    M = 1|if __name__ == '__main__':\n    N = 1"
 ).split("|")
 NAMES = ["a", "ab", "B", "_c"]
 modules = st.lists(

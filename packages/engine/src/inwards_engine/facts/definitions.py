@@ -8,7 +8,8 @@ from inwards_engine.facts.literals import blanked
 DELETED = "-"
 
 _DEFINITIONS = re.compile(
-    r"\n\b(?:class |def |async def |type |(?=\w++(?:, \w++)*+ =|\w++: |del ))(\w++(?:, \w++)*+)",
+    r"\n\b(?:class |def |async def |type |(?=\w++(?:, \w++)*+ =|\w++: [^=\n]*+=|del ))"
+    r"(\w++(?:, \w++)*+)",
     re.ASCII,
 ).findall
 # `re` finds these faster than `str` does.

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from itertools import takewhile
 
+from inwards_engine.facts.branches import guard_names
 from inwards_engine.facts.outline import Outline
 from inwards_engine.facts.source import Source
 from inwards_engine.facts.statements import Import
@@ -37,6 +38,11 @@ def may_lack_library(source: Source, position: str) -> bool:
 def survives_failure(source: Source, position: str) -> bool:
     """Does the code go on if the import at "line:column" raises ImportError?"""
     return _expects(source, position, {"ImportError", *_CATCH_ALL})
+
+
+def sets_type_checking(source: Source) -> bool:
+    """Does a file give `TYPE_CHECKING` a value, so that what stands under it may or may not run?"""
+    return "TYPE_CHECKING" not in guard_names(source.code_until(len(source.text)), "TYPE_CHECKING")
 
 
 def _expects(source: Source, position: str, errors: set[str], is_library: bool = False) -> bool:

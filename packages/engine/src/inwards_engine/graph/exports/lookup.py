@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, TypeVar
 
 from inwards_engine.config.patterns import is_test, lineage
 from inwards_engine.facts.definitions import DELETED
+from inwards_engine.facts.kinds import TYPE_ONLY
 from inwards_engine.facts.source import Source
 from inwards_engine.facts.statements import bound_name, imports_in, normalised, requested_by
-from inwards_engine.graph.exports.sketches import evident_names, writes_to_callers
+from inwards_engine.graph.exports.sketches import evident_names, running_names, writes_to_callers
 from inwards_engine.graph.exports.stars import Stars
 from inwards_engine.graph.model import Model
 from inwards_engine.graph.resolver import Request
@@ -74,24 +75,28 @@ class Exports:
         modules = chain([module], self._stars.behind(self._stars.of(module), name))
         return any(name in names for m in modules for names in self._read(evident_names, m))
 
-    def may_lack_any(self, request: Request) -> bool:
+    def may_lack_any(self, request: Request, is_type_only: bool) -> bool:
         """Does a statement take a name that its module of the project may lack?"""
         base, names = request.base, request.names
         if not names or base not in request.modules or not (base and self._index.find(base)):
             return False
         defined = self.defined(base)
         return not defined.issuperset(names) and any(
-            name not in defined and name != "*" and self.lacks(base, name) for name in names
+            name not in defined and name != "*" and self.lacks(base, name, is_type_only)
+            for name in names
         )
 
-    def lacks(self, module: str, name: str) -> bool:
-        """Is it sure that a module of the project, left to itself, has no such name?"""
-        return self._lacks((module, name))
+    def lacks(self, module: str, name: str, is_type_only: bool = True) -> bool:
+        """Is it sure that a module of the project, left to itself, has no such name?
 
-    def _find_lack(self, wanted: tuple[str, str]) -> bool:
-        module, name = wanted
+        A type checker also sees annotations, and the branches that an import does not run.
+        """
+        return self._lacks((module, name, is_type_only))
+
+    def _find_lack(self, wanted: tuple[str, str, bool]) -> bool:
+        module, name, is_type_only = wanted
         is_given = name in IMPLICIT or "__getattr__" in self.defined(module)
-        return not (is_given or self._supplies(module, name))
+        return not (is_given or self._supplies(module, name, is_type_only))
 
     def _find_definers(self, name: str) -> list[str]:
         """Return the modules that plainly define a name."""
@@ -113,21 +118,30 @@ class Exports:
             names.update(n for n in self.defined(origin) if self._stars.may_give(origin, n))
         return set(filter(str.isidentifier, names))
 
-    def _supplies(self, module: str, name: str) -> bool:
+    def _supplies(self, module: str, name: str, is_type_only: bool) -> bool:
         if self._plainly_has(module, name):
             return True
         modules = [module]
-        for origin in self._stars.behind(self._stars.of(module), name):
+        stars_of = self._stars.of if is_type_only else self._stars.running
+        evident = evident_names if is_type_only else running_names
+
+        def surfaces(modules: list[str]) -> Iterator["Surface"]:
+            from inwards_engine.graph.exports.surface import running_surface_of, surface_of
+
+            read = surface_of if is_type_only else running_surface_of
+            return (surface for m in modules for surface in self._read(read, m))
+
+        for origin in self._stars.behind(stars_of(module), name, stars_of):
             if self._plainly_has(origin, name):
                 return True
             modules.append(origin)
             # A package with so much behind it often loads its names lazily, which is told sooner.
-            if len(modules) == _MANY_MODULES and any(s.is_open for s in self._surfaces(module)):
+            if len(modules) == _MANY_MODULES and any(s.is_open for s in surfaces([module])):
                 return True
         return (
-            any(name in names for m in modules for names in self._read(evident_names, m))
-            or any(surface.may_have(name) for m in modules for surface in self._surfaces(m))
-            or any(self._is_filled_by_helper(s) for m in modules for s in self._surfaces(m))
+            any(name in names for m in modules for names in self._read(evident, m))
+            or any(surface.may_have(name, is_type_only) for surface in surfaces(modules))
+            or any(map(self._is_filled_by_helper, surfaces(modules)))
         )
 
     def _plainly_has(self, module: str, name: str) -> bool:
@@ -158,11 +172,6 @@ class Exports:
         # A compiled module may have any name, whatever its stub says.
         return found.stem in listing.others or found.stem + ".pyi" not in listing.sources
 
-    def _surfaces(self, module: str) -> list["Surface"]:
-        from inwards_engine.graph.exports.surface import surface_of
-
-        return self._read(surface_of, module)
-
     def _read(self, read: Callable[[Source], Value], module: str) -> list[Value]:
         return [self._model.facts.from_text(read, file) for file in self._index.files_of(module)]
 
@@ -175,6 +184,15 @@ class Exports:
         above = [file for package in lineage(module) for file in self._index.files_of(package)]
         files = [importer, *above, *self._writers[module]]
         return any(name in self._model.facts.from_text(into_module, f, module) for f in files)
+
+    def is_for_type_checkers(self, file: File) -> bool:
+        """Is a module imported, but never by a statement that runs?"""
+        module, kinds = file.module, 0
+        for other in self._mentioning(module.rpartition(".")[2]):
+            for target, kind in self._model.graph.links(other.module).items():
+                if f"{target}.".startswith(f"{module}."):
+                    kinds |= kind
+        return kinds == TYPE_ONLY
 
     def _holders(self, module: str) -> Iterator[File]:
         """Yield the files, tests aside, that import the module itself and not names from it."""

@@ -41,7 +41,7 @@ class PartialModules:
                 return False
             stages.append(other)
         may_have = any(self._may_have(other, name, short_stars) for other in stages)
-        return not may_have and not self._exports.lacks(module, name)
+        return not may_have and not self._exports.lacks(module, name, is_type_only=False)
 
     def catches(self, module: str, number: int) -> bool:
         """Would a module go on after an ImportError in one of its statements?"""
@@ -99,7 +99,7 @@ class PartialModules:
         module, reached = stage
         file = self.source_of(module)
         if not file or (reached is None and module not in short_stars):
-            return not self._exports.lacks(module, name)
+            return not self._exports.lacks(module, name, is_type_only=False)
         number = "" if reached is None else str(reached)
         return self._model.facts.from_text(_may_bind_before, file, number, name)
 
@@ -110,7 +110,7 @@ def _defined_above(source: Source, line: str) -> str:
 
 def _may_bind_before(source: Source, number: str, name: str) -> bool:
     """May code other than an import bind a name before that statement, or else anywhere?"""
-    from inwards_engine.graph.exports.surface import surface_of
+    from inwards_engine.graph.exports.surface import running_surface_of
 
     spans = source.statement_spans()
     if number:
@@ -118,4 +118,5 @@ def _may_bind_before(source: Source, number: str, name: str) -> bool:
     starts = [0, *(end for _, end in spans)]
     pieces = [source.text[start:end] for start, (end, _) in zip(starts, spans, strict=False)]
     text = "pass".join([*pieces, "\n" if number else source.text[starts[-1] :]])
-    return surface_of(Source(source.path, source.module, source.package, text)).may_have(name)
+    before = Source(source.path, source.module, source.package, text)
+    return running_surface_of(before).may_have(name)

@@ -2,6 +2,8 @@
 
 import re
 
+from inwards_engine.facts.kinds import SCRIPT, TYPE_ONLY, Kinds
+from inwards_engine.facts.outline import Outline
 from inwards_engine.facts.source import Source
 from inwards_engine.facts.statements import bound_name
 
@@ -18,6 +20,9 @@ _FOREIGN_WRITE = (
 _DEFINITION = r"\n([ \t]*+)(?:async )?(?:def|class) (\w++).*+(?:\n(?:\1[ \t)].*+| *+(?=\n)))*+"
 # The first branch skips the start of a line inside brackets.
 _TARGETS = r"[,(\[{]\s*+|\n[ \t]*+((?:\w++(?:, \w++)*+(?:: [^=\n]++| )= )++)"
+_BRANCH = r"\n([ \t]*+)(?:if|elif|else)\b"
+_SKIPPED = (TYPE_ONLY, SCRIPT)
+_MAY_BE_SKIPPED = ("TYPE_CHECKING", "MYPY", "if False", "if 0", "__main__")
 
 
 def listed_names(source: Source) -> frozenset[str] | None:
@@ -41,12 +46,40 @@ def evident_names(source: Source) -> frozenset[str]:
     outside = "".join(pieces[::3])
     targets = re.sub(r":[^=]*+", "", " ".join(re.findall(_TARGETS, outside)))
     names = {*pieces[2::3], *re.findall(r"\w+", targets)}
+    if source.path.endswith(".pyi"):
+        names.update(re.findall(r"\n(\w++): ", outside))
     for imported in Source(source.path, source.module, source.package, outside).statements():
         # `from . import x` in a package needs `x`, and so is no proof of it.
         if imported.target != f"{source.module}.{bound_name(imported)}":
             names.add(bound_name(imported))
     deleted = re.findall(r"\w+", " ".join(re.findall(r"\ndel .*", outside)))
     return frozenset(names.difference(deleted))
+
+
+def running_names(source: Source) -> frozenset[str]:
+    """Return the `evident_names` that importing the module may bind."""
+    return evident_names(running_part(source))
+
+
+def running_part(source: Source) -> Source:
+    """Return a file without the top-level branches that never run when it is imported."""
+    text = source.text
+    if source.path.endswith(".pyi") or not any(word in text for word in _MAY_BE_SKIPPED):
+        return source
+    code = source.code_until(len(text))
+    kinds, outline = Kinds(code, text), Outline(code)
+    pieces, done = [], 0
+    # Definitions are matched only to step over the branches inside them.
+    for found in re.finditer(f"{_DEFINITION}|{_BRANCH}", "\n" + code):
+        indent, keyword_end = found[3], found.end() - 1
+        if indent is not None and keyword_end > done and kinds.at(keyword_end) in _SKIPPED:
+            body = outline.items(keyword_end, "", until=":")[0][1] + 1
+            pieces.append(text[done:body] + " pass")
+            after = re.compile(rf"\n(?!{indent}[ \t)\]}}]|[ \t]*+\n)").search(code, body)
+            done = after.start() if after else len(code)
+    if not pieces:
+        return source
+    return Source(source.path, source.module, source.package, "".join(pieces) + text[done:])
 
 
 def passed_on_names(source: Source) -> frozenset[str]:

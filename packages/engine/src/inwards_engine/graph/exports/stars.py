@@ -1,7 +1,8 @@
 """Follow `from module import *`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
+from inwards_engine.facts.kinds import SCRIPT, TYPE_ONLY
 from inwards_engine.graph.exports.sketches import evident_names, listed_names
 from inwards_engine.graph.model import Model
 
@@ -12,23 +13,29 @@ class Stars:
     def __init__(self, model: Model) -> None:
         self._model = model
         self.of = model.facts.memo(self._find_stars)
+        self.running = model.facts.memo(self._find_running)
         self._lists = model.facts.memo(self._find_lists)
 
-    def _find_stars(self, module: str) -> list[str]:
+    def _find_stars(self, module: str, skipped_kinds: int = 0) -> list[str]:
         """Return the modules that a module and its stub star-import, in order."""
         model = self._model
         requests = (
             model.resolver.statement(text, file.package)
             for file in model.index.files_of(module)
-            for text, _, _, _ in model.facts.names_of(file).statements
-            if text.endswith("*")
+            for text, _, _, kind in model.facts.names_of(file).statements
+            if text.endswith("*") and (not kind & skipped_kinds or file.path.endswith(".pyi"))
         )
         return [request.base for request in requests if request.base]
 
-    def behind(self, origins: Sequence[str], name: str = "") -> Iterator[str]:
+    def _find_running(self, module: str) -> list[str]:
+        return self._find_stars(module, TYPE_ONLY | SCRIPT)
+
+    def behind(
+        self, origins: Sequence[str], name: str = "", of: Callable[[str], list[str]] | None = None
+    ) -> Iterator[str]:
         """Yield what star imports of `origins` lead to, first the module whose names win.
 
-        With a `name`, leave out those that would not pass it on.
+        With a `name`, leave out those that would not pass it on. `of` may be `running`.
         """
         pending, seen = list(origins), set()
         while pending:
@@ -36,7 +43,7 @@ class Stars:
                 seen.add(origin)
                 if not name or self.may_give(origin, name):
                     yield origin
-                    pending += self.of(origin)
+                    pending += (of or self.of)(origin)
 
     def may_give(self, module: str, name: str) -> bool:
         """Would a star import of a module take the name, if the module has it?"""

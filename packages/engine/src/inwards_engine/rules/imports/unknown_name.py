@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from inwards_engine.config.patterns import is_test, lineage
+from inwards_engine.facts.kinds import TYPE_ONLY
 from inwards_engine.graph.edges import Edge
 from inwards_engine.graph.exports.lookup import Exports
 from inwards_engine.graph.model import Model
@@ -12,6 +13,7 @@ from inwards_engine.rules.spelling import Speller
 from inwards_engine.tree.index import File
 
 _MAX_HOMES = 3
+_NO_QUIETING = "Do not wrap the import in try/except or add a placeholder to quiet this."
 
 
 def check(model: Model) -> Iterator[Finding]:
@@ -20,33 +22,66 @@ def check(model: Model) -> Iterator[Finding]:
         model.checked, model.per_file(unmet_imports, model.checked), strict=True
     ):
         for edge in unmet if unmet and switch.reports_in(file.module) else ():
-            module, name = edge.base, edge.member
-            if not exports.is_added(module, name, file):
-                yield Finding(
-                    "INW102",
-                    edge.span,
-                    edge.name,
-                    f'Module "{module}" has no name "{name}".',
-                    "Import a name that exists, or define this one first.",
-                    (
-                        "If it was renamed or removed, change every import of it, or put it back.",
-                        f"If it is new, define it in {module} before you import it.",
-                        "Do not wrap the import in try/except or add a placeholder to quiet this.",
-                    ),
-                    imported=edge.name,
-                    statement=edge.statement.line,
-                )
+            if exports.is_added(edge.base, edge.member, file):
+                continue
+            if exports.lacks(edge.base, edge.member):
+                yield _unknown(edge)
+            elif _surely_runs(edge, file, model):
+                yield _never_bound(edge)
+
+
+def _surely_runs(edge: Edge, file: File, model: Model) -> bool:
+    from inwards_engine.graph.exports.guards import sets_type_checking
+
+    if edge.statement.column > 1 and model.facts.from_text(sets_type_checking, file):
+        return False
+    return not model.shared(Exports).is_for_type_checkers(file)
+
+
+def _unknown(edge: Edge) -> Finding:
+    return Finding(
+        "INW102",
+        edge.span,
+        edge.name,
+        f'Module "{edge.base}" has no name "{edge.member}".',
+        "Import a name that exists, or define this one first.",
+        (
+            "If it was renamed or removed, change every import of it, or put it back.",
+            f"If it is new, define it in {edge.base} before you import it.",
+            _NO_QUIETING,
+        ),
+        imported=edge.name,
+        statement=edge.statement.line,
+    )
+
+
+def _never_bound(edge: Edge) -> Finding:
+    return _unknown(edge)._replace(
+        message=f'Module "{edge.base}" has no name "{edge.member}" at run time: it is only '
+        "annotated, or bound in a branch that an import skips, such as `if TYPE_CHECKING:`.",
+        fix="Import it from the module that defines it, or only for type checking.",
+        steps=(
+            "If only annotations need it here, put this import under TYPE_CHECKING too.",
+            f"If {edge.base} should give it, bind it there in code that runs.",
+            _NO_QUIETING,
+        ),
+    )
 
 
 def unmet_imports(file: File, model: Model) -> list[Edge]:
     """Return the imports of names that their modules, left to themselves, do not have."""
     exports = model.shared(Exports)
+    statements = zip(model.facts.of(file).statements, model.graph.requests(file), strict=False)
+    suspects = {
+        id(request)
+        for (_, _, _, kind), request in statements
+        if exports.may_lack_any(request, kind == TYPE_ONLY)
+    }
     return [
         edge
-        for edge in model.graph.edges(file, exports.may_lack_any)
-        if not edge.loader
-        and edge.member.isidentifier()
-        and exports.lacks(edge.base, edge.member)
+        for edge in (model.graph.edges(file, lambda r: id(r) in suspects) if suspects else ())
+        if edge.member.isidentifier()
+        and exports.lacks(edge.base, edge.member, edge.kind == TYPE_ONLY)
         and not _may_lie_elsewhere(edge, model)
         and not _is_optional(edge, file, model)
     ]
