@@ -70,6 +70,11 @@ class Shop:
     def write(self, files):
         write(self.root, files)
 
+    def files(self):
+        """Return the bytes of each file, by its path in the project."""
+        paths = (path for path in self.root.rglob("*") if path.is_file())
+        return {path.relative_to(self.root).as_posix(): path.read_bytes() for path in paths}
+
     def configure(self, text):
         """Continue the `[tool.inwards]` table with `text`."""
         self.write({"pyproject.toml": TABLE + text})

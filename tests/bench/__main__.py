@@ -12,9 +12,15 @@ from tests.bench.harness import Bench
 SUITES = sorted(path.stem for path in Path(__file__).with_name("suites").glob("*.py"))
 
 
+def suite(name):
+    if name not in SUITES:
+        raise argparse.ArgumentTypeError(f"no such suite: {name}")
+    return name
+
+
 def main():
     parser = argparse.ArgumentParser(prog="python -m tests.bench", description=__doc__)
-    parser.add_argument("suites", nargs="*", metavar="SUITE", help=", ".join(SUITES))
+    parser.add_argument("suites", nargs="*", type=suite, metavar="SUITE", help=", ".join(SUITES))
     parser.add_argument("--runs", type=int, default=9, help="timed runs of each command")
     parser.add_argument(
         "--package",
@@ -29,8 +35,6 @@ def main():
         help="for the dependencies suite: a local project, and the folder where its modules start",
     )
     options = parser.parse_args()
-    if unknown := set(options.suites) - set(SUITES):
-        parser.error(f"no such suite: {', '.join(unknown)}")
     print(f"Python {platform.python_version()}, {platform.machine()}, {os.cpu_count()} cores")
     with tempfile.TemporaryDirectory(prefix="inwards-bench-") as folder:
         bench = Bench(Path(folder), options.runs, options.package, options.clone)

@@ -1,18 +1,8 @@
 """Commands take plain values without pydantic, and typer still judges the others."""
 
-import subprocess
-import sys
-from pathlib import Path
-
 import pytest
 
-SHOP = Path(__file__).parents[1] / "examples" / "shop"
-MAIN = "import sys; from inwards_cli.main import main; sys.exit(main())"
-
-
-def run(*arguments):
-    command = [sys.executable, "-X", "importtime", "-c", MAIN, *arguments]
-    return subprocess.run(command, cwd=SHOP, capture_output=True, text=True)
+from tests.check.driving import inwards
 
 
 @pytest.mark.parametrize(
@@ -23,8 +13,9 @@ def run(*arguments):
         ["rule", "INW001"],
     ],
 )
-def test_text_needs_no_pydantic(arguments):
-    done = run(*arguments)
+def test_text_needs_no_pydantic(shop, arguments):
+    shop.write({"shop/application/place.py": "import shop.domain.order\n"})
+    done = shop.run(*arguments, env={"PYTHONPROFILEIMPORTTIME": "1"})
     assert done.returncode == 0
     assert "pydantic" not in done.stderr
 
@@ -33,7 +24,7 @@ def test_text_needs_no_pydantic(arguments):
     ("arguments", "said"),
     [(["why", "a", "b", "--limit", "-1"], "--limit"), (["why"], "Missing argument")],
 )
-def test_bad_values_are_still_refused(arguments, said):
-    done = run(*arguments)
-    assert done.returncode == 2
-    assert said in done.stderr
+def test_bad_values_are_still_refused(shop, arguments, said):
+    done = inwards(shop, *arguments)
+    assert done.code == 2
+    assert said in done.err

@@ -52,8 +52,10 @@ CI_VARIABLES = {"GITHUB_BASE_REF": "main", "CI_MERGE_REQUEST_DIFF_BASE_SHA": "HE
 is_mention = re.compile(
     r"[\w-]+ [a-z][a-z-]+$|.*(\[| \.\.\.|\./\w+\.sh| [A-Z][A-Z:|]+\b|--agent$)"
 ).match
-# A test cannot run the tests, so CI must. The benchmarks take an hour, and are run by hand.
-is_for_contributors = re.compile(r"uv run pytest|\.ci/|tests\.bench").search
+# A test cannot run the tests, so CI must.
+is_for_contributors = re.compile(r"uv run pytest|\.ci/").search
+# The benchmarks take an hour, and are run by hand.
+is_a_benchmark = re.compile(r"-m (tests\.bench\S*)(.*)").search
 needs_downloads = re.compile(r"\b(uvx?|pip|jq) ").search
 
 
@@ -64,7 +66,7 @@ def is_for_a_host(command):
 INLINE = {span for page in PAGES + RULE_PAGES for span in markdown.inline_commands(page)}
 COMMANDS = {command for page in PAGES + RULE_PAGES for command in markdown.shell_commands(page)}
 COMMANDS |= {span for span in INLINE if not is_mention(span)}
-KINDS = [is_for_contributors, is_for_a_host, needs_downloads, bool]
+KINDS = [is_a_benchmark, is_for_contributors, is_for_a_host, needs_downloads, bool]
 
 
 def each_command(kind):
@@ -137,7 +139,24 @@ def test_ci_runs_a_contributors_command(command):
     # CI runs a part of the tests by running them all.
     whole = re.sub(r" tests/\S+\.py$", "", command)
     assert all((REPOSITORY / path).exists() for path in command.removeprefix(whole).split())
-    assert f"{whole}\n" in run_by_ci or "tests.bench" in command
+    assert f"{whole}\n" in run_by_ci
+
+
+# Stops a script once it has read its arguments.
+UP_TO_THE_WORK = """
+import argparse, runpy, sys
+parse = argparse.ArgumentParser.parse_args
+argparse.ArgumentParser.parse_args = lambda parser: sys.exit(print("read", parse(parser)))
+runpy.run_module(sys.argv.pop(1), run_name="__main__")
+"""
+
+
+@each_command(is_a_benchmark)
+def test_a_benchmark_takes_its_arguments(command):
+    module, arguments = is_a_benchmark(command).groups()
+    script = [sys.executable, "-c", UP_TO_THE_WORK, module, *shlex.split(arguments)]
+    done = subprocess.run(script, cwd=REPOSITORY, capture_output=True, text=True, timeout=60)
+    assert done.stdout.startswith("read "), done.stderr
 
 
 def test_a_mentioned_command_and_its_options_exist():

@@ -5,10 +5,11 @@ import re
 import pytest
 
 from inwards_engine import Project
+from tests.docs.markdown import blocks
 from tests.shop import REPOSITORY
 
-PAGE = (REPOSITORY / "docs/own-rules.md").read_text("utf-8")
-CODE = [b for b in re.findall(r"(?ms)^```python\n(.*?)^```$", PAGE) if "def test_" in b]
+PAGE = REPOSITORY / "docs/own-rules.md"
+CODE = "\n".join(block for block in blocks("python", [PAGE]) if "def test_" in block)
 ORDER, PLACE = "shop/domain/order.py", "shop/application/place.py"
 BREACHES = {
     "test_the_domain_reaches_no_driver": {
@@ -28,17 +29,17 @@ BREACHES = {
 
 
 def test_every_rule_has_a_breach():
-    assert re.findall(r"def (test_\w+)", PAGE) == list(BREACHES)
+    assert re.findall(r"def (test_\w+)", CODE) == list(BREACHES)
 
 
 @pytest.mark.parametrize("name", BREACHES)
 def test_a_rule(shop, monkeypatch, name):
     monkeypatch.chdir(shop.root)
     page = {}
-    exec("\n".join(CODE), page)
+    exec(CODE, page)
     project = Project("pyproject.toml")
     page[name](project.graph())
     with pytest.raises(AssertionError, match="is broken: 1 violation") as failure:
         page[name](project.graph(BREACHES[name]))
     if name == next(iter(BREACHES)):
-        assert f"```text\n{failure.value}\n```" in PAGE
+        assert f"{failure.value}\n" in blocks("text", [PAGE])

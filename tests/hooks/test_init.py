@@ -38,11 +38,6 @@ def init(shop, monkeypatch, capsys):
     return run
 
 
-def files(shop):
-    paths = (path for path in shop.root.rglob("*") if path.is_file())
-    return {path.relative_to(shop.root).as_posix(): path.read_bytes() for path in paths}
-
-
 def read(shop, name):
     return json.loads((shop.root / name).read_text("utf-8-sig"))
 
@@ -53,13 +48,13 @@ def commands(shop, name):
 
 @pytest.mark.parametrize("agent", AGENTS)
 def test_dry_run_rerun_and_remove(shop, init, agent):
-    before = files(shop)
+    before = shop.files()
     assert "+.inwards/" in init(agent, dry_run=True)
-    assert files(shop) == before
+    assert shop.files() == before
     init(agent)
-    wired = files(shop)
+    wired = shop.files()
     assert "Nothing to change." in init(agent)
-    assert files(shop) == wired
+    assert shop.files() == wired
     init(agent, remove=True)
     assert set(os.listdir(shop.root)) == {".gitignore", "pyproject.toml", "shop"}
 
@@ -75,7 +70,7 @@ def test_the_users_settings_are_kept_as_they_were_saved(shop, init, agent, name)
     assert read(shop, name)["hooks"]["Stop"][0] == {"hooks": [THEIRS]}
     assert "SessionStart" in commands(shop, name)
     init(agent, remove=True)
-    assert files(shop)[name] == saved
+    assert shop.files()[name] == saved
 
 
 @pytest.mark.parametrize(
@@ -94,10 +89,10 @@ def test_the_users_settings_are_kept_as_they_were_saved(shop, init, agent, name)
 )
 def test_settings_that_cannot_be_read_stop_every_write(shop, init, text, problem):
     shop.write({LOCAL: text})
-    before = files(shop)
+    before = shop.files()
     with pytest.raises(InwardsError, match=f"{LOCAL}: .*{problem}"):
         init("claude")
-    assert files(shop) == before
+    assert shop.files() == before
 
 
 def test_the_peers_hooks_are_replaced(shop, init):
@@ -153,10 +148,10 @@ def test_a_failing_launcher_refuses_no_tool_call(shop, init):
 
 def test_codex(shop, init):
     assert "/hooks" in init("codex")
-    assert b".codex/hooks.json" in files(shop)[".gitignore"]
+    assert b".codex/hooks.json" in shop.files()[".gitignore"]
     init("codex", shared=True, launcher="uv run")
     assert commands(shop, ".codex/hooks.json")["Stop"] == "uv run inwards hook codex"
-    assert b".codex/hooks.json" not in files(shop)[".gitignore"]
+    assert b".codex/hooks.json" not in shop.files()[".gitignore"]
 
 
 def test_a_plugin_of_the_users_is_not_overwritten(shop, init):
@@ -171,7 +166,7 @@ def test_agents_md_and_the_brief(shop, init):
     text = (shop.root / "AGENTS.md").read_text("utf-8")
     assert "`uv run inwards check --format json`" in text and "shop.infrastructure" in text
     init("agents-md", brief=True, remove=True)
-    assert files(shop)["AGENTS.md"] == b"# Ours\n"
+    assert shop.files()["AGENTS.md"] == b"# Ours\n"
 
 
 @pytest.mark.parametrize(
@@ -181,7 +176,7 @@ def test_agents_md_and_the_brief(shop, init):
 def test_gitignore(shop, init, before, added):
     shop.write({".gitignore": before})
     init("aider")
-    after = files(shop)[".gitignore"].decode()
+    after = shop.files()[".gitignore"].decode()
     assert after.startswith(before) and after.endswith("\n.inwards/\n") == added
 
 
@@ -196,7 +191,7 @@ def test_gitignore(shop, init, before, added):
 def test_the_table_gets_only_what_it_lacks(shop, init, text):
     shop.write({"pyproject.toml": text})
     init("aider")
-    table = table_of(files(shop)["pyproject.toml"].decode())
+    table = table_of(shop.files()["pyproject.toml"].decode())
     assert table | table_of(text) == table
     assert set(table) == {"layers", "ignore", "required-version"}
 
@@ -267,18 +262,18 @@ def test_a_rule_that_the_user_had_outlives_ours(shop, init, name):
 @pytest.mark.parametrize("agent", SHAREABLE)
 def test_a_launcher_from_the_clone_is_kept_and_shown(shop, init, agent):
     init(agent, shared=True, launcher="./x.sh 'a b'")
-    shared = files(shop)
+    shared = shop.files()
     assert "They run `./x.sh 'a b' inwards`" in init(agent)
-    assert files(shop) == shared
+    assert shop.files() == shared
     init(agent, remove=True)
     assert set(os.listdir(shop.root)) == {".gitignore", "pyproject.toml", "shop"}
 
 
 def test_gemini_shares_hooks_and_server_in_one_file(shop, init):
     init("gemini")
-    assert GEMINI.encode() in files(shop)[".gitignore"]
+    assert GEMINI.encode() in shop.files()[".gitignore"]
     assert '"mcp" extra' in init("gemini", shared=True, launcher="poetry run")
-    assert GEMINI.encode() not in files(shop)[".gitignore"]
+    assert GEMINI.encode() not in shop.files()[".gitignore"]
     assert read(shop, GEMINI)["mcpServers"]["inwards"]["args"] == ["run", "inwards", "mcp"]
 
 
@@ -294,7 +289,7 @@ def test_the_server_stays_while_one_host_still_shares_it(shop, init):
     init("claude", remove=True)
     assert "inwards" in read(shop, ".mcp.json")["mcpServers"]
     init("copilot", remove=True)
-    assert ".mcp.json" not in files(shop)
+    assert ".mcp.json" not in shop.files()
 
 
 def test_copilot_is_wired_at_the_top_of_the_repository(shop, init):
@@ -311,10 +306,10 @@ def test_copilot_is_wired_at_the_top_of_the_repository(shop, init):
 def test_a_link_out_of_the_project_is_followed_only_on_a_yes(shop, init, monkeypatch, link):
     outside = shop.home if link == ".claude" else shop.home / "file"
     (shop.root / link).symlink_to(outside)
-    before = files(shop)
+    before = shop.files()
     with pytest.raises(InwardsError, match=f"{link}.* leads out of the project"):
         init("claude", brief=True)
-    assert (files(shop), os.listdir(shop.home)) == (before, [])
+    assert (shop.files(), os.listdir(shop.home)) == (before, [])
     monkeypatch.setattr("inwards_engine.base.consent.user_agrees", lambda question: True)
     init("claude", brief=True)
     assert os.listdir(shop.home)
@@ -324,7 +319,7 @@ def test_a_link_within_the_project_is_followed(shop, init):
     shop.write({"CLAUDE.md": "# Ours\n"})
     (shop.root / "AGENTS.md").symlink_to("CLAUDE.md")
     init(brief=True)
-    assert b"shop.domain" in files(shop)["CLAUDE.md"]
+    assert b"shop.domain" in shop.files()["CLAUDE.md"]
 
 
 @pytest.mark.parametrize(

@@ -62,10 +62,13 @@ def test_a_file_on_another_drive_gets_a_whole_uri(shop):
     assert location == {"uri": (shop.root / ORDER).as_uri()}
 
 
+def piped(command, stderr=subprocess.PIPE, **options):
+    pipe = subprocess.PIPE
+    return subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=stderr, **options)
+
+
 def start(shop, *arguments):
-    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    command = [SCRIPTS / "inwards", *arguments]
-    return subprocess.Popen(command, cwd=shop.root, env=environment(shop.home), **streams)
+    return piped([SCRIPTS / "inwards", *arguments], cwd=shop.root, env=environment(shop.home))
 
 
 def test_a_pipe_gets_utf8_and_lf(shop):
@@ -125,20 +128,15 @@ def test_checks_at_once_share_the_cache(shop):
     assert len(list(shop.home.glob("AppData/Local/inwards/cache/*"))) == 1
 
 
-def sources(shop):
-    files = (path for path in shop.root.rglob("*") if path.is_file())
-    return {path.relative_to(shop.root).as_posix(): path.read_bytes() for path in files}
-
-
 def test_a_module_and_a_name_move(shop):
     importer = "from shop.domain.{} import SIZE\r\n\r\nprint(SIZE)\r\n"
     shop.write({STOCK: "SIZE = 1\r\n", PLACE: importer.format("倉庫")})
     done = shop.run("move", r"shop\domain\倉庫.py", "shop.domain.dépôt.stock")
     assert done.returncode == 0, done.stdout + done.stderr
-    assert sources(shop)[PLACE] == importer.format("dépôt.stock").encode()
+    assert shop.files()[PLACE] == importer.format("dépôt.stock").encode()
     done = shop.run("move", "shop.domain.dépôt.stock:SIZE", "shop.domain.order")
     assert done.returncode == 0, done.stdout + done.stderr
-    assert sources(shop)[PLACE] == importer.format("order").encode()
+    assert shop.files()[PLACE] == importer.format("order").encode()
     assert sorted(os.listdir(shop.root)) == ["pyproject.toml", "shop"]
     assert shop.run("-c", "import shop.application.place", program=sys.executable).stdout == "1\n"
 
@@ -146,14 +144,14 @@ def test_a_module_and_a_name_move(shop):
 @pytest.mark.parametrize("obstacle", ["open", "read-only"])
 def test_a_move_that_cannot_replace_a_file_changes_nothing(shop, obstacle):
     shop.write({STOCK: "import shop.domain.order\n", PLACE: "import shop.domain.order\n"})
-    before = sources(shop)
+    before = shop.files()
     with open(shop.root / STOCK) as reader:
         if obstacle == "read-only":
             reader.close()
             (shop.root / STOCK).chmod(0o444)
         done = shop.run("move", "shop.domain.order", "shop.domain.sale")
     assert (done.returncode, "Nothing was changed" in done.stderr) == (2, True), done.stderr
-    assert sources(shop) == before
+    assert shop.files() == before
 
 
 def test_every_agent_is_wired_to_a_command_that_runs(shop):
@@ -190,8 +188,7 @@ class Claude:
         # Editors start their hosts with the drive in lower case.
         project = str(self.shop.root)[0].lower() + str(self.shop.root)[1:]
         env = environment(self.shop.home, CLAUDE_PROJECT_DIR=project, INWARDS_DAEMON="1")
-        streams = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-        process = subprocess.Popen([handler["command"], *handler["args"]], env=env, **streams)
+        process = piped([handler["command"], *handler["args"]], subprocess.STDOUT, env=env)
         payload = {"session_id": "s", "cwd": project, "hook_event_name": kind} | fields
         return process, json.dumps(payload, ensure_ascii=False).encode()
 
@@ -288,8 +285,7 @@ for number in range(100):
 def test_no_line_of_the_journal_overwrites_another(shop):
     """Windows appends by seeking to the end and writing, and another write can come between."""
     command = [sys.executable, "-c", APPENDER, shop.root, shop.home]
-    streams = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    writers = [subprocess.Popen([*command, name], **streams) for name in "abcd"]
+    writers = [piped([*command, name], stderr=None) for name in "abcd"]
     for writer in writers:
         writer.stdout.readline()
     for writer in writers:
