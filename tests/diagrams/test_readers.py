@@ -225,3 +225,50 @@ def test_any_text_is_read_without_failing(noise):
             assert node.id in document.text[slice(*node.span)]
             assert document.place(node.span).line <= document.text.count("\n") + 1
             assert node.lineage[0].parent is None
+
+
+def unread(name, body):
+    document = read_document(name, (HEAD if name.endswith(".mmd") else START) + body)
+    return [document.place(fault.span).line - 2 for fault in document.faults]
+
+
+UNREAD = {
+    "open bracket": ("a.mmd", "a --> b\na[oops --> b\nc --> d", [2]),
+    "short arrow": ("a.mmd", "a -> b\nb => c", [1, 2]),
+    "dangling link": ("a.mmd", "subgraph g\na -->\nend", [2]),
+    "prose": ("a.mmd", "a\nthis is not Mermaid", [2]),
+    "after a good statement": ("a.mmd", "a --> b; c ?? d", [1]),
+    "after a title": ("a.mmd", "subgraph g [T] a --> b\nend", [1]),
+    "comments and blanks": ("a.mmd", "a --> b %% c\n\nb;  \nsubgraph g [T] %% x --> y\nend ", []),
+    "no head": ("a.puml", "[a] --> [b]\n[a] -->", [2]),
+    "macro": ("a.puml", 'Rel(a, b, "uses")', [1]),
+    "two arrows": ("a.puml", "[a] --> [b] --> [c]", [1]),
+    "named like a keyword": ("a.puml", "storage --> [b", [1]),
+    "misspelt keyword": ("a.puml", "componnt a", [1]),
+    "other shapes": (
+        "a.puml",
+        "storage s [\ntext\n]\n:user: as u\n(log in)\nsprite $x {\nFF\n}\nallowmixing\n"
+        "!theme plain\n<style>a</style>\npackage p\n{\n}",
+        [],
+    ),
+}
+
+
+@pytest.mark.parametrize(("name", "body", "lines"), UNREAD.values(), ids=list(UNREAD))
+def test_a_line_that_is_not_understood_is_reported(name, body, lines):
+    assert unread(name, body) == lines
+
+
+def test_no_valid_line_is_reported():
+    valid = [("a.mmd", body) for body, _ in list(MERMAID.values())[:-3]]
+    valid += [("a.mmd", f"a {link} b") for link in ARROWS + LINKS]
+    valid += [("a.puml", body) for body, _ in PLANTUML.values()]
+    valid += [("a.puml", f"[a] {link} b") for link in UML_ARROWS + UML_LINKS]
+    assert [body for name, body in valid if unread(name, body)] == []
+
+
+def test_an_include_is_reported_if_it_draws(tmp_path):
+    (tmp_path / "style.puml").write_text("skinparam shadowing false\n")
+    (tmp_path / "more.puml").write_text("@startuml\n[a] --> [b]\n@enduml\n")
+    body = "!include style.puml\n!include more.puml\n!include <C4/C4>\n!include gone.puml"
+    assert unread(str(tmp_path / "a.puml"), body) == [2]

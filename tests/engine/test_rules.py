@@ -376,3 +376,17 @@ def test_a_workspace_takes_paths_as_a_project_does(shop, spell):
     shop.write({"shop/domain/order.py": "import shop.infrastructure.db\n"})
     report = Workspace(str(shop.root), cache=False).check(spell("shop/domain/order.py"))
     assert (report.files_checked, [found.code for found in report.findings]) == (1, ["INW001"])
+
+
+def test_a_named_folder_gives_the_reason_why_it_is_too_deep(shop):
+    shop.write({"shop/domain/" + "a/" * 120 + "m.py": ""})
+    (found,) = Project(shop.root / "pyproject.toml").check(["shop/domain"]).findings
+    assert "nested deeper" in found.message
+    assert found.fix == "Move it higher up, or remove it."
+
+
+@pytest.mark.parametrize(("more", "count"), [("", 1), ('exclude = ["shop.glue"]\n', 0)])
+def test_a_module_cycle_may_pass_through_code_in_no_layer(check_shop, more, count):
+    files = {"shop/glue.py": "import shop.domain.order\n", ORDER: "import shop.glue\n"}
+    found = check_shop(files, f'cycles = ["modules"]\n{more}', select="INW004")
+    assert found == [f"INW004 {ORDER}:1"] * count

@@ -80,9 +80,9 @@ def faults(model: Model, code: str) -> Iterator[Finding]:
         return
     for document in model.shared(documents):
         for fault in document.faults:
-            if code == "INW017" or not fault.is_marker:
+            if code == "INW017" or fault.subject != "marker":
                 place = document.place(fault.span)
-                subject = subject_in(document, model, "marker" if fault.is_marker else "unread")
+                subject = subject_in(document, model, fault.subject)
                 yield Finding(code, place, subject, fault.problem, fault.fix, (fault.fix,), WARNING)
 
 

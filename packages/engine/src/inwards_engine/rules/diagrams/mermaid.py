@@ -1,4 +1,4 @@
-"""Read a Mermaid flowchart. The rest of a line that cannot be understood is dropped."""
+"""Read a Mermaid flowchart. Reading goes on below a line that cannot be understood."""
 
 from __future__ import annotations
 
@@ -102,6 +102,7 @@ class _Reader:
         return bool(line and re.search(r"(?i)-->|^(?:fl\w*+|gra\w*+)(?: \w\w)?\s*+$", line[0]))
 
     def _statement(self) -> None:
+        start = self._at
         if self._take(_END):
             self._diagram.close_group()
         elif self._take(_SUBGRAPH):
@@ -110,6 +111,7 @@ class _Reader:
             self._tags += [(id.strip(), tagging[2].split(",")) for id in tagging[1].split(",")]
         elif not self._take(_SKIPPED) and (self._take(_PROSE) or not self._chain()):
             self._take(_LINE)
+            self._diagram.unread.append((start, self._at))
 
     def _subgraph(self) -> None:
         title = self._take(_TITLE)
@@ -119,12 +121,16 @@ class _Reader:
         self._diagram.open_group(group, title.span())
         if group:
             self._decorations(group)
-        self._take(_REST_OF_STATEMENT)
+        rest = self._take(_REST_OF_STATEMENT)
+        if rest and "-->" in rest[0].partition("%%")[0]:
+            self._diagram.unread.append((title.start(), self._at))
 
     def _chain(self) -> bool:
         """Read nodes and the links between them. Tell whether the statement was understood."""
         start = self._at
         tails = self._nodes()
+        if not tails:
+            return self._at > start  # the settings of a link
         while tails:
             if edge := self._take(_EDGE_ID):
                 self._edge_ids.add(edge[1])

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 from inwards_engine.base.place import Place
 
 # Offsets in the text of the diagram's file.
@@ -59,9 +61,12 @@ class TooLargeError(Exception):
 
 
 class Diagram:
-    """`kind` is empty until a marker is read. Nodes are in the order of their first mention."""
+    """`kind` is empty until a marker is read. Nodes are in the order of their first mention.
 
-    __slots__ = ("arrows", "kind", "language", "marker", "nodes", "open_groups")
+    `unread` holds the lines that were not understood, and `includes` those that name another file.
+    """
+
+    __slots__ = "arrows", "includes", "kind", "language", "marker", "nodes", "open_groups", "unread"
 
     # Far above what either language's own tools will draw.
     MAX_ARROWS = 100_000
@@ -73,6 +78,8 @@ class Diagram:
         self.marker: Span = (0, 0)
         self.nodes: dict[str, Node] = {}
         self.arrows: list[Arrow] = []
+        self.unread: list[Span] = []
+        self.includes: list[tuple[Span, str]] = []
         # While reading: the groups that have not ended. None is a block that groups nothing.
         self.open_groups: list[Node | None] = []
 
@@ -125,11 +132,9 @@ class Document:
         return Place(self.path, "", *first, *last)
 
 
-class Fault:
-    __slots__ = ("fix", "is_marker", "problem", "span")
-
-    def __init__(self, span: Span, problem: str, fix: str, is_marker: bool = False) -> None:
-        self.span = span
-        self.problem = problem
-        self.fix = fix
-        self.is_marker = is_marker
+class Fault(NamedTuple):
+    span: Span
+    problem: str
+    fix: str
+    # What tells it from the file's other faults.
+    subject: str = "unread"

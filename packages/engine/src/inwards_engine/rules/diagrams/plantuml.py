@@ -1,4 +1,4 @@
-"""Read PlantUML component diagrams. A line that cannot be understood is dropped."""
+"""Read PlantUML component diagrams. Reading goes on below a line that cannot be understood."""
 
 from __future__ import annotations
 
@@ -34,6 +34,16 @@ _LINK = re.compile(
 _COMMAND = re.compile(
     r"(?i)(?:title|caption|header|footer|hide|show|remove|scale|skinparam)[ \t]++[\w\[\"<]"
 ).match
+# Lines that are valid, and draw neither a component nor an arrow.
+_BESIDE_THE_POINT = re.compile(
+    r"(?i)(?:actor|agent|artifact|boundary|card|circle|collections|control|entity|file|hexagon"
+    r"|interface|label|person|port|portin|portout|process|stack|storage|usecase|[rh]?note"
+    r"|floating|together|legend|mainframe|newpage|page|restore|rotate|set|skin|sprite|url"
+    r"|allow_?mixing|(?:left|right|center) (?:header|footer))\b(?![ \t]*+[-.=<]{2})"
+    r"|(?:title|caption|header|footer|hide|show|remove)\b(?![ \t]*+[-.=<]{2})"
+    rf"|(?:left to right|top to bottom) direction|[!{{]|<style>|(?=[(:]){_END}(?!.*[-.=]>)"
+).match
+_INCLUDE = re.compile(r"!include(?:_once|_many|sub)?[ \t]++([^<!]++)").match
 # How a block of prose or styling starts, and how it ends.
 _SKIPPED = [
     (re.compile(start, re.I).match, re.compile(end, re.I).match)
@@ -42,6 +52,7 @@ _SKIPPED = [
         (r"note\b[^:\"{]*+\{$", r"\}"),
         (r"legend(?:[ \t]++(?:top|bottom|left|right|center))*+$", r"end[ \t]*+legend\b"),
         (r"(?:\w++[ \t]++)?(?:title|header|footer)$", r"end[ \t]*+(?:title|header|footer)\b"),
+        (r"sprite\b.*\{$", r"\}"),
         (r"<style>(?!.*</style>)", r".*</style>"),
         (r"!(?:unquoted[ \t]++)?(?:procedure|function|definelong)\b(?!.*!return)", r"!end[ pfd]"),
     )
@@ -65,14 +76,15 @@ def blocks(text: str, start: int, end: int, is_fenced: bool) -> Iterator[tuple[i
         yield start, start if is_fenced else end, end
 
 
-def read(text: str, start: int, end: int) -> Diagram:
-    return _Reader(text).read(start, end)
+def read(text: str, start: int, end: int, kind: str = "") -> Diagram:
+    """Without a `kind`, nothing is read unless a marker gives one."""
+    return _Reader(text, kind).read(start, end)
 
 
 class _Reader:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, kind: str) -> None:
         self._text = text
-        self._diagram = Diagram(PLANTUML)
+        self._diagram = Diagram(PLANTUML, kind)
         self._declared: set[Node] = set()
         self._by_label: dict[str, Node] = {}
         self._notes: set[str] = set()
@@ -115,9 +127,13 @@ class _Reader:
         else:
             declaration = _DECLARATION(text, start, end)
             node = self._declare(declaration) if declaration else None
+            if included := _INCLUDE(text, start, end):
+                diagram.includes.append(((start, end), included[1].strip(' "')))
+            elif not node and not _BESIDE_THE_POINT(text, start, end):
+                diagram.unread.append((start, end))
             if text[end - 1] == "{":
                 diagram.open_group(node, (start, end))
-            return bool(node) and text[end - 1] == "["
+            return text[end - 1] == "["
         return False
 
     def _declare(self, found: re.Match[str]) -> Node:

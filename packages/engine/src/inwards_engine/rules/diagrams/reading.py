@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 
-from inwards_engine.base.files import read_stamped
+from inwards_engine.base.errors import InwardsError
+from inwards_engine.base.files import read_stamped, read_text
 from inwards_engine.graph.model import Model
 from inwards_engine.rules.diagrams.comments import marker, stray_marker
 from inwards_engine.rules.diagrams.fences import fences
 from inwards_engine.rules.diagrams.listing import LANGUAGE_BY_SUFFIX, files_of
 from inwards_engine.rules.diagrams.model import (
+    LAYERS,
     MERMAID,
     PLANTUML,
     Diagram,
@@ -90,10 +93,35 @@ def _read_block(document: Document, language: str, start: int, end: int, is_fenc
 def _keep(document: Document, diagram: Diagram | None, start: int, end: int) -> None:
     if diagram and diagram.kind:
         document.diagrams.append(diagram)
+        document.faults += _unchecked_lines(document, diagram)
     elif diagram and (stray := stray_marker(document.text, start, end)):
         span, kind = stray
         written = document.text[span[0] : span[1]]
         wrong = "misplaced" if "".join(written.split()) == f"inwards:{kind}" else "misspelt"
         problem = f'This diagram is not checked: its marker "{written[:80]}" is {wrong}.'
         fix = f"Write {_MARKER_PLACES[diagram.language].format(marker(kind))}."
-        document.faults.append(Fault(span, problem, fix, is_marker=True))
+        document.faults.append(Fault(span, problem, fix, "marker"))
+
+
+def _unchecked_lines(document: Document, diagram: Diagram) -> Iterator[Fault]:
+    for start, end in diagram.unread:
+        line = " ".join(document.text[start:end].split())[:80]
+        problem = f'This line is not checked: "{line}" cannot be read as nodes and arrows.'
+        yield Fault((start, end), problem, "Correct it, or make it a comment.", f"line {line}")
+    for span, name in diagram.includes:
+        if _draws(os.path.join(os.path.dirname(document.path), name)):
+            problem = f'This line is not checked: "{name[:80]}" draws a part of the diagram.'
+            yield Fault(span, problem, "Copy its nodes and arrows here.", f"include {name}")
+
+
+def _draws(path: str) -> bool:
+    """Tell an included file that has nodes from one that only styles."""
+    from inwards_engine.rules.diagrams import plantuml
+
+    try:
+        text = read_text(path)
+        return bool(plantuml.read(text, 0, len(text), LAYERS).nodes)
+    except (InwardsError, ValueError):
+        return False
+    except TooLargeError:
+        return True

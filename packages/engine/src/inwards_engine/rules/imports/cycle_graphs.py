@@ -14,10 +14,7 @@ RUNS = RUNNING_KINDS | ENTERS
 
 
 class ModuleGraph:
-    """The graph of modules. Code in no layer has links only where there are contexts.
-
-    Given `counted`, those modules have links and no others.
-    """
+    """The graph of modules. Given `counted`, those modules have links and no others."""
 
     name = "modules"
     kinds = RUNS
@@ -27,7 +24,6 @@ class ModuleGraph:
         self.graph = model.graph
         self._counted = counted
         self._successors: dict[str, list[str]] = {}
-        self._layers = None if model.config.contexts.entries else model.config.layers
         # With "failing" on, each such import has a finding of its own.
         self.tells_failures = self.name == "modules" and "failing" not in model.config.cycles
 
@@ -44,9 +40,7 @@ class ModuleGraph:
     def counts(self, module: str) -> bool:
         if self._counted is not None:
             return module in self._counted
-        if module in self.model.config.excluded:
-            return False
-        return not (self._layers and self._layers.all) or module in self._layers.owners
+        return module not in self.model.config.excluded
 
     def successors(self, node: str) -> list[str]:
         if node not in self._successors:

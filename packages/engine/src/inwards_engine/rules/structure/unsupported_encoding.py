@@ -1,5 +1,6 @@
 """INW000: a file or folder cannot be read, so nothing in it was checked."""
 
+import os
 from collections.abc import Iterator
 
 from inwards_engine.base.place import Place
@@ -8,6 +9,7 @@ from inwards_engine.facts.store import UNREADABLE
 from inwards_engine.graph.model import Model
 from inwards_engine.rules.finding import Finding
 from inwards_engine.rules.imports.pure_domain import denials
+from inwards_engine.tree.index import MAX_DEPTH
 
 
 def check_files(model: Model) -> Iterator[Finding]:
@@ -15,7 +17,9 @@ def check_files(model: Model) -> Iterator[Finding]:
         if fault := model.facts.of(file).fault:
             place = Place(file.path, file.module)
             if fault[0] == UNREADABLE:
-                yield _unreadable(place, fault[1])
+                # Of a named folder, the walk knows why it was not entered.
+                folders = model.walk([file.path]).unreadable if os.path.isdir(file.path) else []
+                yield _unreadable(place, folders[0][1] if folders else fault[1])
             # Test data in odd encodings is nobody's business while no rule would read it.
             elif _is_read(file.module, model.config):
                 yield _undecodable(place, *fault)
@@ -33,7 +37,7 @@ def _undecodable(place: Place, subject: str, reason: str) -> Finding:
 
 
 def _is_read(module: str, config: Config) -> bool:
-    if config.layers.of(module) or config.contexts.entries:
+    if config.layers.of(module) or config.contexts.entries or "modules" in config.cycles:
         return True
     if any(module in denial.modules for denial in denials(config)):
         return True
@@ -49,11 +53,16 @@ def check_folders(model: Model) -> Iterator[Finding]:
 
 
 def _unreadable(place: Place, reason: str) -> Finding:
+    fix = "Make it readable, or remove it."
+    step = "Check that it is an ordinary file or folder, and that you have permission to read it."
+    if place.module.count(".") >= MAX_DEPTH:
+        fix = "Move it higher up, or remove it."
+        step = f"Keep code within {MAX_DEPTH} folders of the root."
     return Finding(
         "INW000",
         place,
         UNREADABLE,
         f"This cannot be read, so it was not checked. {reason}.",
-        "Make it readable, or remove it.",
-        ("Check that it is an ordinary file or folder, and that you have permission to read it.",),
+        fix,
+        (step,),
     )
