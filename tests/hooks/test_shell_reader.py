@@ -9,8 +9,8 @@ from hypothesis import given, settings, strategies as st
 
 from inwards_hooks.events import CLAUDE_CODE, PRE_TOOL, Event
 from inwards_hooks.guards import objection
+from inwards_hooks.guards.effects import Effects
 from inwards_hooks.guards.shell_reader import OUTPUT, TooDeep, read_commands
-from inwards_hooks.session import stated_moves
 
 TEXT = st.text("ab .#=*'\"\\$`(){};&|<>\n\té", max_size=8)
 SCRAPS = st.lists(
@@ -97,11 +97,42 @@ ARGUMENTS = r"\( \) ! -not -name -prune -o -exec -delete -x -E -t -C -i -- . .. 
 def test_no_arguments_make_a_harmless_command_suspect_or_invent_a_move(program, arguments):
     command = " ".join([program, *arguments, "| xargs wc"])
     event = Event(CLAUDE_CODE, PRE_TOOL, "/no/project", env={}, tool="Bash", command=command)
-    assert objection(event, lambda path: None) is None
-    old, new = (os.path.join(os.sep, "no", "project", name) for name in ("a.py", "b.py"))
-    if moves := stated_moves.in_call(event, [old], [new]):
-        assert (moves, program.endswith("mv")) == ({old: new}, True)
+    effects = Effects()
+    assert objection(event, lambda path: None, effects=effects) is None
+    if ["a.py", "b.py"] in [list(map(os.path.basename, pair)) for pair in effects.moves]:
+        assert program.endswith("mv")
         assert arguments.index("a.py") < len(arguments) - arguments[::-1].index("b.py")
+
+
+BOUNDS = {
+    "git log --pretty=oneline | head": [],
+    "sed -n 1,20p a.py; find . -name '*.py'; sleep 30": [],
+    "uv run mypy . 2>&1 && git add -A": [],
+    "cd src && cat > pkg/A.py <<'E'\n$x\nE": ["a.py"],
+    "sed -i 's/a\\/b/c/g' a.py b.py": ["a.py", "b.py"],
+    "mkdir -p pkg/new/ && cp -r ../kit pkg/new": ["kit", "new"],
+    "sed -n 'w a.py' b.py": None,
+    "sed -i 's/a/b/e' a.py": None,
+    "sed -n 1p -f script a.py": None,
+    "find . -name a.py -delete": None,
+    "cp -r kit/. ..": None,
+    "rm *.py": None,
+    "echo > $FILE": None,
+    "ls | xargs touch": None,
+    "echo $(sh task.sh)": None,
+    "PATH=. cat a.py": None,
+    "inwards check --fix": None,
+    "git commit -m Work": None,
+    "pytest": None,
+}
+
+
+@pytest.mark.parametrize(("command", "names"), BOUNDS.items(), ids=list(BOUNDS))
+def test_what_a_command_can_write(command, names):
+    event = Event(CLAUDE_CODE, PRE_TOOL, "/no/project", env={}, tool="Bash", command=command)
+    effects = Effects()
+    assert objection(event, lambda path: None, effects=effects) is None
+    assert (effects.bounds and sorted(set(effects.bounds))) == names
 
 
 def test_redirections():

@@ -168,7 +168,8 @@ def test_a_missing_launcher_stops_nothing(shop, name):
     host = Host(name, shop, "--launcher", "no-such-launcher")
     host.play(host.write(TARGET, VIOLATION))
     assert ((shop.root / TARGET).exists(), len(host.requests)) == (True, 2)
-    assert {"copilot": "hook failed", "gemini": "no-such-launcher"}.get(name, "") in host.shown
+    if complaint := {"copilot": "hook failed", "gemini": "no-such-launcher"}.get(name):
+        assert complaint in host.shown
 
 
 @pytest.mark.parametrize("name", ["claude", "copilot", "gemini"])

@@ -3,8 +3,11 @@
 import json
 import re
 import subprocess
+import sys
 import time
 from dataclasses import dataclass
+
+import pytest
 
 from inwards_hooks.session.authors import file_clock
 from tests.hooks.wired import Wired
@@ -24,6 +27,15 @@ def let_the_clock_tick():
     now = time.time()
     while file_clock() <= now:
         time.sleep(0.001)
+
+
+def opened(shop):
+    """Return an agent whose session has started, for a test that runs on Windows in other ways."""
+    if sys.platform == "win32":
+        pytest.skip("the hook is wired for a POSIX shell")
+    agent = Agent(shop)
+    agent.open()
+    return agent
 
 
 def places_in(text):

@@ -1,7 +1,6 @@
 """A new cycle or chain stands on the import that was added, under `--since` and in the hooks."""
 
 import random
-import sys
 
 import pytest
 
@@ -9,7 +8,7 @@ from inwards_engine import Project
 from inwards_engine.since.unsaved import check_unsaved
 from tests.baseline.test_tangles import CYCLES, NO_WAY_TO_Z, contract, domain
 from tests.check.driving import found, inwards
-from tests.session.agent import Agent, places_in
+from tests.session.agent import opened, places_in
 from tests.shop import TABLE
 
 CHAINS = {"pyproject.toml": TABLE + NO_WAY_TO_Z}
@@ -98,14 +97,6 @@ def by_since(shop, change):
 def by_since_with_a_baseline(shop, change):
     inwards(shop, "baseline")
     return by_since(shop, change)
-
-
-def opened(shop):
-    if sys.platform == "win32":
-        pytest.skip("the hook is wired for a POSIX shell")
-    agent = Agent(shop)
-    agent.open()
-    return agent
 
 
 def by_gate(shop, change):

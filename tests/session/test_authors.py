@@ -3,10 +3,11 @@
 import json
 import os
 import re
+import time
 
 import pytest
 
-from tests.session.agent import HIDDEN_LEAK, LEAK, LOOSEN, ORDER, PRICING, SILENT
+from tests.session.agent import BODY, HIDDEN_LEAK, LEAK, LOOSEN, ORDER, PRICING, SILENT
 from tests.shop import SCRIPTS, TABLE
 
 TAX = "shop/domain/tax.py"
@@ -87,6 +88,54 @@ def test_a_command_that_only_reads_changes_nothing(agent, shop):
     shop.write({ORDER: LEAK})
     call = {"tool_name": "Bash", "tool_input": {"command": "git status | tail"}}
     assert (agent.event("PostToolUse", **call), agent.stop().verdict) == (SILENT, "notice")
+
+
+@pytest.mark.parametrize("command", [f"echo {LEAK.strip()} > {TAX}", f"cp ../home/leak.py {TAX}"])
+def test_a_command_that_names_all_it_writes_changes_nothing_else(agent, shop, command):
+    shop.write({"../home/leak.py": LEAK})
+    agent.open()
+    agent.may_run(command)
+    shop.write({ORDER: LEAK})
+    agent.run_unseen(command)
+    reply = agent.event("PostToolUse", tool_name="Bash", tool_input={"command": command})
+    assert reply.blocked == agent.stop().blocked == [f"INW001 {TAX}"]
+
+
+def test_nor_does_an_edit_of_another_file(agent, shop):
+    agent.open()
+    agent.may_write(TAX, "")
+    shop.write({ORDER: LEAK})
+    assert (agent.write(TAX, ""), agent.stop().found) == (SILENT, [])
+
+
+def test_a_save_while_the_host_waits_for_permission_is_not_the_agents(agent, shop):
+    agent.open()
+    agent.may_run("make")
+    shop.write({ORDER: LEAK})
+    time.sleep(5.1)
+    shop.write({TAX: LEAK})
+    call = {"tool_name": "Bash", "tool_input": {"command": "make"}, "duration_ms": 20}
+    assert agent.event("PostToolUse", **call).blocked == agent.stop().blocked == [f"INW001 {TAX}"]
+
+
+REWRITES = {
+    "git restore .": f"git add {ORDER} && echo >> {ORDER}",
+    "git cherry-pick -n other": f"git add {ORDER}",
+    "git revert -n HEAD": f"git add {ORDER}",
+}
+
+
+@pytest.mark.parametrize(("command", "staging"), REWRITES.items(), ids=list(REWRITES))
+def test_git_rewrites_a_file_that_the_user_has_just_changed(agent, shop, command, staging):
+    for last_line in ("A = 1\n", "A = 2\n", "A = 3\n"):
+        shop.write({ORDER: BODY + last_line})
+        shop.commit()
+    agent.run_unseen("git branch other && git reset -q --hard HEAD~")
+    agent.open()
+    agent.run("true")
+    shop.write({ORDER: LEAK + BODY + "A = 2\n"})
+    agent.run_unseen(staging)
+    assert (agent.run(command), agent.stop().found) == (SILENT, [])
 
 
 def test_a_second_session_has_its_own_errors(agent):
@@ -197,6 +246,20 @@ def test_code_may_not_move_under_an_excluded_name(agent, shop):
     assert agent.run(f"mv {ORDER} shop/domain/legacy").blocked == [
         "INW006 shop/domain/legacy/order.py"
     ]
+
+
+def test_new_code_under_an_excluded_name_is_no_way_out(agent, shop):
+    shop.configure('exclude = ["legacy", "migrations"]\n')
+    shop.write({"shop/domain/legacy/old.py": LEAK})
+    agent.open()
+    for name in ("migrations/0002_prices.py", "legacy/bridge.py"):
+        agent.write(f"shop/domain/{name}", LEAK)
+    agent.write(ORDER, "import shop.domain.legacy.old\n")
+    assert agent.stop() == SILENT
+    agent.write(ORDER, "from shop.domain.legacy.bridge import shop\n")
+    assert agent.stop().blocked == ["INW006 shop/domain/legacy/bridge.py"]
+    shop.run("accept")
+    assert agent.stop() == SILENT
 
 
 def test_what_the_gate_gave_up_on_blocks_again_only_if_touched(agent):

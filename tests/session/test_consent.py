@@ -1,11 +1,13 @@
 """The user can say yes, and an agent needs no leave for a change that lets nothing more through."""
 
 import json
+import os
+import subprocess
 
 import pytest
 
 from tests.session.agent import BODY, HIDDEN_LEAK, LEAK, LOOSEN, ORDER, PRICING, SILENT
-from tests.shop import SCRIPTS, TABLE
+from tests.shop import SCRIPTS, TABLE, environment
 
 LAXER = TABLE + 'rules.ignore = ["INW001"]\n'
 BASELINE = "inwards-baseline.json"
@@ -88,10 +90,29 @@ def test_accept_makes_all_old_for_each_live_session(agent, shop):
     assert agent.write(ORDER, LEAK * 2 + "import sqlite3\n").blocked == [f"INW001 {ORDER}"]
 
 
-def test_the_user_hears_of_an_accept_in_the_agents_script(agent, shop):
-    shop.write({"task.sh": f"{INWARDS} accept\n"})
+def test_an_accept_in_the_agents_script_accepts_nothing(agent, shop):
+    shop.write({"task.sh": f"{INWARDS} accept 2> said; true\n"})
+    second = agent.other(session_id="s2")
     agent.open()
-    assert "inwards accept" in agent.run("sh task.sh").notice
+    second.open()
+    agent.write(ORDER, LEAK)
+    for runner in (agent, second):
+        runner.run("sh task.sh")
+        assert "Nothing was accepted" in (shop.root / "said").read_text()
+        assert agent.stop().blocked == [f"INW001 {ORDER}"]
+
+
+def test_while_a_command_runs_the_user_accepts_at_a_terminal(agent, shop):
+    pty = pytest.importorskip("pty")
+    agent.open()
+    agent.script({ORDER: LEAK})
+    keyboard, terminal = pty.openpty()
+    os.write(keyboard, b"y\n")
+    streams, env = {"stdin": terminal, "stdout": terminal}, environment(shop.home)
+    subprocess.run([INWARDS, "accept"], cwd=shop.root, env=env, check=True, **streams)
+    os.close(keyboard)
+    os.close(terminal)
+    assert agent.stop() == SILENT
 
 
 def test_the_agent_may_shrink_the_baseline_and_follow_a_move(agent, shop):

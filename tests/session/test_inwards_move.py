@@ -3,7 +3,7 @@
 import pytest
 
 from tests.check.driving import BODY, inwards
-from tests.session.agent import Agent
+from tests.session.agent import opened
 from tests.shop import SCRIPTS
 
 DB = "shop.infrastructure.db"
@@ -25,8 +25,7 @@ def started(shop, has_baseline):
     if has_baseline:
         inwards(shop, "baseline")
     shop.commit()
-    agent = Agent(shop)
-    agent.open()
+    agent = opened(shop)
     agent.prompt()
     return agent
 

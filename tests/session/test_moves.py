@@ -1,11 +1,9 @@
 """One table of moves, on which the baseline, `--since` and the Stop gate must agree."""
 
-import sys
-
 import pytest
 
 from tests.check.driving import BODY, ORDER, OUTWARD, found, inwards
-from tests.session.agent import Agent
+from tests.session.agent import opened
 from tests.shop import TABLE
 
 DB, SALE = "shop/infrastructure/db.py", "shop/domain/sale.py"
@@ -94,25 +92,26 @@ MOVES = {
 }
 
 
+def files_found(shop, *arguments):
+    return [finding.partition(":")[0] for finding in found(shop, *arguments)]
+
+
 def by_baseline(shop, change):
     inwards(shop, "baseline")
     shop.commit()
     shop.write(change)
     inwards(shop, "baseline")
-    return [finding.partition(":")[0] for finding in found(shop)]
+    return files_found(shop)
 
 
 def by_since(shop, change):
     shop.commit()
     shop.write(change)
-    return [finding.partition(":")[0] for finding in found(shop, "--since", "HEAD")]
+    return files_found(shop, "--since", "HEAD")
 
 
 def by_gate(shop, change):
-    if sys.platform == "win32":
-        pytest.skip("the hook is wired for a POSIX shell")
-    agent = Agent(shop)
-    agent.open()
+    agent = opened(shop)
     agent.script(change)
     return agent.stop().found
 

@@ -139,6 +139,8 @@ class Event:
     start_may_follow  PROMPT: this host may send SESSION_START after the first prompt
     may_write_any     The tool may write files that it does not name: a shell command, or a tool
                       of an MCP server
+    ran_for           POST_TOOL: the seconds that the tool ran, without a wait for permission; None
+                      if the host does not say
     is_background     The command goes on running after POST_TOOL
     is_powershell     The command is for PowerShell, not for a POSIX shell
     can_ask           PRE_TOOL: an ASK would be put to a person
@@ -164,6 +166,7 @@ class Event:
         "may_write_any",
         "project",
         "prompt",
+        "ran_for",
         "resident",
         "scheduled",
         "session_id",
@@ -199,6 +202,7 @@ class Event:
         has_tasks: bool | None = None,
         start_may_follow: bool = False,
         is_mcp_tool: bool = False,
+        ran_for: float | None = None,
         is_background: bool = False,
         is_powershell: bool = False,
         can_ask: bool = False,
@@ -226,6 +230,7 @@ class Event:
         self.has_tasks = has_tasks
         self.start_may_follow = start_may_follow
         self.may_write_any = is_mcp_tool or command is not None
+        self.ran_for = ran_for
         self.is_background = is_background
         self.is_powershell = is_powershell
         self.can_ask = can_ask

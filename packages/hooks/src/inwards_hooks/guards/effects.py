@@ -4,14 +4,18 @@
 class Effects:
     """What the shell guard learns of a command on its way.
 
-    only_reads     Each of its programs is known to write nothing
+    bounds         All that it can write has one of these names, or is in a folder that has.
+                   They are in lower case. With None, it may write anything
     detaches       Part of it may go on running afterwards
     rewrites_tree  It has git write files that it does not name
     written        The Python and TOML files that it surely changes
     named          Those that it may change
+    moves          The old and new path of each Python file that it may move
     """
 
     def __init__(self) -> None:
-        self.only_reads, self.detaches, self.rewrites_tree = True, False, False
+        self.bounds: list[str] | None = []
+        self.detaches = self.rewrites_tree = False
         self.named: list[str] = []
         self.written: list[str] = []
+        self.moves: list[tuple[str, str]] = []

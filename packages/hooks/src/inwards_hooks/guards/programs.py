@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 
 
@@ -45,9 +46,19 @@ _GIT_READERS = _names("""
     diff-tree grep hash-object log ls-files ls-tree merge notes reflog reset rev-list rev-parse
     shortlog show status tag whatchanged
 """)
-_GIT_VIEWERS = _names("blame diff log ls-files rev-parse show status")
-_GIT_REWRITERS = _names("checkout merge pull rebase reset stash switch")
-_HARMLESS = _names("cat cd diff echo grep head jq ls nl pwd rg stat tail wc which")
+_GIT_REWRITERS = _names("""
+    am apply checkout cherry-pick merge pull rebase reset restore revert stash switch
+""")
+# Unlike `commit` and `push`, these run no hook that could rewrite code.
+_GIT_HARMLESS = _names("add blame branch diff fetch log ls-files rev-parse show status")
+_HARMLESS = _names("""
+    basename cat cd cut diff dirname du echo flake8 grep head jq ls mypy nl printf pwd pyright
+    realpath rg sleep stat tail tr wc which
+""")
+_FILE_TOOLS = _names("cp mkdir mv rm rmdir tee touch")
+_MOVERS = _names("mi move move-item mv ren rename-item rni")
+# Prints, deletes or substitutes. Other scripts can write a file, or run a program.
+_PLAIN_SED = r"(?:[\d,$]|/[^/\\\n]*+/)*+(?:[pd]|s([/|#])(?:(?:(?!\1)[^\\\n]|\\.)*+\1){2}g?)"
 _EXCLUDING = re.compile(r"(?i)--?(?:extend-)?(?:exclude|ignore|skip|omit)[\w-]*(=|$)")
 _COPIERS = _names("copy copy-item cp cpi install rsync scp")
 _NEGATIONS = ("-not", "!")
@@ -122,11 +133,42 @@ def changed_by(words: list[str]) -> list[str] | None:
     ]
 
 
-def only_reads(words: list[str]) -> bool:
-    """Tell whether a program surely writes no file, and runs none that could."""
-    if any(word.startswith(("--pre", "--output", "--ext-diff")) for word in words):
-        return False
-    return words[0] in _HARMLESS or (words[0] == "git" and "".join(words[1:2]) in _GIT_VIEWERS)
+def writes_at_most(words: list[str]) -> list[str] | None:
+    """Return the files and folders outside which a program surely writes no code, if we know."""
+    if words[0] in _RUNNERS and words[1:2] == ["run"] and words[2:]:
+        words = words[2:]
+    name, arguments = words[0], words[1:]
+    options = [word for word in arguments if word.startswith("-")]
+    operands = [word for word in arguments if not word.startswith("-")]
+    action = "".join(arguments[:1])
+    if any(re.match(r"--(pre\b|output|ext-diff|upload-pack|fix)", word) for word in options):
+        return None
+    if name in _HARMLESS or (name == "git" and action in _GIT_HARMLESS):
+        return []
+    if name == "inwards" and action in ("check", "context", "rule", "where", "why"):
+        return []
+    if name == "find":
+        return None if any(re.match("-(exec|ok|delete|f)", word) for word in options) else []
+    if name == "sed" and operands and re.fullmatch(_PLAIN_SED, operands[0]):
+        is_plain = {"-n", "-i", "-E"}.issuperset(options)
+        return (operands[1:] if "-i" in options else []) if is_plain else None
+    if name in _FILE_TOOLS or (name == "git" and action in ("mv", "rm")):
+        return operands if all(re.fullmatch(r"-[a-zA-Z]+|--", word) for word in options) else None
+    return None
+
+
+def moved_by(words: list[str]) -> list[tuple[str, str]]:
+    """Return each Python file that a program moves, with where it goes."""
+    name, arguments, folder = name_of(words[0]), words[1:], ""
+    if name == "git":
+        folder, name, arguments = git_parts(arguments)
+    if name not in _MOVERS:
+        return []
+    paths = [os.path.join(folder, word) for word in arguments if not word.startswith("-")]
+    sources = [path for path in paths[:-1] if path.endswith((".py", ".pyi"))]
+    if sources and paths[-1].endswith((".py", ".pyi")):
+        return [(sources[0], paths[-1])]
+    return [(path, os.path.join(paths[-1], os.path.basename(path))) for path in sources]
 
 
 def rewrites_tree(words: list[str]) -> bool:

@@ -78,7 +78,7 @@ def change_objection(event: Event, wiring_at_start: Collection[str] | None) -> s
 
 
 def _entry(name: str, value: object) -> str:
-    from hashlib import sha256
+    from _blake2 import blake2b  # `hashlib` would load OpenSSL.
 
     # A digest, since `env` may hold secrets.
-    return f"{name} {sha256(ascii(value).encode()).hexdigest()[:16]}"
+    return f"{name} {blake2b(ascii(value).encode(), digest_size=8).hexdigest()}"

@@ -21,6 +21,9 @@ from inwards_hooks.guards.shell_scope import LONGEST_PATH, MOST_SPELLINGS, Scope
 
 MAX_COMMAND = 2**21
 _COST_OF_A_PATH = 1000  # Looking one up takes as long as reading this many characters.
+_MOST_NAMES = 200
+# No wildcard or variable, and a name at its end.
+_PLAIN_PATH = r"[\w./-]{,1000}\w/?"
 _MENTIONS = {
     places.CACHE: r"\.cache[/\\]inwards(?![\w-])|\binwards[/\\][\w*]*\.facts\b",
     places.STATE: r"(?<![\w.-])(?<!tool\\)\.inwards(?![\w-])|\binwards[/\\]sessions\b",
@@ -90,7 +93,7 @@ class _Walk:
         given = piped if self.scope.powershell else None
         inner = [name for group in command.inner for name in self._run(group, depth + 1, given)]
         for target in command.writes:
-            self.effects.only_reads &= target == "/dev/null" or target.isdigit()
+            self._bound([] if target == "/dev/null" or target.isdigit() else [target])
             self._check(self.scope.spellings(target, inner), "tee")
         words = programs.unwrapped(command.words)
         is_job = (command.is_job and not self.scope.powershell) or words[:1] == ["setsid"]
@@ -103,7 +106,10 @@ class _Walk:
         if DOLLAR in command.words[0]:  # The variable may hold a launcher, or arguments.
             words = programs.unwrapped(words[0].split() + words[1:]) or words
         name = programs.name_of(words[0])
-        self.effects.only_reads &= words == command.words and programs.only_reads(words)
+        is_literal = not re.search(f"[{DOLLAR}{OUTPUT}]", "".join(command.words))
+        self._bound(programs.writes_at_most(command.words) if is_literal else None)
+        for old, new in programs.moved_by(words)[:_MOST_NAMES]:
+            self.effects.moves.append((self.scope.absolute(old), self.scope.absolute(new)))
         self.effects.rewrites_tree |= programs.rewrites_tree(words)
         if "xargs" in command.words or (self.scope.powershell and name in programs.WRITERS):
             words += piped
@@ -120,6 +126,16 @@ class _Walk:
             named = [word for word in programs.selected_by(words) if not word.startswith("-")]
             return named[:MOST_SPELLINGS] + piped[:MOST_SPELLINGS]
         return piped if name in ("grep", "sort", "head", "tail", "uniq") else []
+
+    def _bound(self, written: list[str] | None) -> None:
+        """Names are kept without their folders, as we may be wrong about where a command runs."""
+        bounds = self.effects.bounds
+        is_plain = all(re.fullmatch(_PLAIN_PATH, word) for word in written or ())
+        if bounds is None or written is None or not is_plain or len(bounds + written) > _MOST_NAMES:
+            self.effects.bounds = None
+            return
+        paths = [self.scope.absolute(word.rstrip("/")) for word in written]
+        bounds += (os.path.basename(p).lower() for p in (*paths, *map(os.path.realpath, paths)))
 
     def _assigns(
         self, all_words: list[str], words: list[str], inner: list[str], piped: list[str]

@@ -38,7 +38,7 @@ def read(payload: Payload, project: str, host: str = events.CLAUDE_CODE) -> Even
     kind = events.POST_TOOL if name == FAILED_TOOL and (is_shell or is_mcp_tool) else name
     if kind not in _KINDS or (host == events.CLAUDE_CODE and _is_foreign(payload)):
         return None
-    arguments = table(payload, "tool_input")
+    arguments, duration = table(payload, "tool_input"), payload.get("duration_ms")
     event = Event(
         host,
         kind,
@@ -58,6 +58,7 @@ def read(payload: Payload, project: str, host: str = events.CLAUDE_CODE) -> Even
         scheduled=[text(timer, "prompt") for timer in tables(payload, "session_crons")],
         has_tasks=bool(payload["background_tasks"]) if "background_tasks" in payload else None,
         is_mcp_tool=is_mcp_tool,
+        ran_for=duration / 1000 if type(duration) is int and 0 <= duration < 10**9 else None,
         is_background=tool == "Monitor" or arguments.get("run_in_background") is True,
         is_powershell=tool == "PowerShell",
         # Codex lets the call run when told to ask.

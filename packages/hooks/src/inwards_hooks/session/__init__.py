@@ -49,11 +49,11 @@ def handle(event: Event) -> Answer:
 
 
 def _after_tool(session: Session) -> Answer:
-    """A command that only reads has no need of the engine, unless it is logged or has a notice."""
+    """A command that only reads has no need of the engine, unless it is logged."""
     from inwards_hooks.session.calls import end_call
 
     call = end_call(session)
-    if call.reach == NOTHING and not (session.is_logged or session.was_accepted_in_call):
+    if call.reach == NOTHING and not session.is_logged:
         return Answer()
     from inwards_hooks.session.editing import after_tool
 

@@ -2,31 +2,40 @@
 
 import time
 
+from inwards_engine.base.consent import user_agrees
 from inwards_engine.base.errors import InwardsError, shown_path
 from inwards_engine.base.wording import counted
 from inwards_engine.report.formats.wording import printable
 from inwards_hooks.client import enter_project
 from inwards_hooks.events import Event
 from inwards_hooks.session import journal, record
+from inwards_hooks.session.authors import is_running
 from inwards_hooks.session.state import Session
 from inwards_hooks.session.store import Store
 from inwards_hooks.session.turns import review_of_visited
 
 # Hosts do not tell when a session ends. One that is resumed after a weekend is still live.
 _LIVE_SECONDS = 3 * 24 * 3600
+_BUSY = "A command of an agent's may still be running."
 
 
 def accept() -> int:
     project = enter_project()
-    lines: dict[str, None] = {}
-    sessions = 0
-    for store in Store.of(Event("", "accept", project, session_id="-")).others():
-        start = record.load(store, record.START)
-        if start and journal.read(store).last_event > time.time() - _LIVE_SECONDS:
-            sessions += 1
-            lines |= dict.fromkeys(
-                _accept_in(Session(Event(start.head["host"], "accept", project), store))
-            )
+    live = [
+        Session(Event(start.head["host"], "accept", project), store)
+        for store in Store.of(Event("", "accept", project, session_id="-")).others()
+        if (start := record.load(store, record.START))
+        if journal.read(store).last_event > time.time() - _LIVE_SECONDS
+    ]
+    # The guard cannot see into a script, but a script has nobody at a terminal to answer.
+    is_busy = any(is_running(call) for session in live for call in session.journal.running.values())
+    if is_busy and not user_agrees(f"{_BUSY} Accept what is there now?"):
+        raise InwardsError(
+            f"{_BUSY} Nothing was accepted, since that is the user's decision. If you are the "
+            "user, run this in a terminal of your own and answer yes."
+        )
+    sessions = len(live)
+    lines = dict.fromkeys(line for session in live for line in _accept_in(session))
     if not sessions:
         print(
             printable(

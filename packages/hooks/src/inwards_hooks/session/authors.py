@@ -53,7 +53,8 @@ def author_at(session: Session, path: str, moment: float) -> str:
         return USER
     turn = next(turn for turn in reversed(past.turns) if turn.began <= moment)
     is_in_turn = moment <= turn.ended
-    own = [call for call in (now, *past.calls) if call and _covers(call, path, moment)]
+    calls = [*past.ended, *(past.running | ({now.key: now} if now else {})).values()]
+    own = [call for call in calls if _covers(call, path, moment)]
     theirs = [c for other in session.others for c in other.calls if _covers(c, path, moment)]
     if own or theirs:
         # Of calls that overlap, the likeliest names the file, runs in the foreground, or is latest.
@@ -69,12 +70,23 @@ def author_at(session: Session, path: str, moment: float) -> str:
     return USER if turn.reach is None and not session.event.tool else UNKNOWN
 
 
+def is_running(call: Call) -> bool:
+    """Could a program that the call started be at work now?"""
+    return call.reach >= ANY and not call.bounds and time.time() <= _end_of(call)
+
+
+def _end_of(call: Call) -> float:
+    if call.ended == NEVER and call.reach < BACKGROUND:
+        return call.began + (0 if call.reach == ASKED else journal.LONGEST_CALL_SECONDS)
+    return call.ended
+
+
 def _covers(call: Call, path: str, moment: float) -> bool:
-    ended = call.ended
-    if ended == NEVER and call.reach < BACKGROUND:
-        ended = call.began + (0 if call.reach == ASKED else journal.LONGEST_CALL_SECONDS)
-    is_within = call.began - _slack(moment) <= moment <= ended
-    return is_within and (call.reach >= ANY or path in call.paths)
+    is_within = call.began - _slack(moment) <= moment <= _end_of(call)
+    if not is_within or call.reach < ANY:
+        return is_within and path in call.paths
+    names = (name for one in (path, os.path.realpath(path)) for name in one.lower().split(os.sep))
+    return not call.bounds or any(name in call.bounds for name in names)
 
 
 def _time_of(path: str) -> float:

@@ -26,6 +26,9 @@ from inwards_hooks.session.store import short_hash
 if TYPE_CHECKING:
     from inwards_engine.project import Project
 
+# From the end of a call to the start of its hook, in seconds, with a launcher on a busy machine.
+_LONGEST_HOOK_START = 5
+
 
 def before_tool(session: Session) -> Answer:
     event, effects = session.event, Effects()
@@ -55,21 +58,27 @@ def call_of(session: Session, began: float, effects: Effects | None = None) -> C
     given = [path for change in event.changes for path in (change.path, change.source)]
     key = short_hash(event.call_id or (event.agent_id, event.tool, event.command, given))
     reach = BACKGROUND if event.is_background else ANY if event.may_write_any else NAMED
+    bounds, moved = None, [(c.source, c.path) for c in event.changes if c.source != c.path]
     if effects and event.command is not None:
-        given = effects.written
-        reach = NOTHING if effects.only_reads else DETACHED if effects.detaches else reach
+        given, bounds, moved = effects.written, effects.bounds, effects.moves
+        reach = DETACHED if effects.detaches else NOTHING if bounds == [] else reach
     paths = [name for path in dict.fromkeys(given) for name in session.spellings(path)]
-    return Call(key, event.agent_id, began, NEVER, reach, paths)
+    moves = [[session.spellings(path)[0] for path in pair] for pair in moved]
+    return Call(key, event.agent_id, began, NEVER, reach, paths, bounds or [], moves)
 
 
 def end_call(session: Session) -> Call:
     """Note that a call has come back. If its beginning went unseen, assume the earliest."""
-    past = session.journal
+    past, ran_for = session.journal, session.event.ran_for
     call = call_of(session, past.last_event)
     call = past.running.get(call.key, call)
-    session.call = call if call.reach >= BACKGROUND else call._replace(ended=session.at)
-    session.note(call=session.call)
-    return session.call
+    if call.reach < BACKGROUND:
+        # While the host waits for permission to run a call, the user may well go on working.
+        began = session.at - ran_for - _LONGEST_HOOK_START if ran_for is not None else 0
+        call = call._replace(began=max(call.began, began), ended=session.at)
+    session.call = call
+    session.note(call=call)
+    return call
 
 
 def _catch_up(session: Session, paths: list[str], is_everything: bool) -> str:

@@ -55,10 +55,8 @@ def _answer(review: Review) -> Answer:
     notes += [
         one.complaint(folder) for one in review.refused if one.is_news and is_agent(one.author)
     ]
-    if session.was_accepted_in_call:
-        notice += "\ninwards: `inwards accept` ran during a command of the agent's. Was that you?"
     if not (shown or old or verdict.rejected or notes):
-        return Answer(notice=notice.strip())
+        return Answer(notice=notice)
     from inwards_hooks.session import messages
 
     errors = [finding for finding in verdict.new if finding.code != _MISSING_MEMBER]
@@ -78,4 +76,4 @@ def _answer(review: Review) -> Answer:
         )
         notes.append(messages.listing(lead, messages.lines_of(old, folder)))
     text = messages.compose(notes, review.advised(shown), folder)
-    return Answer(BLOCK if blocks else CONTEXT, text, notice.strip())
+    return Answer(BLOCK if blocks else CONTEXT, text, notice)

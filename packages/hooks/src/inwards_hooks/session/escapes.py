@@ -13,6 +13,7 @@ from inwards_engine.compare.moves import moved_modules
 from inwards_engine.graph.model import Model
 from inwards_engine.rules.finding import ERROR, SYMLINK, Finding
 from inwards_engine.rules.structure.unassigned_module import check_layout
+from inwards_engine.tree.index import File
 from inwards_hooks.session.blame import Judged
 from inwards_hooks.session.changes import Changes
 from inwards_hooks.session.marks import sample_in
@@ -31,6 +32,9 @@ def escapes(changes: Changes, judged: Judged) -> list[Finding]:
     )
     found += _emptied(model, gone, moved_modules(moves, model.index))
     found += (link for link in _new_links(model, known) if not changes.is_others(link.path))
+    if excluded := model.config.excluded:
+        came = (file for file in model.files if file.module in excluded and file.path not in marks)
+        found += _bridges(model, [file for file in came if not changes.is_others(file.path)])
     said = {finding.identity for finding in judged.verdict.new}
     return [finding for finding in found if finding.identity not in said]
 
@@ -49,6 +53,30 @@ def _moved_out(model: Model, moves: Mapping[str, str]) -> Iterator[Finding]:
                 "layer's rules apply.",
                 "Move the code back into a layer.",
                 (f"Move {new.module} back to {old.module}, or into another layer.", _ASK),
+                ERROR,
+            )
+
+
+def _bridges(model: Model, excluded: list[File]) -> Iterator[Finding]:
+    """Report new excluded code through which a layer reaches one that it may not import.
+
+    Nothing imports a migration, and generated code imports no layer, so both pass.
+    """
+    layers = model.config.layers
+    for edge in (edge for file in excluded for edge in model.graph.edges(file)):
+        home, outer = layers.of(edge.importer), model.layer_of(edge)
+        if not (home and outer) or home.may_import(outer):
+            continue
+        users = (name for name, links in model.graph.all_links().items() if edge.importer in links)
+        if user := next((u for u in users if not (layers.of(u) or outer).may_import(outer)), None):
+            yield Finding(
+                CODE,
+                edge.span,
+                f"excluded {edge.name}",
+                f'"{user}" reaches "{edge.name}" of layer "{outer.name}" through this new module, '
+                "which `exclude` keeps from being checked.",
+                "Remove this import.",
+                ("`exclude` is for generated and vendored code. Put yours in a layer.", _ASK),
                 ERROR,
             )
 

@@ -27,7 +27,10 @@ _cache: dict[str, tuple[int, bytes, "Journal"]] = {}
 
 
 class Call(NamedTuple):
-    """A tool call. `paths` are the files that it is known to write."""
+    """A tool call. `paths` are the files that it is known to write.
+
+    `bounds` and `moves` are as in `Effects`, but without bounds it is limited by `reach` alone.
+    """
 
     key: str
     agent: str
@@ -35,6 +38,8 @@ class Call(NamedTuple):
     ended: float
     reach: int
     paths: list[str]
+    bounds: list[str]
+    moves: list[list[str]]
 
 
 class Turn(NamedTuple):
@@ -69,7 +74,7 @@ class Journal:
     """An agent is named by its id, which is empty for the main one."""
 
     def __init__(self) -> None:
-        self.last_event = self.accepted_at = 0.0
+        self.last_event = 0.0
         self.running: dict[str, Call] = {}
         self.ended: deque[Call] = deque(maxlen=_MAX_CALLS)
         self.turns = [Turn(0, NEVER, None)]
@@ -101,7 +106,6 @@ class Journal:
     def apply(self, line: dict[str, Any]) -> None:
         agent, at = line.get("agent", ""), line.get("at", self.last_event)
         self.last_event = max(self.last_event, at)
-        self.accepted_at = line.get("accepted_at", self.accepted_at)
         _update(self.seen, Seen, line.get("seen", {}))
         _update(self.unfixed, Unfixed, line.get("unfixed", {}))
         self.scans |= line.get("scans", {})
@@ -127,7 +131,12 @@ class Journal:
 
     def _add(self, call: Call, at: float) -> None:
         earlier = self.running.pop(call.key, None)
-        if earlier and earlier.began != call.began and earlier.reach != ASKED:
+        if (
+            earlier
+            and earlier.began < call.began
+            and call.ended == NEVER
+            and earlier.reach != ASKED
+        ):
             self.ended.append(earlier._replace(ended=at))
         if call.ended == NEVER:
             self.running[call.key] = call

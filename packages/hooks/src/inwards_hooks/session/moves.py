@@ -6,10 +6,10 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 
+from inwards_engine.base.git import run_git
 from inwards_engine.compare.moves import find_moves
 from inwards_engine.graph.model import Model
 from inwards_engine.rules.finding import Finding
-from inwards_hooks.session import stated_moves
 from inwards_hooks.session.marks import lines_of, sample_in
 from inwards_hooks.session.origins import Origin
 
@@ -25,17 +25,26 @@ def moved_files(
     came = files.keys() - marks.keys()
     earlier = origin.session.journal.moves
     first_names = {earlier.get(old, old): old for old in gone}
-    just_now = stated_moves.in_call(origin.session.event, first_names, came)
-    stated = [*earlier.items(), *((first_names[old], new) for old, new in just_now.items())]
+    just_now = origin.session.call.moves if origin.session.call else []
+    stated = [*earlier.items(), *((first_names.get(old, old), new) for old, new in just_now)]
     lines_at = cache(lambda path: lines_of(model.source(files[path]).text))
     moves = find_moves(gone, came, lines_at, stated)
     commit = "".join(origin.head["commits"][:1])
     if asks_git and commit and len(moves) < min(len(gone), len(came)):
-        staged = stated_moves.staged(origin.checkout.folder, commit)
+        staged = _staged(origin.checkout.folder, commit)
         # Git pairs any two empty files.
         stated = [*moves.items(), *(pair for pair in staged.items() if gone.get(pair[0]))]
         moves = find_moves(gone, came, lines_at, stated)
     return moves
+
+
+def _staged(folder: str, commit: str) -> dict[str, str]:
+    """Return what `git mv` has moved since a commit: the index keeps the old text's id."""
+    wanted = ("-z", "--name-status", "--find-renames=100%", "--diff-filter=R", "--relative")
+    output = run_git(folder, "diff-index", "--cached", *wanted, commit, "--")
+    fields = os.fsdecode(output or b"").split("\0")
+    paths = [os.path.normpath(os.path.join(folder, field)) for field in fields]
+    return dict(zip(paths[1::3], paths[2::3], strict=True))
 
 
 def paths_named(findings: Iterable[Finding], roots: Iterable[str]) -> Iterator[str]:

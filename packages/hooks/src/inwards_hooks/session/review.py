@@ -137,7 +137,7 @@ class Review:
             self._judge(found, takes_in=True)
             return
         verdict.excuse(excused)
-        if is_whole and (judged.gone or judged.model.tree.links):
+        if is_whole and (judged.gone or judged.model.tree.links or judged.model.config.excluded):
             from inwards_hooks.session.escapes import escapes
 
             verdict.new += escapes(found, judged)

@@ -55,11 +55,6 @@ class Session:
     def most_tries(self) -> int:
         return self.start.head["escalate_after"] if self.start else record.DEFAULT_TRIES
 
-    @property
-    def was_accepted_in_call(self) -> bool:
-        """Did `inwards accept` run during the call that has just ended?"""
-        return self.call is not None and self.journal.accepted_at > self.call.began
-
     def checkout_of(self, path: str) -> Checkout | None:
         holders = (checkout for checkout in self.checkouts if is_inside(path, checkout.folder))
         return max(holders, key=lambda checkout: len(checkout.folder), default=None)
@@ -73,7 +68,7 @@ class Session:
         if not self._lines:
             self.event.defer(lambda _: self.write_notes())
         # The user's command is no sign of life from the session.
-        when = {"accepted_at" if self.accepts_all else "at": self.at}
+        when = {} if self.accepts_all else {"at": self.at}
         self._lines.append(line | when | {"agent": self.event.agent_id})
 
     def write_notes(self) -> None:
