@@ -113,7 +113,7 @@ class Cache:
             return False
         self._is_loaded = True
         try:
-            with open(self._path(), "rb") as file:
+            with open(self._path(), "rb", buffering=0) as file:
                 # Loading a pickle runs what it says, so it must be this user's own. On Windows,
                 # `cache_folder` sees to that.
                 if hasattr(os, "geteuid") and os.fstat(file.fileno()).st_uid != os.geteuid():

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from importlib.util import decode_source
-
 _PLAIN_ASCII = b"# import +AAo- \\n \\u000a xn--a"
 
 
@@ -15,12 +13,13 @@ def decode(content: bytes | str) -> str:
     """Return the text of a saved file, or of an editor's buffer, with `\\n` line ends."""
     try:
         if isinstance(content, str):
-            _check_codec(content[:10_000].encode(errors="replace"))
-            return content.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-        # Before decoding, since newer Pythons refuse a NUL in the first two lines.
-        data = _without_nuls(content) if b"\0" in content else content
-        _check_codec(data)
-        return decode_source(data)
+            _codec_of(content[:10_000].encode(errors="replace"))
+            text = content
+        else:
+            data = _without_nuls(content) if b"\0" in content else content
+            text = data.decode(_codec_of(data))
+        text = text.removeprefix("\ufeff")
+        return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
     except UnicodeDecodeError as error:
         byte = error.object[error.start]
         reason = f"byte 0x{byte:02x} is not valid {error.encoding}"
@@ -38,10 +37,11 @@ def _without_nuls(data: bytes) -> bytes:
     return data.replace(b"\0", b" ")
 
 
-def _check_codec(data: bytes) -> None:
+def _codec_of(data: bytes) -> str:
+    """`tokenize` is slow to import, and few files declare a codec."""
     second_line_end = data.find(b"\n", data.find(b"\n") + 1)
     if data.find(b"coding", 0, None if second_line_end < 0 else second_line_end) < 0:
-        return
+        return "utf-8"
     from io import BytesIO
     from tokenize import detect_encoding
 
@@ -52,3 +52,4 @@ def _check_codec(data: bytes) -> None:
         is_plain = False
     if not is_plain:
         raise UndecodableError(codec, f'its encoding "{codec}" can disguise code as a comment')
+    return codec

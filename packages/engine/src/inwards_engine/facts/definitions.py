@@ -20,10 +20,10 @@ _HAS_OTHER_QUOTES = re.compile("'''").search
 def defined_names(text: str) -> str:
     """Return the names that an unindented `def`, `class` or assignment binds, between spaces."""
     pieces = _SPLIT_AT_DOCSTRINGS(text)
-    if not len(pieces) % 2 or _HAS_OTHER_QUOTES(text):
-        pieces = [blanked(text, len(text))]
     pieces[0] = "\n" + pieces[0]
     code = '"'.join(pieces[::2])
+    if not len(pieces) % 2 or _HAS_OTHER_QUOTES(code):
+        code = "\n" + blanked(text, len(text))
     found = _DEFINITIONS(code)
     names = " ".join(found).replace(",", "")
     if "del" in found:

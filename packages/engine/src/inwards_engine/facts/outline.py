@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import lru_cache
 
 _LINE = re.compile(
     r"(?:[ \t]*+\f)*+([ \t]*+)(?:async[ \t]++)?"
@@ -11,6 +12,8 @@ _LINE = re.compile(
 ).match
 # CPython's own limit on nested brackets.
 MAX_BRACKETS = 200
+# These never start a line of an expression.
+_STATEMENT_KEYWORDS = ("def", "class", "try", "except", "finally", "while", "with", "elif")
 
 
 class Header:
@@ -28,11 +31,13 @@ class Header:
 class Outline:
     """Answers from code whose literals are blanked."""
 
-    __slots__ = ("_above", "code")
+    __slots__ = ("_above", "_latest", "code")
 
     def __init__(self, code: str) -> None:
         self.code = code
         self._above: dict[tuple[int, int], Header | None] = {}
+        # By limit, the line that was last asked about.
+        self._latest: dict[int, int] = {}
 
     def line_start(self, position: int) -> int:
         return self.code.rfind("\n", 0, position) + 1
@@ -40,7 +45,7 @@ class Outline:
     def headers(self, position: int) -> Iterator[Header]:
         """Yield the clauses round `position`, innermost first, one on its own line included."""
         start = self.line_start(position)
-        unopened = self.unopened(start, position)
+        unopened = 0 if self.code[start:position].isspace() else self.unopened(start, position)
         while unopened > 0 and start:
             end, start = start, self.line_start(start - 1)
             unopened += self.unopened(start, end)
@@ -64,24 +69,30 @@ class Outline:
         """Return the nearest header above a line that is indented less than `limit`."""
         if not limit:
             return None
-        code, known = self.code, self._above
-        too_deep = " " * limit
-        cursor = start
-        found = None
-        while cursor:
-            if (cursor, limit) in known:
-                found = known[cursor, limit]
-                break
-            cursor = code.rfind("\n", 0, cursor - 1) + 1
-            if code.startswith(too_deep, cursor):
-                continue
+        if (start, limit) not in self._above:
+            # A search ends where the last one began, so a long block is read only once.
+            latest = self._latest.get(limit, 0)
+            floor = latest if latest <= start else 0
+            found = self._last_header(floor, start, limit)
+            self._above[start, limit] = found or self._above.get((floor, limit))
+            self._latest[limit] = start
+        return self._above[start, limit]
+
+    def _last_header(self, floor: int, start: int, limit: int) -> Header | None:
+        code, cursor = self.code, start
+        while cursor > floor:
+            shallow = _last_shallow_line(limit)(code, floor, cursor)
+            cursor = shallow.end() if shallow else floor
             line = _LINE(code, cursor)
             # The `if` or `for` of an expression stands inside brackets.
-            if line and line[2] and len(line[1]) < limit and self.unopened(cursor, start) <= 0:
-                found = Header(line)
-                break
-        known[start, limit] = found
-        return found
+            if (
+                line
+                and line[2]
+                and len(line[1]) < limit
+                and (line[2] in _STATEMENT_KEYWORDS or self.unopened(cursor, start) <= 0)
+            ):
+                return Header(line)
+        return None
 
     def unopened(self, start: int, end: int) -> int:
         """Count the brackets that close in a span but opened before it."""
@@ -106,3 +117,9 @@ class Outline:
                 spans.append((start, found.start()))
                 start = found.end()
         return spans
+
+
+@lru_cache
+def _last_shallow_line(limit: int) -> Callable[[str, int, int], re.Match[str] | None]:
+    """`.*` jumps to the end and backtracks, which is how `re` searches backwards."""
+    return re.compile(rf"(?s:.*)\n(?! {{{limit}}}| *+$)", re.MULTILINE).match

@@ -62,17 +62,25 @@ class Source:
 
     def written_statements(self) -> list[tuple[str, int, int, int]]:
         """Return the text, line, column and kind of each import statement."""
-        text, is_stub = self.text, self.path.endswith(".pyi")
+        text, spans = self.text, self.statement_spans()
+        code, at_margin = self._code, TYPE_ONLY if self.path.endswith(".pyi") else LOAD
         written = []
         line, counted = 1, 0
-        for start, end in self.statement_spans():
+        # The indentation of the last statement if it starts a line, and where it ends.
+        indent, last_end = "", 0
+        column, kind = 1, at_margin
+        for start, end in spans:
             line += text.count("\n", counted, start)
             counted = start
-            # Most statements are unindented, and so run at load time unless they are lazy.
-            if text[start - 1] == "\n" == self._code[start - 1] and text[start] != "l":
-                column, kind = 1, TYPE_ONLY if is_stub else LOAD
-            else:
+            is_plain = text[start] != "l"  # not `lazy`
+            # Most statements are unindented, or follow another in its block.
+            if is_plain and text[start - 1] == "\n" == code[start - 1]:
+                column, kind, indent = 1, at_margin, ""
+            elif not (is_plain and indent and code[last_end:start] == indent):
                 column, kind = self.position(start)[1], self._kind_at(start)
+                indent = "\n" + " " * (column - 1)
+                indent = indent if is_plain and code.endswith(indent, 0, start) else ""
+            last_end = end
             written.append((text[start:end], line, column if start else 1, kind))
         return written
 
