@@ -6,7 +6,6 @@ for is not imported.
 
 from __future__ import annotations
 
-import gc
 import os
 import sys
 import time
@@ -43,13 +42,7 @@ _MOST_STALE_LISTED = 20
 def check_plainly(arguments: list[str]) -> int | None:
     """Run a well-formed command line. Return None for any other, which typer then explains."""
     parsed = parse(arguments)
-    if parsed is None:
-        return None
-    gc.disable()
-    exit_code = check(*parsed)
-    # The interpreter's last collection would walk every object, only to free what exit frees.
-    gc.freeze()
-    return exit_code
+    return check(*parsed) if parsed else None
 
 
 def parse(

@@ -4,9 +4,11 @@ Invariant: `hook` and the commands that report are dispatched before typer is im
 import alone takes longer than checking a mid-sized project.
 """
 
+import gc
+import os
 import sys
 
-# These live long enough to need the garbage collector.
+# These live long enough to need the garbage collector, and an orderly shutdown.
 _RESIDENT_COMMANDS = ("daemon", "mcp", "server")
 
 
@@ -17,9 +19,20 @@ def main() -> int:
 
         return hooks_main("inwards")
 
+    is_resident = bool(sys.argv[1:]) and sys.argv[1] in _RESIDENT_COMMANDS
+    if not is_resident:
+        gc.disable()
+
     from inwards_engine.base.errors import run_command
 
-    return run_command(_dispatch)
+    try:
+        exit_code = run_command(_dispatch)
+    finally:
+        gc.freeze()
+    if not is_resident:
+        # The output is flushed, and freeing each object in turn would add a tenth to a check.
+        os._exit(exit_code)
+    return exit_code
 
 
 def _dispatch() -> int:
@@ -45,16 +58,6 @@ def _dispatch() -> int:
         if report_plainly(arguments[1:]):
             return 0
 
-    if arguments[:1] and arguments[0] in _RESIDENT_COMMANDS:
-        return _run_with_typer(arguments)
+    from inwards_cli import app
 
-    from inwards_cli.uncollected import uncollected
-
-    with uncollected():
-        return _run_with_typer(arguments)
-
-
-def _run_with_typer(arguments: list[str]) -> int:
-    from inwards_cli.app import run
-
-    return run(arguments)
+    return app.run(arguments)

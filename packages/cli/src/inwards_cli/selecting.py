@@ -7,7 +7,6 @@ from typing import Any
 
 from inwards_cli.checking import OptionTable, parse
 from inwards_cli.output import emit
-from inwards_cli.uncollected import uncollected
 from inwards_engine import views
 from inwards_engine.affected import changed_since, select_tests
 from inwards_engine.base.wording import counted, listed
@@ -27,10 +26,9 @@ def select_plainly(arguments: list[str]) -> int | None:
 
 
 def affected(paths: list[str], chosen: Mapping[str, Any]) -> int:
-    with uncollected():
-        config = views.open_project(config=chosen["config"]).config
-        ref = chosen["since"] or (None if paths else "HEAD")
-        answer = select_tests(config, paths + (changed_since(ref, config.folder) if ref else []))
+    config = views.open_project(config=chosen["config"]).config
+    ref = chosen["since"] or (None if paths else "HEAD")
+    answer = select_tests(config, paths + (changed_since(ref, config.folder) if ref else []))
     emit(views.as_json(answer) if chosen["json"] else "".join(f"{t}\n" for t in answer["tests"]))
     for note in _notes(answer, paths):
         print(printable(note), file=sys.stderr)

@@ -10,7 +10,6 @@ from typing import Any
 
 from inwards_cli.checking import OptionTable, parse
 from inwards_cli.output import emit, warn_of_unread
-from inwards_cli.uncollected import uncollected
 from inwards_engine import views
 from inwards_engine.base.errors import InwardsError
 
@@ -68,9 +67,8 @@ def why(origin: str, target: str | None, chosen: Mapping[str, Any]) -> int:
     ends = (None, origin) if target is None else (origin, target)
     limit = chosen["limit"]
     _require_at_least(0, "--limit", limit)
-    with uncollected():
-        project = views.open_project(config=chosen["config"])
-        answer = views.explain(project, *ends, runtime=chosen["runtime"], limit=limit)
+    project = views.open_project(config=chosen["config"])
+    answer = views.explain(project, *ends, runtime=chosen["runtime"], limit=limit)
     sys.stdout.write(views.as_json(answer) if chosen["json"] else views.why_text(answer, limit))
     warn_of_unread(answer["unread"])
     return 0 if answer["chains"] else 1
@@ -81,11 +79,8 @@ def cycles(only: str | None, chosen: Mapping[str, Any]) -> int:
     _require_at_least(0, "--limit", limit)
     if limit is None:
         limit = 0 if chosen["json"] else _CUTS
-    with uncollected():
-        answer = views.list_cycles(views.open_project(config=chosen["config"]), only, limit)
-        text = (
-            views.as_json(answer) if chosen["json"] else views.cycles_text(answer, only, not limit)
-        )
+    answer = views.list_cycles(views.open_project(config=chosen["config"]), only, limit)
+    text = views.as_json(answer) if chosen["json"] else views.cycles_text(answer, only, not limit)
     sys.stdout.write(text)
     warn_of_unread(answer["unread"])
     return 0
@@ -98,14 +93,13 @@ def graph(chosen: Mapping[str, Any]) -> int:
     _require_one_of(_FORMATS, "--format", chosen["format"])
     _require_one_of(_GROUPINGS, "--by", by)
     _require_at_least(1, "--depth", depth)
-    with uncollected():
-        imports = views.CheckedImports(views.open_project(config=chosen["config"]))
-        if name == "html":
-            from inwards_cli.graph_page import render
+    imports = views.CheckedImports(views.open_project(config=chosen["config"]))
+    if name == "html":
+        from inwards_cli.graph_page import render
 
-            emit(render(views.page_data(imports, by, depth, focus)), output)
-        else:
-            emit(views.GRAPH_FORMATS[name](views.grouped(imports, by, depth, focus)), output)
+        emit(render(views.page_data(imports, by, depth, focus)), output)
+    else:
+        emit(views.GRAPH_FORMATS[name](views.grouped(imports, by, depth, focus)), output)
     warn_of_unread(imports.unread)
     return 0
 

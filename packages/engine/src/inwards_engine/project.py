@@ -32,9 +32,8 @@ class Project:
         self.path = config.path if isinstance(config, Config) else os.path.abspath(config)
         self.folder = os.path.dirname(self.path)
         self.baseline_path = os.path.join(self.folder, BASELINE_NAME)
-        self._uses_disk = cache
-        self._cache = Cache()
-        self._cached_roots: list[str] = []
+        self._identity = self.path if cache else ""
+        self._cache = Cache(self._identity)
 
     @property
     def config(self) -> Config:
@@ -42,7 +41,7 @@ class Project:
         if config is None or not self._is_pinned:
             text = read_text(self.path)
             if config is None or text != config.text or not all(map(os.path.isdir, config.roots)):
-                config = self._config = Config(self.path, text)
+                config = self._config = Config(self.path, text, self._cache.documents.get(text))
         return config
 
     def check(
@@ -63,6 +62,8 @@ class Project:
         the steps lack what is costly to work out, such as spelling hints.
         """
         started = time.perf_counter()
+        if paths is None and self._cache.roots is None:
+            self._cache.load()
         model = self.model(contents)
         model.is_edit, model.follows_links = edit, follow or paths is None
         model.facts.progress = progress
@@ -73,7 +74,7 @@ class Project:
         if baseline is True:
             baseline = os.path.lexists(self.baseline_path) and read_text(self.baseline_path)
         if baseline is not False:
-            from inwards_engine.compare.baseline.matching import accept
+            from inwards_engine.compare.baseline.accepting import accept
 
             accept(report, baseline, self.baseline_path)
         if advice:
@@ -95,9 +96,8 @@ class Project:
         Its keys are paths, absolute or from the config's folder. None stands for a deleted file.
         """
         config = self.config
-        # The roots give modules their names, on which their facts rest.
-        if config.roots != self._cached_roots:
-            self._cached_roots = list(config.roots)
-            self._cache = Cache("\0".join([self.path, *config.roots]) if self._uses_disk else "")
+        if self._cache.roots not in (None, config.roots):
+            self._cache = Cache(self._identity)
+        self._cache.roots, self._cache.documents = config.roots, {config.text: config.document}
         unsaved = {located(path, config): text for path, text in (contents or {}).items()}
         return Model(config, unsaved, self._cache, find_loads)

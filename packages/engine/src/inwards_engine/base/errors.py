@@ -62,6 +62,7 @@ def run_command(command: Callable[[], int]) -> int:
             return command()
         finally:
             sys.stdout.flush()
+            sys.stderr.flush()
     except KeyboardInterrupt:
         return 130
     except SystemExit as stop:

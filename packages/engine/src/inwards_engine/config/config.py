@@ -6,8 +6,6 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
-import tomli
-
 from inwards_engine.base.errors import ConfigError
 from inwards_engine.base.place import Place
 from inwards_engine.config.contexts import Contexts
@@ -26,6 +24,9 @@ Options = TypeVar("Options", bound=RuleOptions)
 
 
 def parse_toml(text: str, path: str = "pyproject.toml") -> dict[str, Any]:
+    # A warm check has the document in its cache.
+    import tomli
+
     try:
         return tomli.loads(text.removeprefix("\ufeff"))
     except (ValueError, RecursionError) as error:

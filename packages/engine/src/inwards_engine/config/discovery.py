@@ -25,8 +25,9 @@ def has_table(path: str) -> bool:
         return os.path.isfile(path)
     if b"inwards" not in data:
         return False
-    # Spares a parse, though a multi-line string could hold such a line.
-    if b"\n[tool.inwards]" in b"\n" + data and b'"""' not in data and b"'''" not in data:
+    # Spares a parse, unless the line may stand in a multi-line string.
+    before, header, _ = (b"\n" + data).partition(b"\n[tool.inwards]")
+    if header and not before.count(b'"""') % 2 and not before.count(b"'''") % 2:
         return True
     try:
         return table_of(read_text(path), path) is not None

@@ -20,7 +20,8 @@ from inwards_engine.tree.listings import Listings
 
 # A result, and what was read for it besides its own file: paths, and modules for their names.
 Result = tuple[Any, tuple[str, ...]]
-# After a module's name among the reads: only its import statements, wherever they stand.
+# Among the reads, after a module's name: only its import statements, wherever they stand. After a
+# path: all its facts but the names.
 STATEMENTS = ":"
 
 _SUFFIX = ".facts"
@@ -30,12 +31,20 @@ _MAX_FILES = 500
 _FEW_ENTRIES = 200
 # Writing the cache takes as long as redoing one file in this many.
 _FILES_PER_SAVED_ONE = 50
+_SECONDS_PER_FILE = 0.0002
 
 
 class Cache:
-    """One project's. With an empty `identity` nothing is read from disk or written to it."""
+    """One project's. With an empty `identity` nothing is read from disk or written to it.
 
-    def __init__(self, identity: str = "") -> None:
+    The `roots` give modules their names, on which facts rest. Until they are known, `load` takes
+    those of the file.
+    """
+
+    def __init__(self, identity: str = "", roots: list[str] | None = None) -> None:
+        self.roots = roots
+        # A config's text and what the TOML parser made of it, which is slow to import.
+        self.documents: dict[str, dict[str, Any]] = {}
         # A user without a home folder has no place for the file.
         self._identity = identity if identity and os.path.isabs(cache_folder()) else ""
         self._is_loaded = not self._identity
@@ -54,7 +63,8 @@ class Cache:
         # The paths and modules whose readers are yet to be dropped from the results.
         self._changed: set[str] = set()
         self._swept_size = 0
-        self.work_since_save = 0
+        # In files, or what takes as long.
+        self.work_since_save = 0.0
         # Stands for the latest check, and the paths and modules that it had unsaved text for.
         self.user = object()
         self.overlaid: dict[str, str] = {}
@@ -74,7 +84,7 @@ class Cache:
         self.stamps.pop(path, None)
         self.facts.pop(path, None)
         self.rare_facts.pop(path, None)
-        self.note_change(path, *module, *[name + STATEMENTS for name in module])
+        self.note_change(path, *module, *[name + STATEMENTS for name in (path, *module)])
 
     def sweep(self) -> None:
         """Drop what has left the disk, each time that the cache has doubled.
@@ -89,6 +99,13 @@ class Cache:
 
     def note_swept(self) -> None:
         self._swept_size = len(self.stamps) + len(self.listings.stamps)
+
+    @property
+    def has_results(self) -> bool:
+        return any(self._results.values())
+
+    def note_work(self, seconds: float) -> None:
+        self.work_since_save += seconds / _SECONDS_PER_FILE
 
     def note_change(self, *reads: str) -> None:
         if self._results:
@@ -123,7 +140,11 @@ class Cache:
             return False
         if seal != _seal(body, self._identity):
             return False
-        (folder_stamps, listings), (stamps, facts, self.rare_facts), kept = _pickle.loads(body)
+        (roots, documents), (folder_stamps, listings), per_file, kept = _pickle.loads(body)
+        if self.roots not in (None, roots):
+            return False
+        self.roots, self.documents = roots, self.documents or documents
+        stamps, facts, self.rare_facts = per_file
         self._results, self._key, self.outside = kept
         # The file's own records win, since its results rest on them.
         self.listings.stamps |= folder_stamps
@@ -141,6 +162,7 @@ class Cache:
             return
         self.work_since_save = 0
         state = (
+            (self.roots, self.documents),
             (self.listings.stamps, self.listings.packed),
             (self.stamps, self.facts, self.rare_facts),
             (self.results(self._key), self._key, self.outside),

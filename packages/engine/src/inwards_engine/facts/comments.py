@@ -7,8 +7,9 @@ from inwards_engine.base.place import Place
 from inwards_engine.facts.literals import literal_spans
 from inwards_engine.facts.source import Source
 
-_MENTION = re.compile(r"wards:[ \t]*ignore").search
 _SCRIPT = "# /// script\n"
+# One search clears nearly every file of both kinds of comment.
+may_have_either = re.compile(r"#(?:[ \t]*+inwards:| /// script)").search
 _OPENING = r"#[ \t]*inwards:[ \t]*ignore\b"
 _DIRECTIVE = _OPENING + r'\[([^\]]*)\](?:[ \t]+reason="([^"]*)")?([^#]*)'
 
@@ -63,7 +64,7 @@ def _directive(source: Source, start: int, end: int) -> Directive:
 
 def directives(source: Source) -> list[Directive]:
     text = source.text
-    if not _MENTION(text):
+    if "inwards:" not in text:
         return []
     has_directive = re.compile(_OPENING).search
     return [

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from inwards_engine.base.place import Place
-from inwards_engine.facts.comments import Directive, directives, script_block
+from inwards_engine.facts.comments import Directive, directives, may_have_either, script_block
 from inwards_engine.facts.definitions import defined_names
 from inwards_engine.facts.source import Source
 from inwards_engine.facts.statements import Import
@@ -54,10 +54,13 @@ def facts_of(source: Source, find_loads: FindLoads) -> FileFacts:
     ]
     statements = source.written_statements()
     suppressions: list[Suppression] = []
-    if comments := directives(source):
+    has_comments = may_have_either(source.text)
+    if has_comments and (comments := directives(source)):
         wrapped = [(line, line + text.count("\n")) for text, line, _, _ in statements]
         wrapped += [(span[0], span[2]) for _, _, _, span in loads]
         by_line = {line: lines for lines in wrapped if lines[0] < lines[1] for line in lines}
         suppressions = [(c.place[2:], *c[1:6], by_line.get(c.place.line)) for c in comments]
-    names = defined_names(source.text)
-    return FileFacts(statements, loads, names, suppressions, source.fault, script_block(source))
+    script = script_block(source) if has_comments else None
+    return FileFacts(
+        statements, loads, defined_names(source.text), suppressions, source.fault, script
+    )

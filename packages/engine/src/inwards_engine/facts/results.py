@@ -84,10 +84,10 @@ class Results:
 
         def job(file: File) -> tuple[list[Result], _Byproducts | None]:
             before = len(self._nested), len(listed), len(rare)
-            results = []
+            results, own = [], {file.path, file.path + STATEMENTS}
             for work in works.values():
                 value, reads = facts.tracked(work, file)
-                reads.discard(file.path)
+                reads -= own
                 results.append((value, tuple(reads)))
             if before == (len(self._nested), len(listed), len(rare)):
                 return results, None
@@ -128,7 +128,8 @@ class Results:
         files: list[File] = []
         for read in set(reads) - self._facts.fresh:
             if os.sep in read:
-                files += filter(None, [self._index.file_at(read)])
+                if (path := read.removesuffix(STATEMENTS)) not in self._facts.fresh:
+                    files += filter(None, [self._index.file_at(path)])
             elif read != OUTSIDE:
                 files += self._index.files_of(read.removesuffix(STATEMENTS))
                 self._facts.fresh.add(read)

@@ -69,6 +69,11 @@ class FactStore:
         self.reads.add(file.path)
         return self._facts.get(file.path) or self._load(file)
 
+    def imports_of(self, file: File) -> FileFacts:
+        """Return the facts to one who does not look at `names`. Most edits change no others."""
+        self.reads.add(file.path + STATEMENTS)
+        return self._facts.get(file.path) or self._load(file)
+
     def names_of(self, file: File) -> FileFacts:
         """Return the facts to one who looks only at `names` and the text of the `statements`.
 
@@ -159,15 +164,9 @@ class FactStore:
         ]
         scanned = parallel_map(self._scan, stale, progress=self.progress)
         for file, (stamp, packed) in zip(stale, scanned, strict=True):
-            old = cache.facts.get(file.path)
             cache.rare_facts.pop(file.path, None)
-            cache.note_change(file.path)
-            if old is None:
-                cache.note_change(file.module, file.module + STATEMENTS)
-            elif (was := _offered(old)) != (now := _offered(packed)):
-                cache.note_change(file.module)
-                if was[1] != now[1]:
-                    cache.note_change(file.module + STATEMENTS)
+            if cache.has_results:
+                cache.note_change(*_changes(file, cache.facts.get(file.path), packed))
             stamps[file.path], cache.facts[file.path] = stamp, packed
             cache.work_since_save += stamp is not None
             if file.path in contents:
@@ -208,7 +207,17 @@ def _unpacked(packed: bytes) -> FileFacts:
     return FileFacts._make(marshal.loads(packed))
 
 
-def _offered(packed: bytes) -> tuple[str, list[tuple[str, int, int]]]:
-    """Return all that a reader of `names_of` may rely on."""
-    facts = _unpacked(packed)
-    return facts.names, [(text, column, kind) for text, _, column, kind in facts.statements]
+def _changes(file: File, old: bytes | None, new: bytes) -> list[str]:
+    """Return the reads that an edit of a file outdates."""
+    path, module = file.path, file.module
+    if old is None:
+        return [path, path + STATEMENTS, module, module + STATEMENTS]
+    was, now = _unpacked(old), _unpacked(new)
+    changes = [path] if was._replace(names=now.names) == now else [path, path + STATEMENTS]
+    if _without_lines(was) != _without_lines(now):
+        return [*changes, module, module + STATEMENTS]
+    return changes if was.names == now.names else [*changes, module]
+
+
+def _without_lines(facts: FileFacts) -> list[tuple[str, int, int]]:
+    return [(text, column, kind) for text, _, column, kind in facts.statements]

@@ -169,7 +169,7 @@ class Graph:
         return latest[0]
 
     def _resolve(self, file: File) -> _Resolved:
-        facts, resolver = self._facts.of(file), self._resolver.seen_from(file)
+        facts, resolver = self._facts.imports_of(file), self._resolver.seen_from(file)
         statements, package = facts.statements, file.package
         if self._index.is_hidden(file):
             # Such a file never runs, like a stub.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import marshal
 import os
+import time
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, Protocol, TypeVar
 from zlib import crc32
@@ -30,8 +31,6 @@ Group = TypeVar("Group", bound=Hashable)
 
 _WALK = "walk"
 _DIGESTED = "digested"
-# An answer may take parsing, and so as long as judging this many files.
-_FILES_PER_ANSWER = 10
 
 
 class InModule(Protocol):
@@ -173,12 +172,18 @@ class Model:
         built: Value = self._shared[build]
         return built
 
-    def kept_while(self, name: str, digest: int, work: Callable[[], Value]) -> Value:
-        """Return `work()`, kept between checks while `digest` and the files it read stand."""
+    def kept_while(self, name: str, inputs: object, work: Callable[[], Value]) -> Value:
+        """Return `work()`, kept between checks while the files it read stand.
+
+        It also rests on `inputs`, which are picklable, never changed, and compared with `==`.
+        Kept results make good ones: they are stored once, and equal themselves at no cost.
+        """
         kept = self._results.kept(_DIGESTED).get(name)
-        if kept is None or kept[0][0] != digest or not self.outside.holds(kept[0][2]):
+        if kept is None or kept[0][0] != inputs or not self.outside.holds(kept[0][2]):
+            started = time.process_time()
             found, reads = self.facts.tracked(self.outside.tracked, work)
-            kept = ((digest, *found), tuple(reads))
+            self.facts.cache.note_work(time.process_time() - started)
+            kept = ((inputs, *found), tuple(reads))
             if OUTSIDE not in reads:
                 self._results.kept(_DIGESTED)[name] = kept
         self.facts.reads.update(kept[1])
@@ -196,11 +201,12 @@ class Model:
             self._shared[work] = self._results.kept(name_of(work)) if is_whole else {}
         kept = self._shared[work]
         if question not in kept:
+            started = time.process_time()
             found, reads = self.facts.tracked(lambda _: work(self._whole, *question), question)
             if OUTSIDE in reads:
                 return found
             kept[question] = (found, tuple(reads))
-            self.facts.cache.work_since_save += _FILES_PER_ANSWER
+            self.facts.cache.note_work(time.process_time() - started)
         answer: Value = kept[question][0]
         return answer
 

@@ -6,9 +6,7 @@ from inwards_engine.compare.baseline.entries import Entry, identity_of, read_ent
 from inwards_engine.compare.comparison import compare
 from inwards_engine.compare.snapshot import Snapshot
 from inwards_engine.config.patterns import lineage
-from inwards_engine.graph.model import Model
 from inwards_engine.report.outcome import Report
-from inwards_engine.report.policy import in_order
 from inwards_engine.rules.finding import ERROR, Finding, Identity
 
 _UNREAD = "INW000"
@@ -70,22 +68,15 @@ def fixed_among(gone: Snapshot, report: Report) -> list[Identity]:
     ]
 
 
-def accept(report: Report, text: str, path: str) -> None:
-    """Move the errors that a baseline accepts to `baselined`, and note what is `resolved`."""
+def matched(
+    report: Report, text: str, path: str
+) -> tuple[set[int], list[Identity] | None, Snapshot]:
+    """Return an `accepting.Outcome`. Only a whole check knows which entries are fixed."""
     known = accepted_by(text, path, report)
     _, old, gone = compare(known, [found for found in report.findings if found.severity == ERROR])
     # Two copies may be equal, and only one of them accepted.
-    accepted = set(map(id, old))
-    report.findings = [finding for finding in report.findings if id(finding) not in accepted]
-    report.baselined = old
-    if report.model and report.model.named is None:
-        report.resolved = fixed_among(known.only(gone), report)
-        report.findings = as_shown(report.findings, known, report.model)
-
-
-def as_shown(findings: list[Finding], baseline: Snapshot, model: Model) -> list[Finding]:
-    if not any(finding.graph for finding in findings):
-        return findings
-    from inwards_engine.compare.baseline.explaining import explained
-
-    return in_order(explained(findings, baseline, model), model)
+    copies = set(map(id, old))
+    accepted = {number for number, found in enumerate(report.findings) if id(found) in copies}
+    is_whole = report.model and report.model.named is None
+    resolved = fixed_among(known.only(gone), report) if is_whole else None
+    return accepted, resolved, known.only(list(known.linked))

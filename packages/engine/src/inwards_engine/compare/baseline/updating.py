@@ -13,6 +13,7 @@ from inwards_engine.base.consent import check_links
 from inwards_engine.base.errors import InwardsError
 from inwards_engine.base.files import read_text, rewrite_text
 from inwards_engine.base.git import conflict_sides
+from inwards_engine.compare.baseline.accepting import as_shown
 from inwards_engine.compare.baseline.entries import (
     Entry,
     entry_for,
@@ -21,7 +22,6 @@ from inwards_engine.compare.baseline.entries import (
     written,
 )
 from inwards_engine.compare.baseline.matching import (
-    as_shown,
     every_finding,
     fixed_among,
     identified,

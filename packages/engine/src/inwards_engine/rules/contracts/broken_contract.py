@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from inwards_engine.config.contracts import Contract
-from inwards_engine.graph.model import Model, digest_of
+from inwards_engine.graph.model import Model
 from inwards_engine.rules.contracts import drift
 from inwards_engine.rules.contracts.bans import BY_TYPE, Dependencies, LayerOrder
 from inwards_engine.rules.contracts.chains import Breach, breaches, breaches_in_containers
@@ -18,7 +18,7 @@ from inwards_engine.rules.finding import Finding
 def check(model: Model) -> Iterator[Finding]:
     shared = SharedGraph(model)
     named = {file.path for file in model.named or ()}
-    digest = digest_of(shared.links()) if shared.is_whole_check else 0
+    links = shared.links() if shared.is_whole_check else None
     for number, contract in enumerate(model.config.contracts):
 
         def work(contract: Contract = contract) -> list[Finding]:
@@ -31,7 +31,7 @@ def check(model: Model) -> Iterator[Finding]:
             # It reads the names that every file uses, which links do not tell.
             yield from work()
         else:
-            yield from model.kept_while(f"contract {number}", digest, work)
+            yield from model.kept_while(f"contract {number}", links, work)
 
 
 def _check(graph: ContractGraph) -> Iterator[Finding]:

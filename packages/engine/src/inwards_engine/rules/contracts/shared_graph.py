@@ -119,7 +119,7 @@ class SharedGraph:
         return {
             (file.path, line)
             for file in self.files[module]
-            for comment in self.model.facts.of(file).directives(file)
+            for comment in self.model.facts.imports_of(file).directives(file)
             if "INW101" in comment.codes and not comment.fault
             for line in comment.lines
         }

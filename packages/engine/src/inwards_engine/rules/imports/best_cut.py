@@ -1,7 +1,7 @@
 """INW004's advice: the import whose removal frees most of a tangle."""
 
 from inwards_engine.base.wording import capped
-from inwards_engine.graph.model import Model, digest_of
+from inwards_engine.graph.model import Model
 from inwards_engine.rules.finding import Finding
 from inwards_engine.rules.imports.failing_cycles import moving_advice
 
@@ -14,10 +14,9 @@ def advise(finding: Finding, model: Model) -> Finding:
     if finding.imported or finding.failing or len(finding.links) == len(members):
         return finding
     modules = members if finding.graph == "modules" else list(model.graph.all_links())
-    digest = digest_of((members, modules, list(map(model.graph.links, modules))))
     best = model.kept_while(
         f"best cut of {finding.graph} {members[0]}",
-        digest,
+        (members, modules, list(map(model.graph.links, modules))),
         lambda: _best_cut(finding.graph, members, model),
     )
     command = f"`inwards cycles {finding.module}`"

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from inwards_engine.base.wording import shown_chain
 from inwards_engine.graph.edges import Edge
-from inwards_engine.graph.model import Model, digest_of
+from inwards_engine.graph.model import Model
 from inwards_engine.graph.searches import shortest_path
 from inwards_engine.rules.finding import Finding, Link, linked_subject
 from inwards_engine.rules.imports import failing_cycles
@@ -20,8 +20,8 @@ if TYPE_CHECKING:
 
 def check(model: Model) -> Iterator[Finding]:
     if model.named is None:
-        digest = digest_of(model.graph.all_links())
-        yield from model.kept_while("cycles", digest, lambda: list(_in_whole_project(model)))
+        links = model.graph.all_links()
+        yield from model.kept_while("cycles", links, lambda: list(_in_whole_project(model)))
     elif model.is_edit and model.follows_links:
         for view in _views(model):
             yield from _through_named(view)

@@ -115,10 +115,14 @@ def _climbing(edge: Edge) -> Finding:
 
 
 def advise(finding: Finding, model: Model) -> Finding:
-    if not finding.subject.startswith("."):
-        package, part = _first_missing(finding.subject, model)
-        similar = model.shared(Speller).closest(part, model.index.members(package), 3)
-        if similar:
-            names = " or ".join(f"{package}.{name}".lstrip(".") for name in similar)
-            return finding._replace(steps=(f"Did you mean {names}?", *finding.steps))
+    if finding.subject.startswith(".") or model.shared(Speller).is_spent:
+        return finding
+    if names := " or ".join(model.kept_answer(_similar, finding.subject)):
+        return finding._replace(steps=(f"Did you mean {names}?", *finding.steps))
     return finding
+
+
+def _similar(model: Model, missing: str) -> list[str]:
+    package, part = _first_missing(missing, model)
+    similar = model.shared(Speller).closest(part, model.index.members(package), 3)
+    return [f"{package}.{name}".lstrip(".") for name in similar]
