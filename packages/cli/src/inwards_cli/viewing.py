@@ -68,8 +68,14 @@ def why(origin: str, target: str | None, chosen: Mapping[str, Any]) -> int:
     limit = chosen["limit"]
     _require_at_least(0, "--limit", limit)
     project = views.open_project(config=chosen["config"])
-    answer = views.explain(project, *ends, runtime=chosen["runtime"], limit=limit)
-    sys.stdout.write(views.as_json(answer) if chosen["json"] else views.why_text(answer, limit))
+    answer = views.explain(
+        project,
+        *ends,
+        runtime=chosen["runtime"],
+        limit=limit,
+        cut_limit=0 if chosen["json"] else 2 * limit,
+    )
+    sys.stdout.write(views.as_json(answer) if chosen["json"] else views.why_text(answer))
     warn_of_unread(answer["unread"])
     return 0 if answer["chains"] else 1
 

@@ -6,7 +6,7 @@ from inwards_engine.base.wording import counted
 from inwards_engine.report.formats.wording import printable
 
 
-def why_text(answer: dict[str, Any], limit: int = 10) -> str:
+def why_text(answer: dict[str, Any]) -> str:
     origin, target = (f'{answer[end]["kind"]} "{answer[end]["name"]}"' for end in ("from", "to"))
     chains, total, cut = answer["chains"], answer["totalChains"], answer["cut"]
     if not chains:
@@ -16,10 +16,10 @@ def why_text(answer: dict[str, Any], limit: int = 10) -> str:
     for number, chain in enumerate(chains, 1):
         lines += ["", f"{number}. {chain[0]['importer']}", *map(_hop, chain)]
     lines += [""] * (total > len(chains)) + _left_out(total - len(chains), "chain")
-    lines += ["", f"To separate them, cut {counted(len(cut), 'import')}:"]
-    shown = cut[: 2 * limit or None]
-    lines += [f"   {hop['file']}:{hop['line']} imports {_target(hop)}" for hop in shown]
-    lines += [f"   {line}" for line in _left_out(len(cut) - len(shown), "import")]
+    cut_size = answer.get("totalCut", len(cut))
+    lines += ["", f"To separate them, cut {counted(cut_size, 'import')}:"]
+    lines += [f"   {hop['file']}:{hop['line']} imports {_target(hop)}" for hop in cut]
+    lines += [f"   {line}" for line in _left_out(cut_size - len(cut), "import")]
     return "".join(f"{printable(line)}\n" for line in lines)
 
 

@@ -1,9 +1,8 @@
 """Why one part of the code depends on another, and what it would take to part them."""
 
 import os
-from collections import Counter
 from collections.abc import Callable, Iterable
-from functools import cache
+from heapq import nsmallest
 from itertools import pairwise
 from typing import Any
 
@@ -22,47 +21,69 @@ from inwards_engine.tree.index import File
 from inwards_engine.views.names import may_take
 from inwards_engine.views.opening import own_files, unread_paths
 from inwards_engine.views.parts import Part, hint, part_or_name, unknown
+from inwards_engine.views.uses import uses_in
 
 
 def explain(
-    project: Project, first: str | None, second: str, *, runtime: bool = False, limit: int = 10
+    project: Project,
+    first: str | None,
+    second: str,
+    *,
+    runtime: bool = False,
+    limit: int = 10,
+    cut_limit: int = 0,
 ) -> dict[str, Any]:
     """Return `inwards/why@1`, with at most `limit` chains, or all of them for 0.
 
-    With no `first`, the chains start anywhere in the project.
+    With no `first`, the chains start anywhere in the project. With a `cut_limit`, `cut` has only
+    its first imports, and `totalCut` counts all.
     """
     model = project.model()
     model.graph.all_links()
     everything = Part("project", os.path.basename(project.folder), lambda module: True)
     origin = everything if first is None else part_or_name(first, model)
     target = part_or_name(second, model)
-    modules = {file.module for file in own_files(model)}
+    files = own_files(model)
+    modules = {file.module for file in files}
+    stubbed = {file.module for file in files if file.path.endswith(".pyi")}
     starts, is_goal = _apart(origin, target, modules, model)
     imports = _Imports(model, ALL_KINDS & ~TYPE_ONLY if runtime else ALL_KINDS, origin, target)
     targets: dict[str, list[str]] = {}
 
     def follow(module: str) -> list[str]:
         if module in starts or (module in modules and not is_goal(module)):
-            targets[module] = imports.targets_of(module)
+            targets[module] = [t for t in imports.targets_of(module) if t not in starts]
         return targets.get(module, [])
 
     goals = set(filter(is_goal, reachable(starts, follow) - starts))
     links, chains = _chains(targets, starts, goals)
-    cut = minimum_cut({link: imports.count(link) for link in links}, starts, goals)
+    counts = imports.counts(links)
+    cut = minimum_cut(counts, starts, goals)
+    shown_chains = _first(limit, chains, lambda chain: (len(chain), chain))
+    shown_cut = [hop for link in _first(cut_limit, cut, tuple) for hop in imports.hops(link)]
     suggestion = hint(target.name, model) if target.kind == "library" and not goals else ""
-    passed = [file for module in targets for file in model.graph.files_of(module)]
+    # A file that cannot be read has no links, though its stub may.
+    unlinked = (module for module in targets if not model.graph.links(module) or module in stubbed)
+    passed = [file for module in unlinked for file in model.graph.files_of(module)]
     model.save()
-    return {
+    answer = {
         "schema": "inwards/why@1",
         "from": {"name": origin.name, "kind": origin.kind},
         "to": {"name": target.name, "kind": target.kind},
         "totalChains": len(chains),
-        "chains": [
-            [imports.hops(link)[0] for link in pairwise(chain)] for chain in chains[: limit or None]
-        ],
-        "cut": [hop for link in sorted(cut) for hop in imports.hops(link)],
+        "chains": [[imports.hops(link)[0] for link in pairwise(chain)] for chain in shown_chains],
+        "cut": shown_cut[: cut_limit or None],
         "unread": unread_paths(model, passed),
-    } | ({"hint": suggestion.strip()} if suggestion else {})
+    }
+    if cut_limit:
+        answer["totalCut"] = sum(map(counts.__getitem__, cut))
+    return answer | ({"hint": suggestion.strip()} if suggestion else {})
+
+
+def _first(
+    limit: int, ways: Iterable[tuple[str, ...]], key: Callable[[tuple[str, ...]], Any]
+) -> list[Any]:
+    return nsmallest(limit, ways, key) if limit else sorted(ways, key=key)
 
 
 def _apart(
@@ -96,18 +117,25 @@ class _Imports:
         self._wide_goal = None
         if goal.member or is_in_library:
             self._wide_goal = goal.name.partition(":" if goal.member else ".")[0]
-        self._uses = cache(self._find_uses)
-        self._counts: dict[str, Counter[str]] = {}
         self._shown = Options().shown
 
     def targets_of(self, module: str) -> list[str]:
         links = self._graph.links(module)
         if module == self._wide_origin or self._wide_goal in links:
-            return list(self._counts_of(module))
+            files = self._graph.files_of(module)
+            return list(dict.fromkeys(use[0] for file in files for use in self._uses(file)))
         return [target for target, kinds in links.items() if kinds & self._kinds]
 
-    def count(self, link: Link) -> int:
-        return self._counts_of(link[0])[link[1]]
+    def counts(self, links: list[Link]) -> dict[Link, int]:
+        """Return the number of imports behind each link."""
+        counts = dict.fromkeys(links, 0)
+        importers = {importer for importer, _ in links}
+        files = [file for file in self._model.files if file.module in importers]
+        for file, uses in zip(files, uses_in(files, self._model), strict=True):
+            for target, _, _ in self._uses(file, uses):
+                if (link := (file.module, target)) in counts:
+                    counts[link] += 1
+        return counts
 
     def hops(self, link: Link) -> list[dict[str, Any]]:
         """Return each import behind a link."""
@@ -125,14 +153,11 @@ class _Imports:
             if target == imported
         ]
 
-    def _counts_of(self, module: str) -> Counter[str]:
-        if module not in self._counts:
-            files = self._graph.files_of(module)
-            self._counts[module] = Counter([use[0] for file in files for use in self._uses(file)])
-        return self._counts[module]
-
-    def _find_uses(self, file: File) -> list[Use]:
-        uses = [use for use in self._graph.uses(file) if use[2] & self._kinds]
+    def _uses(self, file: File, every: list[Use] | None = None) -> list[Use]:
+        """Return those of a file's imports that a chain may follow."""
+        uses = self._graph.uses(file) if every is None else every
+        if self._kinds != ALL_KINDS:
+            uses = [use for use in uses if use[2] & self._kinds]
         if file.module == self._wide_origin:
             # Slow to import, as it parses.
             from inwards_engine.views.needs import edges_needed_by
@@ -140,7 +165,7 @@ class _Imports:
             edges = edges_needed_by(self._origin.member, file, self._model)
             needed = {(edge.target, edge.statement.line) for edge in edges}
             uses = [use for use in uses if use[:2] in needed]
-        if self._wide_goal:
+        if self._wide_goal and any(use[0] == self._wide_goal for use in uses):
             edges = self._graph.edges(file, lambda request: self._wide_goal in request.targets)
             lines = {edge.statement.line for edge in edges if self._takes_goal(edge)}
             uses = [use for use in uses if use[0] != self._wide_goal or use[1] in lines]
@@ -154,7 +179,7 @@ class _Imports:
 
 def _chains(
     targets: dict[str, list[str]], starts: set[str], goals: set[str]
-) -> tuple[list[Link], list[tuple[str, ...]]]:
+) -> tuple[list[Link], set[tuple[str, ...]]]:
     """Return the links on any way from a start to a goal, and the chains to show.
 
     Those are the shortest through each link that leaves the starts or enters a goal.
@@ -167,8 +192,10 @@ def _chains(
     to_start = towards(starts, targets)
     links = [(tail, head) for head in to_goal for tail in importers[head]]
     chains = {
-        (*followed(to_start, tail)[::-1], *followed(to_goal, head))
+        (tail, head)
+        if tail in starts and head in goals
+        else (*followed(to_start, tail)[::-1], *followed(to_goal, head))
         for tail, head in links
         if tail in starts or head in goals
     }
-    return links, sorted(sorted(chains), key=len)
+    return links, chains

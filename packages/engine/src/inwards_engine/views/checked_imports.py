@@ -1,15 +1,14 @@
 """Every import of a project, with what the check says about each."""
 
-import marshal
 from typing import NamedTuple
 
 from inwards_engine.base.errors import InwardsError, shown_path
 from inwards_engine.graph.graph import Use
-from inwards_engine.graph.model import Model
 from inwards_engine.project import Project
 from inwards_engine.rules.finding import Finding
 from inwards_engine.tree.index import File
 from inwards_engine.views.opening import own_files, unread_paths
+from inwards_engine.views.uses import uses_in
 
 
 class Violation(NamedTuple):
@@ -19,11 +18,6 @@ class Violation(NamedTuple):
     is_accepted: bool
     file: File
     use: Use
-
-
-def _packed_uses(file: File, model: Model) -> bytes:
-    """They are kept in the cache, which every check loads. Bytes cost it next to nothing."""
-    return marshal.dumps(model.graph.uses(file))
 
 
 class CheckedImports:
@@ -44,10 +38,7 @@ class CheckedImports:
         if not self.files:
             roots = ", ".join(map(shown_path, model.config.roots))
             raise InwardsError(f"found no Python file to draw in {roots}.")
-        packed = model.per_file(_packed_uses, self.files)
-        self.uses: dict[File, list[Use]] = dict(
-            zip(self.files, map(marshal.loads, packed), strict=True)
-        )
+        self.uses = dict(zip(self.files, uses_in(self.files, model), strict=True))
         self.unread = unread_paths(model, [file for file, uses in self.uses.items() if not uses])
         self.violations: list[Violation] = []
         self.elsewhere: list[tuple[Finding, bool]] = []
