@@ -182,6 +182,32 @@ def test_each_contract_sees_an_import_move_to_another_line(shop):
         assert [f.line for f in project.check().findings if f.code == "INW101"] == [line, line]
 
 
+def test_the_baselines_verdict_follows_the_code_and_the_file(shop):
+    def outcome():
+        report = Project(shop.root / "pyproject.toml").check()
+        return [f.line for f in report.findings], len(report.baselined), len(report.resolved)
+
+    shop.write({ORDER: "import redis\n"})
+    shop.run("baseline")
+    assert outcome() == outcome() == ([], 1, 0)
+    shop.write({ORDER: "import flask\nimport redis\n"})
+    assert outcome() == ([1], 1, 0)
+    baseline = shop.root / "inwards-baseline.json"
+    baseline.write_text(baseline.read_text().replace("redis", "flask"))
+    assert outcome() == ([2], 1, 0)
+    shop.write({ORDER: "import redis\n"})
+    assert outcome() == ([1], 0, 1)
+
+
+def test_another_root_gives_kept_files_their_new_names(shop):
+    table = '[tool.inwards]\nroot = "{}"\nlayers = [{{ name = "all", modules = ["{}"] }}]\n'
+    shop.write({ORDER: "from . import absent\nfrom .gone import x\n"})
+    for root, top in [(".", "shop"), ("shop", "domain"), (".", "shop")]:
+        shop.write({"pyproject.toml": table.format(root, top)})
+        cached, fresh = (Project(shop.root / "pyproject.toml", cache=c) for c in (True, False))
+        assert cached.check().findings == fresh.check().findings != []
+
+
 def test_a_second_process_reads_only_what_changed(shop, scanned):
     Project(shop.root / "pyproject.toml").check()
     scanned.clear()

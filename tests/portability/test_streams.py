@@ -36,8 +36,6 @@ def run(shop, monkeypatch):
             patch.setattr(sys, "argv", ["inwards", *line.split()])
             patch.setattr(sys, "stdout", stdout)
             patch.setattr(sys, "stderr", io.StringIO())
-            for name in ("disable", "freeze"):
-                patch.setattr(f"gc.{name}", lambda: None)
             try:
                 code = main.main()
             except SystemExit as stop:

@@ -8,8 +8,19 @@ import gc
 import os
 import sys
 
-# These live long enough to need the garbage collector, and an orderly shutdown.
-_RESIDENT_COMMANDS = ("daemon", "mcp", "server")
+# These may live long, or see to their own start and end.
+_ORDERLY_COMMANDS = ("daemon", "hook", "mcp", "server")
+
+
+def script() -> int:
+    """Collecting garbage, and freeing each object at the end, would add a tenth to a check."""
+    if sys.argv[1:] and sys.argv[1] in _ORDERLY_COMMANDS:
+        return main()
+    gc.disable()
+    try:
+        os._exit(main())  # The output is flushed by then.
+    finally:
+        gc.freeze()  # typer leaves by SystemExit.
 
 
 def main() -> int:
@@ -19,20 +30,9 @@ def main() -> int:
 
         return hooks_main("inwards")
 
-    is_resident = bool(sys.argv[1:]) and sys.argv[1] in _RESIDENT_COMMANDS
-    if not is_resident:
-        gc.disable()
-
     from inwards_engine.base.errors import run_command
 
-    try:
-        exit_code = run_command(_dispatch)
-    finally:
-        gc.freeze()
-    if not is_resident:
-        # The output is flushed, and freeing each object in turn would add a tenth to a check.
-        os._exit(exit_code)
-    return exit_code
+    return run_command(_dispatch)
 
 
 def _dispatch() -> int:

@@ -23,6 +23,7 @@ class Repository:
     def __init__(self, top: str) -> None:
         self.top = top
         self._inside = os.path.join(top, "")
+        self._filters: GitCall | None = None
 
     @classmethod
     def holding(cls, path: str) -> Repository | None:
@@ -39,7 +40,9 @@ class Repository:
         There is none before the first commit.
         """
         state = self.start("rev-parse", "--is-shallow-repository", "--git-path", "MERGE_HEAD")
+        filters = self._start_filters()
         base = self._line("merge-base", "--end-of-options", "HEAD", ref)
+        filters.output()
         shallow, _, merge_file = os.fsdecode(self.output_of(state)).strip("\r\n").partition("\n")
         if base:
             return list(dict.fromkeys([base, *self._being_merged(merge_file)]))
@@ -108,13 +111,17 @@ class Repository:
     def start_diff(self, commit: str) -> GitCall:
         """Start git on a list of the files that may differ from a commit, in its raw format."""
         # Git pipes a file that changed a moment ago through its filter, to compare it.
-        listed = self._line("config", "-z", "--name-only", "--get-regexp", r"^filter\.") or ""
-        keys = listed.split("\0")[:-1]
+        keys = os.fsdecode(self._start_filters().output() or b"").split("\0")[:-1]
         if any("=" in key for key in keys):
             raise InwardsError('the git config has a filter with "=" in its name. Rename it.')
         unfiltered = [part for key in keys for part in ("-c", f"{key}=")]
         plainly = ("-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=dirty")
         return self.start(*unfiltered, "diff-index", *plainly, commit, "--")
+
+    def _start_filters(self) -> GitCall:
+        if self._filters is None:
+            self._filters = self.start("config", "-z", "--name-only", "--get-regexp", r"^filter\.")
+        return self._filters
 
     def blobs(self, names: list[str]) -> list[bytes | None]:
         if not names:

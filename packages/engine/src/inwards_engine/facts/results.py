@@ -43,7 +43,8 @@ class Results:
             self._has_seen_folders = True
             if cache.load():
                 self._facts.distrust()
-            self._index.refresh_kept()
+            if not self._index.overlaid:
+                self._index.refresh_kept()
         # Unsaved files that come or go make another set of modules.
         results = self._passing if self._index.overlaid else cache.results(self._key())
         return results.setdefault(name, {})

@@ -122,6 +122,8 @@ class Source:
         direction = 1 if offset > known else -1
         if line_ends := text.count("\n", low, high):
             line, column = line + direction * line_ends, Place.column_of(text, offset)
+        elif text.isascii():
+            column += offset - known
         else:
             column += direction * (len(text[low:high].encode("utf-16-le", "surrogatepass")) // 2)
         self._cursor = (offset, line, column)

@@ -15,6 +15,7 @@ from inwards_engine.compare.moves import moved_modules
 from inwards_engine.compare.snapshot import CYCLES, Snapshot
 from inwards_engine.config.catalog import RULES
 from inwards_engine.config.config import Config, table_of, tool_table
+from inwards_engine.config.patterns import lineage
 from inwards_engine.graph.model import Model
 from inwards_engine.project import Project
 from inwards_engine.report.outcome import Report
@@ -105,10 +106,20 @@ class Past:
         return self._new_in(project, None)
 
     def _may_be_new(self, finding: Finding) -> bool:
+        model, importer, covers = self._model, finding.module, self._reach.covers
+        file = model.index.file_at(finding.path)
+        if file and finding.code == "INW011" and not finding.imported:
+            # What a name with a fixed start can load depends on which modules there are.
+            has_start = any(name and not base for base, name, _, _ in model.facts.of(file).loads)
+            return has_start or covers(importer, importer)
+        if file and finding.code == "INW005":
+            # Through a star import, another file decides what a name here means.
+            has_star = any("*" in request.names for request in model.graph.requests(file))
+            return has_star or any(covers(importer, name) for name in lineage(finding.imported))
         if finding.code not in _ON_ONE_LINK or not finding.imported:
             return True
-        target = self._model.index.nearest(finding.imported)
-        return target is None or self._reach.covers(finding.module, target.name)
+        target = model.index.nearest(finding.imported)
+        return target is None or covers(importer, target.name)
 
     def _new_in(self, project: Project, paths: Iterable[str] | None) -> set[Finding]:
         report = self._report
