@@ -3,18 +3,21 @@
 import gc
 import json
 import time
+from inspect import ismodule
 
 from inwards_engine.config import patterns
 from inwards_hooks.dispatch import respond
-from inwards_hooks.session import journal, projects, record
+from inwards_hooks.session import journal, record, terms
 from tests.session.agent import LEAK
+
+CACHES = (journal._kept, terms._versions_of, record._read)
 
 
 def size_of_what_is_kept():
     """Count the entries of all containers that the session's caches lead to."""
-    pending, seen, size = [journal._cache, projects._cache, record._cache], set(), 0
+    pending, seen, size = list(CACHES), set(), 0
     for value in pending:
-        is_data = not (callable(value) or isinstance(value, type(json)))
+        is_data = type(value) is type(CACHES[0]) or not (callable(value) or ismodule(value))
         if is_data and id(value) not in seen:
             seen.add(id(value))
             pending += (inner := gc.get_referents(value))
@@ -39,8 +42,8 @@ def test_nothing_is_kept_of_deleted_files(shop, monkeypatch):
     # These two are bounded, at sizes that would take a long test to reach.
     monkeypatch.setattr(journal, "_MAX_CALLS", 10)
     monkeypatch.setattr(patterns, "_MAX_REMEMBERED", 10)
-    for module in (journal, projects, record):
-        monkeypatch.setattr(module, "_cache", {})
+    for cache in CACHES:
+        cache.cache_clear()
     shop.configure('cycles = ["modules"]\nrules.extend-select = ["INW102"]\n')
     send("SessionStart", source="startup")
     sizes = []

@@ -49,15 +49,23 @@ def stamp_of(status: os.stat_result) -> Stamp | None:
     tick = _FINE_TICK_NS if modified % 1_000_000_000 else _COARSEST_TICK_NS
     if time.time_ns() - max(changed, modified) < tick:
         return None
-    return hash((status.st_size, modified, changed, status.st_ino))
+    return _stamp(status)
+
+
+def stamp_at(path: str) -> Stamp | None:
+    """Return a file's stamp however new it is, or None if there is no such file."""
+    try:
+        return _stamp(os.stat(path))
+    except (OSError, ValueError):
+        return None
 
 
 def is_unchanged(path: str, stamp: Stamp | None) -> bool:
-    try:
-        status = os.stat(path)
-    except OSError:
-        return False
-    return stamp == hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino))
+    return stamp is not None and stamp == stamp_at(path)
+
+
+def _stamp(status: os.stat_result) -> Stamp:
+    return hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino))
 
 
 def read_stamped(path: str, limit: int = MAX_FILE_BYTES) -> tuple[bytes, Stamp | None]:

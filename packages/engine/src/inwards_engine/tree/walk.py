@@ -13,6 +13,7 @@ _Step = tuple[str, str, tuple[str, ...]]
 
 # Links that lead to each other's folders would otherwise multiply the tree without end.
 _MAX_LINKS_IN_A_PATH = 3
+VENV_MARK = "pyvenv.cfg"
 
 
 class Tree(NamedTuple):
@@ -43,7 +44,7 @@ def walk(
                 continue
             listing = index.listing(folder)
             is_guarded = package.partition(".")[0] in guarded
-            if "pyvenv.cfg" in listing.others and not (is_guarded or folder in starts):
+            if VENV_MARK in listing.others and not (is_guarded or folder in starts):
                 continue
             if "pyproject.toml" in listing.others:
                 tree.projects.append(folder)
@@ -65,6 +66,20 @@ def walk(
         level = below
     tree.files.sort()
     return tree
+
+
+def is_walked(path: str, roots: Sequence[str], guarded: Container[str]) -> bool:
+    """Would a walk of the roots come to this file? This lists no folder."""
+    root = max((root for root in roots if is_inside(path, root)), key=len, default="")
+    names = path[len(root) + 1 :].split(SEPARATOR)
+    if not root or any(name.startswith(".") for name in names):
+        return False
+    if names[0] in guarded:
+        return True
+    folders = (os.path.join(root, *names[:length]) for length in range(1, len(names)))
+    return set(names).isdisjoint(TOOLING_FOLDERS) and not any(
+        os.path.exists(os.path.join(folder, VENV_MARK)) for folder in folders
+    )
 
 
 def _links_in(folder: str, package: str, listing: Listing) -> Iterable[File]:

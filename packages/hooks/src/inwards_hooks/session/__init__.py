@@ -20,9 +20,9 @@ def handle(event: Event) -> Answer:
     if not session.is_governed():
         return Answer()
     if session.start is None and _needs_record(event):
-        from inwards_hooks.session.starting import start_late
+        from inwards_hooks.session.starting import make_record
 
-        start_late(session, has_acted=event.kind != events.PROMPT)
+        make_record(session, is_late=True, has_acted=event.kind != events.PROMPT)
     if session.start is None and event.kind not in (events.PRE_TOOL, events.CONFIG_CHANGE):
         return Answer()
     if event.kind == events.PROMPT:

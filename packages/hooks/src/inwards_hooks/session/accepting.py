@@ -60,7 +60,7 @@ def _accept_in(session: Session) -> list[str]:
     if unusable := [f"{shown_path(one.path)}: {one.how}." for one in review.refused]:
         raise InwardsError(unusable[0])
     session.write_notes()
-    suppressed = set(review.verdict.suppressed)
+    suppressed = set(review.all(lambda verdict: verdict.suppressed))
     terms = [
         f"{shown_path(path)}: {'; '.join(how) or 'changed'}"
         for path, how in review.accepted.items()

@@ -76,7 +76,7 @@ def end_call(session: Session) -> Call:
         # While the host waits for permission to run a call, the user may well go on working.
         began = session.at - ran_for - _LONGEST_HOOK_START if ran_for is not None else 0
         call = call._replace(began=max(call.began, began), ended=session.at)
-    session.call = call
+    session.call, session.judges_all = call, call.reach == ASKED
     session.note(call=call)
     return call
 

@@ -1,6 +1,7 @@
 """The files of one config that have changed, and the author of each new finding."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
@@ -21,14 +22,14 @@ from inwards_hooks.session.authors import (
     is_agent,
     is_newer,
 )
-from inwards_hooks.session.blame import Judged, keyed
+from inwards_hooks.session.blame import Verdict, keyed
 from inwards_hooks.session.checkouts import ask_git
-from inwards_hooks.session.journal import ASKED, Seen
+from inwards_hooks.session.configs import nearest_first
+from inwards_hooks.session.journal import Seen
 from inwards_hooks.session.marks import line_hashes, marks_of, stamp_in
-from inwards_hooks.session.origins import Origin, outermost
-from inwards_hooks.session.projects import configs_in, nearest_first
+from inwards_hooks.session.moves import paths_named
+from inwards_hooks.session.origins import Origin, described, diagrams_of, entries
 from inwards_hooks.session.record import stamp_at
-from inwards_hooks.session.survey import described, diagrams_of, entries, without
 from inwards_hooks.session.terms import text_at
 
 # A change in the imported module makes these as often as one in the importer.
@@ -43,11 +44,7 @@ def configs(origin: Origin, named: Sequence[str] | None) -> list[str]:
         near = [config for path in named for config in nearest_first(path, origin.parts)]
         beside = (origin.config_of(alias) for path in named for alias in _aliases(origin, path))
         return sorted({*new, *near, *filter(None, beside)})
-    model = None
-    if config := outermost(origin.parts):
-        with suppress(InwardsError):
-            model = origin.model(config)
-    found = configs_in(origin.checkout.folder, origin.session.worktree_tops, model, is_sure=True)
+    found = origin.find_configs()
     for config in set(found) - origin.parts.keys():
         if table_in(text_at(config)) in (table_in(p["terms"][0]) for p in origin.parts.values()):
             origin.copies.append(os.path.dirname(config))
@@ -107,16 +104,15 @@ class Changes:
     def is_others(self, path: str) -> bool:
         return not is_agent(self.author_of(path) or AGENT)
 
-    def hold_to(self, judged: Judged) -> None:
+    def hold_to(self, verdict: Verdict) -> None:
         """Keep the agent's errors in a verdict its own, whatever changes next."""
-        authors = self.authors(judged)
-        keys = keyed(judged.verdict.new).items()
+        authors = self.authors(verdict)
+        keys = keyed(verdict.new).items()
         self._owed |= {key: authors[finding] for finding, key in keys if is_agent(authors[finding])}
 
-    def authors(self, judged: Judged) -> dict[Finding, str]:
+    def authors(self, verdict: Verdict) -> dict[Finding, str]:
         """Return the author of each new finding, and of each new suppression."""
-        verdict, model = judged.verdict, judged.model
-        keys, unfixed = keyed(verdict.new + verdict.new_warnings), self.session.journal.unfixed
+        model, keys, unfixed = verdict.model, keyed(verdict.new), self.session.journal.unfixed
         if self.session.accepts_all:
             return dict.fromkeys([*keys, *verdict.rejected], USER)
         # A file's time tells only who wrote it last, and another session may have been before.
@@ -124,12 +120,11 @@ class Changes:
         others = (one for one in self.session.others if one.last_event > last_scan) if keys else ()
         owed = {key: OTHER_SESSION for other in others for key in other.unfixed} | self._owed
         authors = {f: owed.get(key) or self._cause(f, model) for f, key in keys.items()}
-        call = self.session.call
         for finding in verdict.rejected:
             earlier = unfixed.get(keys.get(finding, ""))
             if earlier and earlier.is_rejected:
                 continue
-            if call and call.reach == ASKED and finding.path in call.paths:
+            if self.session.was_approved(finding.path):
                 authors[finding] = USER
             elif finding.path in self.fresh:
                 authors[finding] = self.fresh[finding.path].author
@@ -144,8 +139,6 @@ class Changes:
         if self.terms_author and not own:
             # An agent that tightens the table answers for the files that it has changed.
             return (is_agent(self.terms_author) and self.author_of(finding.path)) or USER
-        from inwards_hooks.session.moves import paths_named
-
         paths = dict.fromkeys([finding.path, *paths_named([finding], model.config.roots)])
         if finding.path in self.origin.parts:
             del paths[finding.path]
@@ -160,9 +153,9 @@ class Changes:
         may_have_written = session.call or session.fault or session.journal.turns[-1].reach
         return AGENT + session.event.agent_id if may_have_written and not self.origin.tips else USER
 
-    def take_in(self, judged: Judged) -> None:
+    def take_in(self, verdict: Verdict) -> None:
         """Record the checkout as it is, but for the agent's findings and the files it changed."""
-        origin, verdict, session = self.origin, judged.verdict, self.session
+        origin, session = self.origin, self.session
         part, recorded = origin.parts[self.config], origin.marks(self.config)
         authors = {path: self.author_of(path) for path in (*session.journal.seen, *self.fresh)}
         own = {path for path, author in authors.items() if is_agent(author)}
@@ -170,18 +163,25 @@ class Changes:
         keeps_all = not origin.tips or ask_git(
             origin.checkout, "rev-parse", "-q", "--verify", "stash"
         )
-        owes_a_cycle = any(finding.graph for finding in verdict.new + verdict.new_warnings)
+        owes_a_cycle = any(finding.graph for finding in verdict.new)
 
         def is_kept(path: str) -> bool:
-            is_replaced = path in judged.moves or (authors.get(path) and path not in own)
+            is_replaced = path in verdict.moves or (authors.get(path) and path not in own)
             return not (is_replaced or session.accepts_all) and bool(keeps_all or path in own)
 
-        present = entries(verdict.old + verdict.old_warnings, verdict.suppressed, verdict.baselined)
-        kept = (e for e in part["known"] if is_kept(e[3]) or (owes_a_cycle and is_linked(e[:3])))
-        now = described(part, judged.model, present + without(kept, present))
+        present = entries(verdict.old, verdict.suppressed, verdict.baselined)
+        # What is still there counts once, with the standing that it has now.
+        copies = Counter(entry[:4] for entry in present)
+        for entry in part["known"]:
+            if is_kept(entry[3]) or (owes_a_cycle and is_linked(entry[:3])):
+                copies[entry[:4]] -= 1
+                present += [entry] * (copies[entry[:4]] < 0)
+        now = described(part, verdict.model, present)
         now["links"] = {p: to for p, to in now["links"].items() if self.is_others(p)}
         now["links"] = part["links"] | now["links"]
-        marks = {p: m for p, m in marks_of(judged.model, session.is_logged).items() if p not in own}
+        marks = {
+            p: m for p, m in marks_of(verdict.model, session.is_logged).items() if p not in own
+        }
         origin.replace(self.config, now, marks | {p: recorded[p] for p in own & recorded.keys()})
 
     def as_seen(self, model: Model, is_whole: bool) -> dict[str, Seen | None]:
@@ -218,7 +218,7 @@ class Changes:
             model = origin.model(config)
         except InwardsError:
             return {}
-        documents = origin.parts[config]["documents"].keys() | diagrams_of(model.config)
+        documents = origin.parts[config]["documents"].keys() | diagrams_of(model)
         marks = origin.marks(config) | origin.parts[config]["documents"]
         stamps = {}
         for path in {file.path for file in model.files}.union(marks, documents, seen):

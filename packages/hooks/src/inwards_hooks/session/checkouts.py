@@ -3,25 +3,21 @@
 This reads git's own files, since most events cannot afford to run git.
 """
 
-from __future__ import annotations
-
 import os
+from typing import NamedTuple
 
 from inwards_engine.base.git import run_git, work_tree_of
 from inwards_hooks.session.store import short_hash
 from inwards_hooks.settings_files import text_now
 
 
-class Checkout:
+class Checkout(NamedTuple):
     """`top` is its work tree and `admin` git's folder for that. Without git, both are empty."""
 
-    __slots__ = ("admin", "folder", "is_linked", "top")
-
-    def __init__(self, folder: str, top: str, admin: str, is_linked: bool = False) -> None:
-        self.folder = folder
-        self.top = top
-        self.admin = admin
-        self.is_linked = is_linked
+    folder: str
+    top: str = ""
+    admin: str = ""
+    is_linked: bool = False
 
     @property
     def reflog(self) -> str:
@@ -41,7 +37,7 @@ def checkouts_of(project: str) -> list[Checkout]:
     """Return the project first, and then the worktrees."""
     top = work_tree_of(project)
     if top is None:
-        return [Checkout(project, "", "")]
+        return [Checkout(project)]
     admin = os.path.join(top, ".git")
     common = admin
     if not os.path.isdir(admin):

@@ -1,7 +1,5 @@
 """Which commits of others the code in a checkout comes from, and what they hold."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Mapping
 
@@ -15,8 +13,7 @@ from inwards_hooks.guards.config import table_in
 from inwards_hooks.session.checkouts import Checkout, ask_git, head_of
 from inwards_hooks.session.record import Head
 from inwards_hooks.session.state import Session
-from inwards_hooks.session.survey import Overlay
-from inwards_hooks.session.terms import Terms, baseline_beside
+from inwards_hooks.session.terms import Overlay, Terms, files_of
 from inwards_hooks.settings_files import text_now
 
 _MOST_COMMITS = "--max-count=5000"
@@ -49,7 +46,7 @@ def tips_of_others(session: Session, checkout: Checkout, head: Head) -> list[tup
     """
     merging = (text_now(os.path.join(checkout.admin, "MERGE_HEAD")) or "").split()
     pending = [tip for tip in (head_of(checkout), *merging) if tip.isalnum()]
-    granted = session.journal.users_commits.union(head["commits"], session.users_commits)
+    granted = session.journal.users_commits.union(head["commits"])
     made = made_since(session, head["reflogs"]) - granted
     listed = ask_git(
         checkout, "rev-list", "--timestamp", "--parents", _MOST_COMMITS, *pending, "--"
@@ -116,7 +113,7 @@ def texts_at(checkout: Checkout, commit: str, paths: list[str]) -> dict[str, str
     return {path: data.decode("utf-8-sig", "replace") for path, data in stored.items() if data}
 
 
-def terms_at(checkout: Checkout, commit: str) -> Terms:
+def terms_at(checkout: Checkout, commit: str) -> dict[str, Terms]:
     if not commit:
         return {}
     listed = run_git(checkout.folder, "ls-tree", "-r", "-z", "--name-only", commit)
@@ -128,9 +125,9 @@ def terms_at(checkout: Checkout, commit: str) -> Terms:
         for parts in names
         if parts[-1] == CONFIG_NAME and not any(part.startswith(".") for part in parts)
     ]
-    texts = texts_at(checkout, commit, [*configs, *map(baseline_beside, configs)])
+    texts = texts_at(checkout, commit, [path for config in configs for path in files_of(config)])
     tabled = (config for config in configs if table_in(texts.get(config)) is not None)
-    return {config: (texts[config], texts.get(baseline_beside(config))) for config in tabled}
+    return {config: list(map(texts.get, files_of(config))) for config in tabled}
 
 
 def overlay_at(checkout: Checkout, commit: str, has_changed: Callable[[str], bool]) -> Overlay:

@@ -1,14 +1,12 @@
 """The check after a file tool or a shell command."""
 
-import os
-
 from inwards_engine.compare.blame import one_cycle_a_file
 from inwards_hooks.events import BLOCK, CONTEXT, Answer
 from inwards_hooks.session.authors import is_agent
-from inwards_hooks.session.blame import key_for
 from inwards_hooks.session.journal import NOTHING, Call
 from inwards_hooks.session.review import Review
 from inwards_hooks.session.state import Session
+from inwards_hooks.session.store import short_hash
 
 # The next edit may well add the member.
 _MISSING_MEMBER = "INW008"
@@ -20,9 +18,7 @@ def after_tool(session: Session, call: Call) -> Answer:
         for checkout in dict.fromkeys(filter(None, map(session.checkout_of, call.paths))):
             review.look(checkout, [p for p in call.paths if session.checkout_of(p) is checkout])
     elif call.reach != NOTHING:
-        review.look(
-            session.checkout_of(os.path.realpath(session.event.cwd)) or session.checkouts[0]
-        )
+        review.look(session.here)
     _keep_to_the_call(review)
     if session.is_logged:
         from inwards_hooks.session.logged import run_of
@@ -33,41 +29,44 @@ def after_tool(session: Session, call: Call) -> Answer:
 
 def _keep_to_the_call(review: Review) -> None:
     """A change can break files that it leaves alone, of which each error is told once."""
-    verdict, told = review.verdict, review.session.journal.unfixed
-    edited = {path for changes, _ in review.changes for path in changes.edited}
-    verdict.new = [f for f in verdict.new if f.path in edited or review.owed[f][0] not in told]
-    for own in (verdict.old, verdict.new_warnings, verdict.old_warnings, verdict.suppressed):
-        own[:] = one_cycle_a_file(finding for finding in own if finding.path in edited)
-    shown = {*verdict.new, *verdict.old, *verdict.new_warnings, *verdict.old_warnings}
-    verdict.rejected = [finding for finding in verdict.rejected if finding in shown]
+    told = review.session.journal.unfixed
+    for changes, verdict in review.verdicts:
+        edited, errors = changes.edited, [f for f in verdict.new if f.is_error]
+        errors = [f for f in errors if f.path in edited or review.owed[f][0] not in told]
+        verdict.new[:] = [finding for finding in verdict.new if not finding.is_error]
+        for own in (verdict.new, verdict.old, verdict.suppressed):
+            own[:] = one_cycle_a_file(finding for finding in own if finding.path in edited)
+        verdict.new[:0] = errors
+        verdict.rejected[:] = filter({*verdict.new, *verdict.old}.__contains__, verdict.rejected)
 
 
 def _answer(review: Review) -> Answer:
-    session, verdict = review.session, review.verdict
+    session = review.session
+    new, rejected = review.all(lambda one: one.new), review.all(lambda one: one.rejected)
     # A formatter or a change of branch touches many files, whose old findings are no news.
-    is_shell = session.event.may_write_any
-    old = [] if is_shell else verdict.old
-    warnings = verdict.new_warnings + ([] if is_shell else verdict.old_warnings)
+    old = [] if session.event.may_write_any else review.all(lambda one: one.old)
+    shown = [finding for finding in new if finding.is_error]
+    errors = [finding for finding in shown if finding.code != _MISSING_MEMBER]
     # A warning about a package may stand on any of its files.
-    shown = verdict.new + [w for w in warnings if session.is_first(key_for(w.identity, ""))]
+    shown += [f for f in new + old if not f.is_error and session.is_first(short_hash(f.identity))]
+    old = [finding for finding in old if finding.is_error]
     folder, most, notice = session.event.project, session.most_tries, review.notice()
     notes = [f"{fault} Stop and tell the user." for fault, _ in review.faults.values()]
     notes += [
         one.complaint(folder) for one in review.refused if one.is_news and is_agent(one.author)
     ]
-    if not (shown or old or verdict.rejected or notes):
+    if not (shown or old or rejected or notes):
         return Answer(notice=notice)
     from inwards_hooks.session import messages
 
-    errors = [finding for finding in verdict.new if finding.code != _MISSING_MEMBER]
     stuck = [error for error in errors if review.owed[error][1].reports == most]
     blocks = bool(notes) or len(stuck) < len(errors)
     if stuck:
         lead = f"This has now been reported {most} time{'s' * (most > 1)}. {messages.ASK_THE_USER}"
         which = messages.lines_of(stuck, folder) if len(stuck) < len(shown) else []
         notes.append(messages.listing(lead, which, 900))
-    notes += messages.rejection(verdict, folder)
-    if len(errors) < len(verdict.new):
+    notes += messages.rejection(rejected, folder)
+    if any(finding.is_error and finding.code == _MISSING_MEMBER for finding in new):
         notes.append(f"{_MISSING_MEMBER} does not block an edit, but fix it before the turn ends.")
     if old:
         lead = (

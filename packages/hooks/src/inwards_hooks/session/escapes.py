@@ -3,8 +3,6 @@
 `[tool.inwards.rules]` cannot turn these off.
 """
 
-from __future__ import annotations
-
 import os
 from collections.abc import Collection, Iterator, Mapping
 
@@ -14,7 +12,7 @@ from inwards_engine.graph.model import Model
 from inwards_engine.rules.finding import ERROR, SYMLINK, Finding
 from inwards_engine.rules.structure.unassigned_module import check_layout
 from inwards_engine.tree.index import File
-from inwards_hooks.session.blame import Judged
+from inwards_hooks.session.blame import Verdict
 from inwards_hooks.session.changes import Changes
 from inwards_hooks.session.marks import sample_in
 
@@ -22,11 +20,11 @@ CODE = "INW006"
 _ASK = "If the layers should change, stop and ask the user to update [tool.inwards]."
 
 
-def escapes(changes: Changes, judged: Judged) -> list[Finding]:
-    model, origin = judged.model, changes.origin
+def escapes(changes: Changes, verdict: Verdict) -> list[Finding]:
+    model, origin = verdict.model, changes.origin
     marks, known = origin.marks(changes.config), origin.parts[changes.config]["links"]
-    gone = {path for path in judged.gone if not changes.is_others(path)}
-    moves = judged.moves
+    gone = {path for path in verdict.gone if not changes.is_others(path)}
+    moves = verdict.moves
     found = list(
         _moved_out(model, {p: moves[p] for p in gone & moves.keys() if sample_in(marks[p])})
     )
@@ -35,7 +33,7 @@ def escapes(changes: Changes, judged: Judged) -> list[Finding]:
     if excluded := model.config.excluded:
         came = (file for file in model.files if file.module in excluded and file.path not in marks)
         found += _bridges(model, [file for file in came if not changes.is_others(file.path)])
-    said = {finding.identity for finding in judged.verdict.new}
+    said = {finding.identity for finding in verdict.new if finding.is_error}
     return [finding for finding in found if finding.identity not in said]
 
 

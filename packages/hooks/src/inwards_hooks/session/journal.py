@@ -7,7 +7,9 @@ import json
 import os
 from collections import deque
 from collections.abc import Collection
-from typing import Any, NamedTuple
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any, BinaryIO, NamedTuple
 
 from inwards_hooks.session.store import JOURNAL, Store
 
@@ -18,12 +20,12 @@ NEVER = 1e18
 # Hosts let no call run longer in the foreground, so one that never came back has ended by then.
 LONGEST_CALL_SECONDS = 600
 
+# What `done` holds besides the keys of what has been said.
+STARTED, REPLAYED, HANDED_ON = "started", "replayed", "handed on"
+
 _FOREGROUND = (NOTHING, NAMED, ASKED, ANY)
-_MAX_CACHED = 16
 _MAX_CALLS = 300
 _CHECKED_TAIL = 64
-# By path: how much has been replayed, the last bytes of that, and the result.
-_cache: dict[str, tuple[int, bytes, "Journal"]] = {}
 
 
 class Call(NamedTuple):
@@ -74,15 +76,19 @@ class Journal:
     """An agent is named by its id, which is empty for the main one."""
 
     def __init__(self) -> None:
+        self._start_over()
+
+    def _start_over(self) -> None:
+        # How much of the file has been replayed, and the last bytes of that.
+        self._offset, self._tail = 0, b""
         self.last_event = 0.0
         self.running: dict[str, Call] = {}
         self.ended: deque[Call] = deque(maxlen=_MAX_CALLS)
         self.turns = [Turn(0, NEVER, None)]
         self.seen: dict[str, Seen] = {}
         self.unfixed: dict[str, Unfixed] = {}
-        # By checkout: when all its files were last compared, and where HEAD was.
+        # By checkout: when all its files were last compared.
         self.scans: dict[str, float] = {}
-        self.positions: dict[str, str] = {}
         # By file, each loosening that is not in force, with its author.
         self.loosened: dict[str, dict[str, str]] = {}
         self.moves: dict[str, str] = {}
@@ -103,13 +109,25 @@ class Journal:
     def is_between_turns(self) -> bool:
         return self.turns[-1].ended != NEVER
 
-    def apply(self, line: dict[str, Any]) -> None:
+    def replay(self, file: BinaryIO) -> None:
+        """Apply the lines that are new, or all of a file that has been replaced."""
+        file.seek(self._offset - len(self._tail))
+        if file.read(len(self._tail)) != self._tail:
+            self._start_over()
+            file.seek(0)
+        data = file.read()
+        data = data[: data.rfind(b"\n") + 1]
+        self._offset, self._tail = self._offset + len(data), (self._tail + data)[-_CHECKED_TAIL:]
+        for text in filter(None, data.split(b"\n")):
+            with suppress(ValueError, TypeError, KeyError, AttributeError, RecursionError):
+                self._apply(json.loads(text))
+
+    def _apply(self, line: dict[str, Any]) -> None:
         agent, at = line.get("agent", ""), line.get("at", self.last_event)
         self.last_event = max(self.last_event, at)
         _update(self.seen, Seen, line.get("seen", {}))
         _update(self.unfixed, Unfixed, line.get("unfixed", {}))
         self.scans |= line.get("scans", {})
-        self.positions |= line.get("positions", {})
         self.loosened |= line.get("loosened", {})
         self.moves |= line.get("moves", {})
         self.users_commits.update(line.get("users_commits", ()))
@@ -180,34 +198,19 @@ def _update(table: dict[str, Any], record: type, changes: dict[str, list[object]
             table[key] = record(*fields)
 
 
+@lru_cache(16)
+def _kept(path: str) -> Journal:
+    return Journal()
+
+
 def read(store: Store) -> Journal:
     for path in filter(os.path.isfile, store.paths(JOURNAL)):
-        try:
-            return _replay(path)
-        except OSError:
-            continue
+        with suppress(OSError), open(path, "rb") as file:
+            _kept(path).replay(file)
+            return _kept(path)
     return Journal()
 
 
 def append(store: Store, *lines: dict[str, Any]) -> None:
     text = "\n".join(json.dumps(line, separators=(",", ":")) for line in lines)
     store.append(f"\n{text}\n".encode())
-
-
-def _replay(path: str) -> Journal:
-    offset, tail, journal = _cache.pop(path, (0, b"", Journal()))
-    with open(path, "rb") as file:
-        file.seek(offset - len(tail))
-        if file.read(len(tail)) != tail:
-            offset, tail, journal = file.seek(0), b"", Journal()
-        data = file.read()
-    data = data[: data.rfind(b"\n") + 1]
-    for text in filter(None, data.split(b"\n")):
-        try:
-            journal.apply(json.loads(text))
-        except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
-            continue
-    if len(_cache) >= _MAX_CACHED:
-        del _cache[next(iter(_cache))]
-    _cache[path] = (offset + len(data), (tail + data)[-_CHECKED_TAIL:], journal)
-    return journal

@@ -11,22 +11,21 @@ from inwards_hooks.session.review import Review
 
 
 def run_of(review: Review) -> runlog.Run:
-    verdict = review.verdict
-    found = [*verdict.new, *verdict.old, *verdict.new_warnings, *verdict.old_warnings]
+    found = review.all(lambda verdict: verdict.new + verdict.old)
     files, deleted, fallout, carried = {finding.path for finding in found}, [], [], []
-    for changes, judged in review.changes:
-        moves = review.session.journal.moves | judged.moves
+    for changes, verdict in review.verdicts:
+        moves, index = review.session.journal.moves | verdict.moves, verdict.model.index
         gone = {path for path, seen in changes.edited.items() if not seen.stamp}
         files.update(changes.edited.keys() - gone)
         deleted += sorted(gone - moves.keys())
-        lost = {file.module for file in map(judged.model.index.file_at, gone) if file}
-        fallout += [f for f in verdict.new if not lost.isdisjoint(lineage(f.imported))]
-        moved = set(moved_modules(moves, judged.model.index).values())
-        carried += [
-            f for f in verdict.old if not moved.isdisjoint([f.module, *lineage(f.imported)])
-        ]
+        lost = {file.module for file in map(index.file_at, gone) if file}
+        new, old = ([f for f in own if f.is_error] for own in (verdict.new, verdict.old))
+        fallout += [f for f in new if not lost.isdisjoint(lineage(f.imported))]
+        moved = set(moved_modules(moves, index).values())
+        carried += [f for f in old if not moved.isdisjoint([f.module, *lineage(f.imported)])]
     lines = _of_command(review) if review.session.event.may_write_any else _of_edits(review, files)
-    suppressed, rejected = len(verdict.suppressed), verdict.rejected
+    suppressed = len(review.all(lambda verdict: verdict.suppressed))
+    rejected = review.all(lambda verdict: verdict.rejected)
     return runlog.Run(
         sorted(files), list(lines), found, suppressed, rejected, deleted, fallout, carried
     )
@@ -42,9 +41,9 @@ def _of_edits(review: Review, files: set[str]) -> Iterator[tuple[str, int, int]]
 def _of_command(review: Review) -> Iterator[tuple[str, int, int]]:
     """What git checks out, and a copy of the project, are no writing."""
     seen = review.session.journal.seen
-    for changes, judged in review.changes:
+    for changes, verdict in review.verdicts:
         origin, earlier = changes.origin, review.session.journal.moves
-        sources = {new: earlier.get(old, old) for old, new in judged.moves.items()}
+        sources = {new: earlier.get(old, old) for old, new in verdict.moves.items()}
         for path, now in sorted(changes.edited.items()) if not origin.tips else ():
             if now.stamp and not any(is_inside(path, copy) for copy in origin.copies):
                 source = sources.get(path, path)

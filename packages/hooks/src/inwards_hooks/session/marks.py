@@ -5,13 +5,14 @@ Marks decide only what is checked early, what counts as moved and which line is 
 checks every file.
 """
 
-from __future__ import annotations
-
 from collections import Counter
+from collections.abc import Mapping
+from functools import cache
 from itertools import starmap
 from zlib import crc32
 
 from inwards_engine.compare import moves
+from inwards_engine.compare.blame import IsAdded
 from inwards_engine.facts.source import Source
 from inwards_engine.graph.model import Model
 from inwards_engine.report import runlog
@@ -39,7 +40,7 @@ def mark_of(file: File, model: Model) -> str:
     mark = stamp + model.facts.from_text(_sample_of, file)
     if model.config.has_work_for("INW004") or model.config.has_work_for("INW101"):
         links = model.graph.links_of_files([file])[0]
-        return f"{mark} {''.join(starmap(link_hash, links.items()))}"
+        return f"{mark} {''.join(starmap(_link_hash, links.items()))}"
     return f"{mark} "
 
 
@@ -58,11 +59,27 @@ def sample_in(mark: str) -> set[str]:
     return set(_cut(mark.partition(" ")[0][_STAMP_WIDTH:], _LINE_WIDTH))
 
 
-def links_in(mark: str) -> set[str]:
-    return set(_cut("".join(mark.split(" ")[1:2]), _LINK_WIDTH))
+def added_links(model: Model, marks: Mapping[str, str], moved: Mapping[str, str]) -> IsAdded:
+    """Return a test for the imports that no mark has. `moved` has new paths, by the old."""
+    old_names = {now: was for was, now in moves.moved_modules(moved, model.index).items()}
+    old_paths = {now: was for was, now in moved.items()}
+
+    @cache
+    def added_to(module: str) -> set[str]:
+        files, targets = model.graph.files_of(module), set()
+        for file, links in zip(files, model.graph.links_of_files(files), strict=True):
+            mark = marks.get(old_paths.get(file.path, file.path), " ")
+            known = set(_cut(mark.split(" ")[1], _LINK_WIDTH))
+            for target, kinds in links.items():
+                spellings = {target, old_names.get(target, target)}
+                if known.isdisjoint(_link_hash(name, kinds) for name in spellings):
+                    targets.add(target)
+        return targets
+
+    return lambda importer, target: target in added_to(importer)
 
 
-def link_hash(target: str, kinds: int) -> str:
+def _link_hash(target: str, kinds: int) -> str:
     return f"{crc32(target.encode(errors='replace'), kinds) & 0xFFF:03x}"
 
 

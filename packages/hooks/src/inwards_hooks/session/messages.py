@@ -1,17 +1,11 @@
 """What the agent and the user are told, within the size that hosts pass on whole."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
 
 from inwards_engine.base.errors import shown_path
 from inwards_engine.report.formats.options import Options
+from inwards_engine.rules.finding import Finding
 from inwards_hooks.events import MAX_MESSAGE
-
-if TYPE_CHECKING:
-    from inwards_engine.rules.finding import Finding
-    from inwards_hooks.session.blame import Verdict
 
 ASK_THE_USER = (
     "Stop editing and do not work around it. Tell the user what is wrong, where and why, and ask "
@@ -20,12 +14,12 @@ ASK_THE_USER = (
 # Leaves room for what an adapter adds.
 _ROOM = MAX_MESSAGE - 200
 _NOTES_ROOM = 4500
-_LIST_ROOM = 1800
+LIST_ROOM = 1800
 _LINE_ROOM = 300
 _MOST_SPENT_ON_NOTES = 400
 
 
-def listing(lead: str, lines: Sequence[str], room: int = _LIST_ROOM) -> str:
+def listing(lead: str, lines: Sequence[str], room: int = LIST_ROOM) -> str:
     shown = [lead]
     for count, line in enumerate(lines):
         line = "- " + _cut(" ".join(line.splitlines()), _LINE_ROOM)
@@ -43,14 +37,14 @@ def lines_of(findings: Iterable[Finding], folder: str) -> list[str]:
     return list(compact.one_line_each(findings, Options(cwd=folder)))
 
 
-def rejection(verdict: Verdict, folder: str) -> list[str]:
+def rejection(rejected: Iterable[Finding], folder: str) -> list[str]:
     lead = (
         "These suppressions are your own, so they hide nothing "
         '(agent-suppressions = "deny"). Remove each comment and fix the code, or ask the user, '
         "who can keep it by running `inwards accept`:"
     )
-    lines = [f"{shown_path(f.path, folder)}:{f.line} {f.code}" for f in verdict.rejected]
-    return [listing(lead, list(dict.fromkeys(lines)), _LIST_ROOM // 3)] if lines else []
+    lines = [f"{shown_path(f.path, folder)}:{f.line} {f.code}" for f in rejected]
+    return [listing(lead, list(dict.fromkeys(lines)), LIST_ROOM // 3)] if lines else []
 
 
 def compose(notes: Iterable[str], findings: Sequence[Finding] = (), folder: str = ".") -> str:

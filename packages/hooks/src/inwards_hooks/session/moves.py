@@ -1,9 +1,7 @@
 """What a session knows of moves: its earlier ones, the stated ones, and the marks' samples."""
 
-from __future__ import annotations
-
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from functools import cache
 
 from inwards_engine.base.git import run_git
@@ -16,11 +14,9 @@ from inwards_hooks.session.origins import Origin
 _ENDINGS = (".py", ".pyi", f"{os.sep}__init__.py", f"{os.sep}__init__.pyi")
 
 
-def moved_files(
-    origin: Origin, model: Model, marks: Mapping[str, str], asks_git: bool
-) -> dict[str, str]:
+def moved_files(origin: Origin, model: Model, asks_git: bool) -> dict[str, str]:
     """Map each marked file that is gone to the new file that it became."""
-    files = {file.path: file for file in model.files}
+    files, marks = {file.path: file for file in model.files}, origin.marks(model.config.path)
     gone = {path: sample_in(marks[path]) for path in marks.keys() - files.keys()}
     came = files.keys() - marks.keys()
     earlier = origin.session.journal.moves

@@ -1,66 +1,93 @@
 """What a checkout is compared with: its record, which takes in all that is not the agent's."""
 
-from __future__ import annotations
-
 import os
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Iterable
+from contextlib import suppress
 
 from inwards_engine.base.errors import InwardsError
-from inwards_engine.base.files import is_inside
 from inwards_engine.config.discovery import CONFIG_NAME
 from inwards_engine.graph.model import Model
 from inwards_engine.project import Project
+from inwards_engine.rules.finding import Finding
+from inwards_engine.tree.walk import is_walked
 from inwards_hooks.session import record
 from inwards_hooks.session.authors import is_newer
 from inwards_hooks.session.checkouts import Checkout
-from inwards_hooks.session.marks import stamp_in
-from inwards_hooks.session.projects import is_walked, nearest_first, project_of
-from inwards_hooks.session.record import START, Head, Part, Record, stamp_at
+from inwards_hooks.session.configs import configs_in, nearest_first
+from inwards_hooks.session.marks import marks_of, stamp_in
+from inwards_hooks.session.record import BASELINED, START, SUPPRESSED, Entry, Head, Part, stamp_at
 from inwards_hooks.session.state import Session
 from inwards_hooks.session.store import short_hash
-from inwards_hooks.session.survey import Survey, survey
-from inwards_hooks.session.terms import baseline_beside, terms_of
-
-# A commit of somebody else's, and the agent's newest commit in its history, if there is one.
-Tip = tuple[str, str]
+from inwards_hooks.session.terms import Overlay, Terms, check, files_of, project_of, terms_now
 
 
 class Origin:
-    """A working copy of a record. Parts and marks are replaced, never changed in place."""
+    """A working copy of a record. Parts and marks are replaced, never changed in place.
 
-    def __init__(self, session: Session, checkout: Checkout) -> None:
+    A session that has no record yet gives the `head` of its first.
+    """
+
+    def __init__(self, session: Session, checkout: Checkout, head: Head | None = None) -> None:
         self.session = session
         self.checkout = checkout
         # A worktree that is removed and made again is another.
         made = stamp_at(os.path.join(checkout.top, ".git")) if checkout.is_linked else ""
         self.kind = f"{short_hash((checkout.folder, made))}.{START}" if made else START
-        kept = record.load(session.store, self.kind) if made else session.start
-        self.record = kept or self._worktree_record()
-        self.head = self.record.head.copy()
-        self.parts = dict(self.record.parts)
-        # The commits of others that git has just moved the checkout to.
-        self.tips: list[Tip] = []
+        self.record = record.load(session.store, self.kind) if made else session.start
+        first = self.record or session.start
+        head = first.head if first else head
+        assert head
+        self.head = head.copy()
+        self.parts = dict(self.record.parts) if self.record else {}
+        # The commits of others that git has just moved the checkout to. See `tips_of_others`.
+        self.tips: list[tuple[str, str]] = []
         # The folders that hold a copy of the project, whose findings are nobody's concern.
         self.copies: list[str] = []
         self._models: dict[Project, Model] = {}
-        self._marks: dict[str, dict[str, str]] = {}
+        self._marks: record.Marks = {}
+        if made and not self.record:
+            self._record_worktree()
 
     def marks(self, config: str) -> dict[str, str]:
         """Return the marks of the files as they were before the agent changed them."""
-        return self._marks[config] if config in self._marks else self.record.marks.get(config, {})
+        if config in self._marks or not self.record:
+            return self._marks.get(config, {})
+        return self.record.marks.get(config, {})
 
     def replace(self, config: str, part: Part, marks: dict[str, str]) -> None:
         self.parts[config], self._marks[config] = part, marks
 
+    def survey(self, config: str, terms: Terms, overlay: Overlay | None = None) -> None:
+        """Take all that a check finds as known."""
+        part = blank_part(*terms)
+        try:
+            report, model = check(config, terms, overlay=overlay)
+        except InwardsError as error:
+            self.replace(config, {**part, "fault": str(error)}, {})
+            return
+        hidden = [finding for finding, _ in report.suppressed]
+        part = described(part, model, entries(report.findings, hidden, report.baselined or ()))
+        self.replace(config, part, marks_of(model, self.session.is_logged))
+        model.save()
+        if not overlay:
+            self._models[self.project(config)] = model
+
     def save(self) -> None:
-        old = self.record
-        if self._marks or self.parts != old.parts or self.head != old.head:
-            found = {c: Survey(part, self.marks(c), None) for c, part in self.parts.items()}
-            self.record = new_record(self.head, found)
-            record.save(self.session.store, self.kind, self.record)
-            if self.kind == START:
-                self.session.start = self.record
+        old, head = self.record, self.head
+        if old and not self._marks and (self.parts, head) == (old.parts, old.head):
+            return
+        head["watched"] = [path for config in self.parts for path in files_of(config)]
+        # The outermost config sets what holds for a whole session.
+        with suppress(InwardsError):  # Its root is gone, which the gate reports.
+            for config in self.sound_configs()[:1]:
+                options = self.project(config).config
+                head["escalate_after"] = options.escalate_after
+                head["run_log"] = options.run_log and options.folder == self.checkout.folder
+        self.record = record.Record.of(head, self.parts, {c: self.marks(c) for c in self.parts})
+        self.session.store.write(self.kind, self.record.data)
+        if self.kind == START:
+            self.session.start = self.record
 
     def project(self, config: str) -> Project:
         return project_of(config, self.parts[config]["terms"][0])
@@ -71,17 +98,27 @@ class Origin:
             self._models[project] = project.model()
         return self._models[project]
 
+    def sound_configs(self) -> list[str]:
+        """Return the recorded configs that could be used, the outermost first."""
+        sound = (config for config, part in self.parts.items() if not part["fault"])
+        return sorted(sound, key=lambda path: (path.count(os.sep), path))
+
+    def find_configs(self, is_sure: bool = True) -> list[str]:
+        """Unless it `is_sure` that there are some, the search gives up early."""
+        folder = self.checkout.folder
+        try:
+            model = self.model(self.sound_configs()[0])
+        except (IndexError, InwardsError):
+            model = project_of(os.path.join(folder, CONFIG_NAME), None).model()
+        return configs_in(folder, self.session.worktree_tops, model, is_sure)
+
     def config_of(self, path: str) -> str | None:
         """Return the nearest config above a file, or else one whose root reaches out to it."""
         above = nearest_first(path, self.parts)
-        beside = [
-            config
-            for config, part in self.parts.items()
-            if config not in above and any(is_inside(path, root) for root in part["roots"])
-        ]
-        for config in above[:1] + beside:
+        for config in above[:1] + [config for config in self.parts if config not in above]:
             try:
-                if is_walked(path, self.project(config).config):
+                options = self.project(config).config
+                if is_walked(path, options.roots, options.layers.top_packages):
                     return config
             except InwardsError:
                 if config in above:
@@ -89,15 +126,13 @@ class Origin:
         return None
 
     def follow_head(self) -> None:
-        session, folder, position = self.session, self.checkout.folder, self.checkout.position()
-        if position == session.journal.positions.get(folder, self.head["position"]):
-            return
-        from inwards_hooks.session.commits import tips_of_others
+        if (position := self.checkout.position()) != self.head["position"]:
+            from inwards_hooks.session.commits import tips_of_others
 
-        session.note(positions={folder: position})
-        tips = tips_of_others(session, self.checkout, self.head)
-        if not {commit for commit, _ in tips} <= set(self.head["commits"]):
-            self.tips = tips
+            self.head["position"] = position
+            tips = tips_of_others(self.session, self.checkout, self.head)
+            if not {commit for commit, _ in tips} <= set(self.head["commits"]):
+                self.tips = tips
 
     def merge(self, config: str) -> None:
         """Learn what others' commits hold, less what they got from the agent's own."""
@@ -105,23 +140,20 @@ class Origin:
 
         part, marks = self.parts[config], self.marks(config)
         known, theirs = Counter(part["known"]), []
-
         # Once somebody else has saved such a file, its mark no longer shows the agent's change.
         owing = {error.path for error in self.session.journal.unfixed.values()}
 
         def has_changed(path: str) -> bool:
             return path in owing or stamp_at(path) != stamp_in(marks.get(path, "?"))
 
-        def survey_at(commit: str) -> tuple[Part, dict[str, str]]:
-            overlay = overlay_at(self.checkout, commit, has_changed)
-            return survey(config, part["terms"], self.session.is_logged, overlay)[:2]
+        def known_at(commit: str) -> Counter[Entry]:
+            self.survey(config, part["terms"], overlay_at(self.checkout, commit, has_changed))
+            return Counter(self.parts[config]["known"])
 
         for commit, below in self.tips:
-            at_tip, its_marks = survey_at(commit)
-            inherited = Counter(survey_at(below)[0]["known"] if below else ())
-            found = Counter(at_tip["known"])
-            known |= Counter({entry: n for entry, n in found.items() if n > inherited[entry]})
-            theirs.append(its_marks)
+            inherited = known_at(below) if below else Counter()
+            known |= Counter({e: n for e, n in known_at(commit).items() if n > inherited[e]})
+            theirs.append(self.marks(config))
         merged = {path: mark for own in (marks, *theirs[::-1]) for path, mark in own.items()}
         # Git has taken away a file that is gone, unless every commit still has it.
         merged = {
@@ -131,45 +163,54 @@ class Origin:
         }
         self.replace(config, {**part, "known": list(known.elements())}, merged)
 
-    def _worktree_record(self) -> Record:
+    def _record_worktree(self) -> None:
         from inwards_hooks.session import commits
 
-        session, checkout = self.session, self.checkout
-        assert session.start
-        head = session.start.head.copy()
+        checkout, head = self.checkout, self.head
         is_new = checkout.reflog not in head["reflogs"]
         commit = commits.first_commit_of(checkout) if is_new else ""
-        tips = [] if commit else commits.tips_of_others(session, checkout, head)
+        tips = [] if commit else commits.tips_of_others(self.session, checkout, head)
         commit = commit or (tips[0][0] if tips else "")
-        head["folder"], head["commits"], head["position"] = checkout.folder, [commit], ""
+        head["commits"], head["position"] = [commit], ""
 
         def has_changed(path: str) -> bool:
             return is_new or is_newer(path, head["at"]) or not os.path.exists(path)
 
-        held_to = commits.terms_at(checkout, commit)
-        held_to |= terms_of(config for config in held_to if not has_changed(config))
         overlay = commits.overlay_at(checkout, commit, has_changed)
-        found = {c: survey(c, terms, session.is_logged, overlay) for c, terms in held_to.items()}
-        made = new_record(head, found)
-        record.save(session.store, self.kind, made)
-        return made
+        for config, terms in commits.terms_at(checkout, commit).items():
+            self.survey(config, terms if has_changed(config) else terms_now(config), overlay)
+        self.save()
 
 
-def new_record(head: Head, found: Mapping[str, Survey]) -> Record:
-    """The outermost config sets what holds for a whole session."""
-    head, parts = head.copy(), {config: one.part for config, one in found.items()}
-    head["watched"] = [path for config in parts for path in (config, baseline_beside(config))]
-    if config := outermost([config for config, part in parts.items() if not part["fault"]]):
-        try:
-            options = project_of(config, parts[config]["terms"][0]).config
-            head["escalate_after"] = options.escalate_after
-            head["run_log"] = options.run_log and config == os.path.join(
-                head["folder"], CONFIG_NAME
-            )
-        except InwardsError:
-            pass  # Its root is gone, which the gate reports.
-    return Record.of(head, parts, {config: one.marks for config, one in found.items()})
+def blank_part(text: str | None, baseline: str | None = None) -> Part:
+    granted = [[text], [baseline]]
+    return Part(terms=[text, baseline], granted=granted, fault="", documents={}, known=[], links={})
 
 
-def outermost(configs: Collection[str]) -> str | None:
-    return min(configs, key=lambda path: (path.count(os.sep), path), default=None)
+def described(part: Part, model: Model, known: list[Entry]) -> Part:
+    """Return a part with all but its terms brought up to date."""
+    documents = [*diagrams_of(model), *model.outside.files()]
+    return {
+        **part,
+        "fault": "",
+        "documents": {path: stamp_at(path) for path in documents if path != model.config.path},
+        "known": known,
+        "links": {link.path: os.path.realpath(link.path) for link in model.tree.links},
+    }
+
+
+def entries(
+    shown: Iterable[Finding], suppressed: Iterable[Finding], baselined: Iterable[Finding]
+) -> list[Entry]:
+    standings = [(finding, finding.severity) for finding in shown]
+    standings += [(finding, SUPPRESSED) for finding in suppressed]
+    standings += [(finding, BASELINED) for finding in baselined]
+    return [(*finding.identity, finding.path, standing) for finding, standing in standings]
+
+
+def diagrams_of(model: Model) -> list[str]:
+    if not model.config.diagrams:
+        return []
+    from inwards_engine.rules.diagrams.listing import listed_files
+
+    return list(listed_files(model.config))

@@ -6,12 +6,12 @@ That one names every file, and is compressed.
 """
 
 import json
-import os
 from collections.abc import Sequence
-from typing import Any, TypedDict
+from functools import cached_property, lru_cache
+from typing import TypedDict
 from zlib import compress, crc32, decompress
 
-from inwards_engine.base.files import read_stamped
+from inwards_engine.base import files
 from inwards_engine.base.version import __version__
 from inwards_hooks.session.store import Store
 
@@ -20,7 +20,6 @@ Entry = tuple[str, str, str, str, str]
 
 
 class Head(TypedDict):
-    folder: str
     host: str
     at: float
     # The commits of others that the code comes from, a value that changes when HEAD moves, and
@@ -48,7 +47,6 @@ class Part(TypedDict):
     terms: Sequence[str | None]
     granted: list[list[str | None]]
     fault: str
-    roots: list[str]
     # The stamp of each other file that the rules read: diagrams, and lists of dependencies.
     documents: dict[str, str]
     known: list[Entry]
@@ -66,73 +64,45 @@ DEFAULT_TRIES = 3
 BASELINED, SUPPRESSED = "baselined", "suppressed"
 # Another version finds other things, and the agent would be blamed for the difference.
 _FORMAT = f"inwards/start@{__version__}".encode()
-_MAX_CACHED = 8
-_cache: dict[str, tuple[object, "Record | None"]] = {}
 
 
 class Record:
-    __slots__ = ("_lines", "_values", "data")
-
-    def __init__(self, data: bytes, values: list[Any] | None = None) -> None:
+    def __init__(self, data: bytes) -> None:
         self.data = data
-        self._lines = data.split(b"\n", 3)[1:]
-        self._values = values or [None, None, None]
+        _, head, self._parts, self._marks = data.split(b"\n", 3)
+        self.head: Head = json.loads(head)
 
     @classmethod
     def of(cls, head: Head, parts: dict[str, Part], marks: Marks) -> "Record":
-        values: list[Any] = [head, parts, marks]
-        lines = [json.dumps(value, separators=(",", ":")).encode() for value in values]
+        lines = [json.dumps(one, separators=(",", ":")).encode() for one in (head, parts, marks)]
         body = b"\n".join([*lines[:2], compress(lines[2], 1)])
-        return cls(_seal(body) + b"\n" + body, values)
+        return cls(_seal(body) + b"\n" + body)
 
-    @property
-    def head(self) -> Head:
-        head: Head = self._value(0)
-        return head
-
-    @property
+    @cached_property
     def parts(self) -> dict[str, Part]:
         """By the path of each config."""
-        if self._values[1] is None:
-            for part in self._value(1).values():
-                part["known"] = list(map(tuple, part["known"]))
-        parts: dict[str, Part] = self._values[1]
-        return parts
+        parts = json.loads(self._parts).items()
+        return {config: part | {"known": list(map(tuple, part["known"]))} for config, part in parts}
 
-    @property
+    @cached_property
     def marks(self) -> Marks:
-        marks: Marks = self._value(2)
-        return marks
-
-    def _value(self, index: int) -> Any:
-        if self._values[index] is None:
-            line = self._lines[index]
-            self._values[index] = json.loads(decompress(line) if index == 2 else line)
-        return self._values[index]
+        return dict(json.loads(decompress(self._marks)))
 
 
 def stamp_at(path: str) -> str:
-    """Return a text that differs once a file changes, or nothing if there is no such file."""
-    try:
-        status = os.stat(path)
-    except (OSError, ValueError):
-        return ""
-    stamp = hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino))
-    return f"{stamp & 0xFFFFFFFF:08x}"
+    """Return a short text that differs once a file changes, or nothing if there is no such file."""
+    stamp = files.stamp_at(path)
+    return "" if stamp is None else f"{stamp & 0xFFFFFFFF:08x}"
 
 
 def load(store: Store, kind: str) -> Record | None:
-    return next(filter(None, map(_read, store.paths(kind))), None)
-
-
-def save(store: Store, kind: str, record: Record) -> bool:
-    return store.write(kind, record.data)
+    return next(filter(None, (_read(path, stamp_at(path)) for path in store.paths(kind))), None)
 
 
 def mend(store: Store, record: Record) -> str:
     """Put back a copy of the start that was lost or altered, and return its path."""
     for path in store.paths(START):
-        copy = _read(path)
+        copy = _read(path, stamp_at(path))
         if (copy is None or copy.data != record.data) and store.write(START, record.data, path):
             return path
     return ""
@@ -142,15 +112,11 @@ def _seal(body: bytes) -> bytes:
     return b"%b %08x" % (_FORMAT, crc32(body))
 
 
-def _read(path: str) -> Record | None:
+@lru_cache(8)
+def _read(path: str, stamp: str) -> Record | None:
     try:
-        stamp = stamp_at(path)
-        if path not in _cache or _cache[path][0] != stamp:
-            data = read_stamped(path)[0]
-            seal, _, body = data.partition(b"\n")
-            if len(_cache) >= _MAX_CACHED:
-                del _cache[next(iter(_cache))]
-            _cache[path] = (stamp, Record(data) if seal == _seal(body) else None)
+        data = files.read_stamped(path)[0]
     except OSError:
         return None
-    return _cache[path][1]
+    seal, _, body = data.partition(b"\n")
+    return Record(data) if seal == _seal(body) else None

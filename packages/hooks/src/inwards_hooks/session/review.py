@@ -3,7 +3,7 @@
 What others did goes into the record, and is old from then on.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from inwards_engine.base.errors import InwardsError, shown_path
@@ -12,15 +12,13 @@ from inwards_engine.report.policy import advise
 from inwards_engine.rules.finding import Finding
 from inwards_engine.tree.listings import SOURCE_SUFFIXES
 from inwards_hooks.events import STOP
-from inwards_hooks.session import changes
 from inwards_hooks.session.authors import AGENT, UNKNOWN, is_agent
-from inwards_hooks.session.blame import Judged, Verdict, judge, key_of, keyed
-from inwards_hooks.session.changes import Changes
+from inwards_hooks.session.blame import Verdict, judge, key_of, keyed
+from inwards_hooks.session.changes import Changes, configs
 from inwards_hooks.session.checkouts import Checkout
-from inwards_hooks.session.journal import ASKED, Unfixed
+from inwards_hooks.session.journal import Unfixed
 from inwards_hooks.session.origins import Origin
 from inwards_hooks.session.state import Session
-from inwards_hooks.session.survey import survey
 from inwards_hooks.session.trust import Loosening, Trust
 
 # Past this many files, checking everything on all cores is quicker.
@@ -28,17 +26,15 @@ _MANY_FILES = 300
 
 
 class Review:
-    """What one event finds. In `verdict`, all that is not the agent's is old."""
+    """What one event finds. All that is not the agent's is old."""
 
     def __init__(self, session: Session) -> None:
         self.session = session
-        self.verdict = Verdict()
+        self.verdicts: list[tuple[Changes, Verdict]] = []
         # The key and standing of each new error.
         self.owed: dict[Finding, tuple[str, Unfixed]] = {}
-        self.changes: list[tuple[Changes, Judged]] = []
-        # What has just become old, and the keys of those whose author is unknown.
-        self.excused: list[Finding] = []
-        self.doubts: set[str] = set()
+        # What has just become old, with its author.
+        self.excused: dict[Finding, str] = {}
         self.refused: list[Loosening] = []
         self.accepted: dict[str, list[str]] = {}
         self.notices: list[str] = []
@@ -54,7 +50,7 @@ class Review:
         trust = Trust(origin)
         if not checkout.is_linked and (session.opens_turn or session.event.kind == STOP):
             trust.inspect_settings()
-        for config in changes.configs(origin, named):
+        for config in configs(origin, named):
             try:
                 self._settle(origin, config, trust, named)
             except InwardsError as error:
@@ -74,15 +70,17 @@ class Review:
         with suppress(InwardsError):
             self.look(checkout)
 
+    def all(self, part_of: Callable[[Verdict], list[Finding]]) -> list[Finding]:
+        return [finding for _, verdict in self.verdicts for finding in part_of(verdict)]
+
     def advised(self, findings: Sequence[Finding]) -> list[Finding]:
         """Advice is costly, so only what is shown gets it."""
         advised: dict[Finding, Finding] = {}
         wanted = set(findings)
-        for _, (verdict, model, _, moves) in self.changes:
-            found = verdict.new + verdict.new_warnings + verdict.old_warnings
-            own = list(filter(wanted.__contains__, found))
-            names = moved_modules(moves, model.index)
-            advised.update(zip(own, advise(model, own, names), strict=True))
+        for _, verdict in self.verdicts:
+            own = list(filter(wanted.__contains__, verdict.new + verdict.old))
+            names = moved_modules(verdict.moves, verdict.model.index)
+            advised.update(zip(own, advise(verdict.model, own, names), strict=True))
         return [advised[finding] for finding in findings]
 
     def notice(self) -> str:
@@ -100,7 +98,7 @@ class Review:
         if (part := origin.parts.get(config)) is None:
             return
         if before is None:
-            origin.replace(config, *survey(config, part["terms"], self.session.is_logged)[:2])
+            origin.survey(config, part["terms"])
             return
         found = Changes(origin, config)
         if terms_author and not (tips or before["fault"]):
@@ -117,50 +115,47 @@ class Review:
         self._judge(found, takes_in=bool(terms_author or tips) or found.has_others)
 
     def _judge(self, found: Changes, takes_in: bool) -> None:
-        origin, config, session = found.origin, found.config, self.session
-        kind, call, fresh = session.event.kind, session.call, found.fresh
+        origin, config, session, fresh = found.origin, found.config, self.session, found.fresh
         is_whole = (
             takes_in
             or session.judges_all
-            or (call is not None and call.reach == ASKED)
             or len(fresh) > _MANY_FILES
             or not all(seen.stamp and p.endswith(SOURCE_SUFFIXES) for p, seen in fresh.items())
         )
         if not (is_whole or fresh):
             return
-        judged = judge(origin, config, None if is_whole else sorted(fresh))
-        verdict = judged.verdict
-        authors = found.authors(judged)
-        excused = [finding for finding, author in authors.items() if not is_agent(author)]
+        verdict = judge(origin, config, None if is_whole else sorted(fresh))
+        authors, model = found.authors(verdict), verdict.model
+        excused = {finding: author for finding, author in authors.items() if not is_agent(author)}
         if excused and not is_whole:
             found.scan()
             self._judge(found, takes_in=True)
             return
         verdict.excuse(excused)
-        if is_whole and (judged.gone or judged.model.tree.links or judged.model.config.excluded):
+        if is_whole and (verdict.gone or model.tree.links or model.config.excluded):
             from inwards_hooks.session.escapes import escapes
 
-            verdict.new += escapes(found, judged)
+            verdict.new.extend(escapes(found, verdict))
         if takes_in or excused or session.accepts_all:
-            found.take_in(judged)
-        if kind == STOP and judged.model.config.stop_gate == "project":
-            verdict.new += judge(origin, config, excuses_old=False).verdict.new
-            verdict.new = list(dict.fromkeys(verdict.new))
-        self.excused += excused
-        self.doubts.update(key_of(f) for f in excused if f.is_error and authors[f] == UNKNOWN)
-        self._note(found, judged, authors, is_whole)
+            found.take_in(verdict)
+        if session.event.kind == STOP and model.config.stop_gate == "project":
+            every = judge(origin, config, excuses_old=False).new
+            verdict.new[:] = dict.fromkeys(verdict.new + [f for f in every if f.is_error])
+        self.excused |= excused
+        self.verdicts.append((found, verdict))
+        self._note(found, verdict, authors, is_whole)
 
     def _note(
-        self, found: Changes, judged: Judged, authors: dict[Finding, str], is_whole: bool
+        self, found: Changes, verdict: Verdict, authors: dict[Finding, str], is_whole: bool
     ) -> None:
-        session, config, verdict = self.session, found.config, judged.verdict
+        session, config = self.session, found.config
         before, edited, rejected = session.journal.unfixed, found.edited, set(verdict.rejected)
         unfixed: dict[str, Unfixed | None] = {
             key: None
             for key, error in before.items()
             if error.config == config and (is_whole or error.path in found.fresh)
         }
-        for finding, key in keyed(verdict.new).items():
+        for finding, key in keyed(f for f in verdict.new if f.is_error).items():
             author = authors.get(finding, AGENT + session.event.agent_id)
             error = before.get(key) or Unfixed(config, finding.path, author, False)
             error = error._replace(is_rejected=finding in rejected)
@@ -169,9 +164,8 @@ class Review:
             unfixed[key] = error
             self.owed[finding] = (key, error)
         unfixed = {key: error for key, error in unfixed.items() if error != before.get(key)}
-        if (seen := found.as_seen(judged.model, is_whole)) or unfixed or self.doubts:
-            session.note(unfixed=unfixed, seen=seen, doubts=sorted(self.doubts))
+        doubts = [key_of(f) for f, author in authors.items() if f.is_error and author == UNKNOWN]
+        if (seen := found.as_seen(verdict.model, is_whole)) or unfixed or doubts:
+            session.note(unfixed=unfixed, seen=seen, doubts=doubts)
         if edited:
             session.note(checkout=found.origin.checkout.folder)
-        self.changes.append((found, judged))
-        self.verdict.add(verdict)

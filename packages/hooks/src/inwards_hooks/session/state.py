@@ -1,17 +1,15 @@
 """One event's view of its session."""
 
-from __future__ import annotations
-
 import os
 import time
 from functools import cached_property
 from typing import Any
 
-from inwards_engine.base.files import is_inside
+from inwards_engine.base.files import folders_upward, is_inside
 from inwards_engine.report import runlog
 from inwards_hooks.events import STOP, SUBAGENT_STOP, Event
 from inwards_hooks.session import journal, record
-from inwards_hooks.session.checkouts import Checkout, checkouts_of
+from inwards_hooks.session.checkouts import Checkout, checkouts_of, size_of
 from inwards_hooks.session.store import Store
 
 
@@ -33,8 +31,6 @@ class Session:
         # Whether unchanged files are judged too, and whether the user has run `inwards accept`.
         self.judges_all = event.kind in (STOP, SUBAGENT_STOP)
         self.accepts_all = False
-        # The commits that this event finds to have been made between turns.
-        self.users_commits: set[str] = set()
         self._lines: list[dict[str, Any]] = []
 
     @cached_property
@@ -55,9 +51,21 @@ class Session:
     def most_tries(self) -> int:
         return self.start.head["escalate_after"] if self.start else record.DEFAULT_TRIES
 
+    @property
+    def here(self) -> Checkout:
+        """The checkout that the agent is in."""
+        return self.checkout_of(os.path.realpath(self.event.cwd)) or self.checkouts[0]
+
+    def reflog_sizes(self) -> dict[str, int]:
+        return {one.reflog: size_of(one.reflog) for one in self.checkouts if one.admin}
+
     def checkout_of(self, path: str) -> Checkout | None:
         holders = (checkout for checkout in self.checkouts if is_inside(path, checkout.folder))
         return max(holders, key=lambda checkout: len(checkout.folder), default=None)
+
+    def was_approved(self, path: str) -> bool:
+        """Has the call that just ended changed a file, after the user was asked about it?"""
+        return bool(self.call and self.call.reach == journal.ASKED and path in self.call.paths)
 
     def last_scan(self, folder: str) -> float:
         assert self.start
@@ -124,7 +132,6 @@ class Session:
 
     def spellings(self, path: str) -> list[str]:
         """Return a path as the walk spells it, then where it really is."""
-        from inwards_engine.base.files import folders_upward
         from inwards_engine.tree.casing import as_listed
 
         path = os.path.normpath(path)

@@ -1,39 +1,79 @@
-"""The terms that code is held to: each config's text, and that of the baseline beside it."""
-
-from __future__ import annotations
+"""The terms that code is held to: a config's text, and that of the baseline beside it."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 
 from inwards_engine.base.errors import InwardsError
 from inwards_engine.base.files import read_text
-from inwards_engine.project import BASELINE_NAME
+from inwards_engine.config.config import Config
+from inwards_engine.graph.model import Model
+from inwards_engine.project import BASELINE_NAME, Project
+from inwards_engine.report.outcome import Report
 
-Terms = dict[str, tuple[str, str | None]]
+Terms = Sequence[str | None]
+# Gives the text that some files had at an earlier time.
+Overlay = Callable[[Project], Mapping[str, bytes | None]]
 
 # Stands first in the place of a text that cannot be read, before the reason.
-UNREADABLE = "\0"
+_UNREADABLE = "\0"
 
 
-def baseline_beside(config: str) -> str:
-    return os.path.join(os.path.dirname(config), BASELINE_NAME)
+def files_of(config: str) -> tuple[str, str]:
+    return config, os.path.join(os.path.dirname(config), BASELINE_NAME)
 
 
 def text_at(path: str) -> str | None:
-    if not os.path.lexists(path):
-        return None
     try:
-        return read_text(path)
+        return read_text(path) if os.path.lexists(path) else None
     except InwardsError as error:
-        return f"{UNREADABLE}{error}"
+        return f"{_UNREADABLE}{error}"
 
 
-def terms_of(configs: Iterable[str]) -> Terms:
-    texts = {config: text_at(config) for config in configs}
-    return {c: (text, text_at(baseline_beside(c))) for c, text in texts.items() if text is not None}
+def terms_now(config: str) -> Terms:
+    return list(map(text_at, files_of(config)))
 
 
-def check_readable(*texts: str | None) -> None:
-    for text in filter(None, texts):
-        if text.startswith(UNREADABLE):
-            raise InwardsError(text.removeprefix(UNREADABLE))
+def check_readable(text: str | None) -> None:
+    if text and text.startswith(_UNREADABLE):
+        raise InwardsError(text.removeprefix(_UNREADABLE))
+
+
+def project_of(config: str, text: str | None) -> Project:
+    """Raises InwardsError for a config that cannot be used. None makes one without layers."""
+    check_readable(text)
+    if not all(map(os.path.isdir, _versions_of(config)(text).config.roots)):
+        _versions_of.cache_clear()
+    return _versions_of(config)(text)
+
+
+@lru_cache(256)
+def _versions_of(config: str) -> Callable[[str | None], Project]:
+    """Each version holds the facts of all files, so few are kept."""
+
+    @lru_cache(3)
+    def version(text: str | None) -> Project:
+        folder = os.path.dirname(config)
+        return Project(Config.bare(folder, ["."]) if text is None else Config(config, text))
+
+    return version
+
+
+def check(
+    config: str,
+    terms: Terms,
+    paths: Sequence[str] | None = None,
+    overlay: Overlay | None = None,
+    follow: bool = True,
+) -> tuple[Report, Model]:
+    """Check under the given terms, whatever the files say now. Raises InwardsError."""
+    text, baseline = terms
+    project = project_of(config, text)
+    check_readable(baseline)
+    contents = overlay(project) if overlay else None
+    accepted = False if baseline is None else baseline
+    report = project.check(
+        paths, contents, edit=paths is not None, follow=follow, baseline=accepted, advice=False
+    )
+    assert report.model
+    return report, report.model

@@ -11,12 +11,11 @@ from inwards_engine.compare.noted import noted_moves
 from inwards_hooks.guards import settings
 from inwards_hooks.guards.config import loosenings, table_in
 from inwards_hooks.session.authors import USER, author_at, changed_at, is_agent
-from inwards_hooks.session.journal import ASKED
-from inwards_hooks.session.origins import Origin
-from inwards_hooks.session.projects import nearest_first, project_of
+from inwards_hooks.session.configs import nearest_first
+from inwards_hooks.session.moves import moved_files
+from inwards_hooks.session.origins import Origin, blank_part
 from inwards_hooks.session.record import stamp_at
-from inwards_hooks.session.survey import blank_part, check
-from inwards_hooks.session.terms import baseline_beside, check_readable, text_at
+from inwards_hooks.session.terms import check, check_readable, files_of, project_of, text_at
 from inwards_hooks.settings_files import settings_of
 
 CONFIG, BASELINE = 0, 1
@@ -53,7 +52,7 @@ class Trust:
     def inspect(self, config: str) -> str | None:
         """Return the author of new terms, under which unchanged code may be found wrong."""
         changed_by = None
-        for kind, path in enumerate((config, baseline_beside(config))):
+        for kind, path in enumerate(files_of(config)):
             part = self.origin.parts.get(config) or (blank_part(None) if kind == CONFIG else None)
             if part is None:
                 break
@@ -96,10 +95,8 @@ class Trust:
             self.accepted |= {changed[0]: how} if how else {}
 
     def _author_of(self, path: str) -> str:
-        session, call = self.session, self.session.call
-        if call and call.reach == ASKED and path in call.paths:
-            return USER
-        return author_at(session, path, changed_at(path))
+        is_approved = self.session.was_approved(path)
+        return USER if is_approved else author_at(self.session, path, changed_at(path))
 
     def _applies(self, path: str, how: list[str], author: str) -> bool:
         """Each loosening stays with its first author, whoever saves the file next."""
@@ -123,7 +120,7 @@ class Trust:
         self, config: str, kind: int, allowed: list[str | None], text: str | None
     ) -> list[str] | None:
         """Return None for a change that neither applies nor is held against anyone."""
-        path, part = (config, baseline_beside(config))[kind], self.origin.parts.get(config)
+        path, part = files_of(config)[kind], self.origin.parts.get(config)
         shown = shown_path(path, self.session.event.project)
         if conflict_sides(text or ""):
             self.notices.append(f"{shown} has a merge conflict, so its last version still applies.")
@@ -157,7 +154,7 @@ class Trust:
 
         if text is None:
             return []
-        path = baseline_beside(config)
+        path = files_of(config)[BASELINE]
         read_entries(text, path)
         report = check(config, (self.origin.parts[config]["terms"][CONFIG], None))[0]
         return of_baseline(
@@ -165,15 +162,11 @@ class Trust:
         )
 
     def _moved_names(self, config: str) -> dict[str, str]:
-        from inwards_hooks.session.moves import moved_files
-
-        if config not in self.origin.parts:
-            return {}
         try:
             model = self.origin.model(config)
-        except InwardsError:
+        except (KeyError, InwardsError):
             return {}
-        moves = moved_files(self.origin, model, self.origin.marks(config), asks_git=True)
+        moves = moved_files(self.origin, model, asks_git=True)
         return noted_moves(config, self.origin.head["at"]) | moved_modules(moves, model.index)
 
     def _takes_over(self, config: str) -> bool:

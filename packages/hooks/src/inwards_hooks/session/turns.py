@@ -1,7 +1,6 @@
 """Between two turns only the user acts, so what changed then is taken in."""
 
 from inwards_hooks.events import CONTEXT, Answer
-from inwards_hooks.session.checkouts import size_of
 from inwards_hooks.session.review import Review
 from inwards_hooks.session.state import Session
 from inwards_hooks.session.store import short_hash
@@ -30,16 +29,13 @@ def review_of_visited(session: Session) -> Review:
     return review
 
 
-def reflog_sizes(session: Session) -> dict[str, int]:
-    return {one.reflog: size_of(one.reflog) for one in session.checkouts if one.admin}
-
-
 def _note_users_commits(session: Session) -> None:
     assert session.start
     past = session.journal
     sizes = past.stop["reflogs"] if past.stop else session.start.head["reflogs"]
-    if (past.is_between_turns or past.turns[-1].reach is None) and sizes != reflog_sizes(session):
+    if (past.is_between_turns or past.turns[-1].reach is None) and sizes != session.reflog_sizes():
         from inwards_hooks.session.commits import made_since
 
-        session.users_commits = made_since(session, sizes)
-        session.note(users_commits=sorted(session.users_commits))
+        # Noting these twice does no harm, and the review needs them.
+        session.note(users_commits=sorted(made_since(session, sizes)))
+        session.write_notes()
