@@ -45,14 +45,14 @@ def installed(name, install):
     return folder
 
 
-def python_tool(requirement, command, python=sys.executable):
-    """Return a command of a PyPI package, in an environment of its own."""
+def python_tool(requirement, command, python=sys.executable, beside=()):
+    """Return a command of a PyPI package, in an environment with it and those `beside` it."""
 
     def install(folder):
         uv("venv", "--python", python, folder)
-        uv("pip", "install", "--compile-bytecode", "--python", folder, requirement)
+        uv("pip", "install", "--compile-bytecode", "--python", folder, requirement, *beside)
 
-    return installed(f"tool-{requirement}", install) / BIN / command
+    return installed("-".join(["tool", requirement, *beside]), install) / BIN / command
 
 
 def npm_tool(*packages):
@@ -74,3 +74,14 @@ def corpus(name):
         uv("pip", "install", *options, "--target", folder, requirement)
 
     return installed(f"corpus-{requirement}", install)
+
+
+def source_release(requirement):
+    """Return a package's unpacked source distribution, which has its tests."""
+
+    def install(folder):
+        download = ["download", "-q", "--no-deps", "--no-binary", requirement.partition("=")[0]]
+        uv("tool", "run", "pip", *download, "--dest", folder, requirement)
+        shutil.unpack_archive(next(folder.glob("*.tar.gz")), folder / "source", filter="data")
+
+    return next((installed(f"release-{requirement}", install) / "source").iterdir())

@@ -34,10 +34,14 @@ def main():
         metavar="PROJECT[:ROOT]",
         help="for the dependencies suite: a local project, and the folder where its modules start",
     )
+    parser.add_argument("--seed", default="", help="for the moves suite: draws other moves")
+    parser.add_argument("--alone", action="store_true", help="for the moves suite: without rope")
     options = parser.parse_args()
     print(f"Python {platform.python_version()}, {platform.machine()}, {os.cpu_count()} cores")
     with tempfile.TemporaryDirectory(prefix="inwards-bench-") as folder:
-        bench = Bench(Path(folder), options.runs, options.package, options.clone)
+        bench = Bench(
+            Path(folder), options.runs, options.package, options.clone, options.seed, options.alone
+        )
         for name in options.suites or SUITES:
             print(f"\n# {name}")
             import_module(f"tests.bench.suites.{name}").run(bench)

@@ -32,11 +32,13 @@ def cpu_seconds():
 
 
 class Bench:
-    def __init__(self, folder, runs, packages=None, clones=()):
+    def __init__(self, folder, runs, packages=None, clones=(), seed="", is_alone=False):
         self.folder = folder
         self.runs = runs
         self.packages = packages
         self.clones = clones
+        self.seed = seed
+        self.is_alone = is_alone
         self.home = folder / "home"
         self.home.mkdir()
         self._copies = 0

@@ -1,7 +1,6 @@
 """Configs that real projects ship give the verdict of their own tool, before and after a breach."""
 
 import shutil
-import subprocess
 
 import pytest
 
@@ -19,21 +18,9 @@ PROJECTS = {
 }
 
 
-def source_distribution(requirement, destination):
-    def download(folder):
-        options = ["-q", "--no-deps", "--no-binary", requirement.partition("=")[0], "-d", folder]
-        pip = tools.python_tool("pip==25.2", "pip")
-        subprocess.run([pip, "download", *options, requirement], check=True)
-
-    [archive] = tools.installed(f"sdist-{requirement}", download).iterdir()
-    shutil.unpack_archive(archive, destination)
-    [root] = destination.iterdir()
-    return root
-
-
 @pytest.mark.parametrize("requirement", PROJECTS)
 def test_green_stays_green_and_red_is_red(tmp_path, requirement):
-    root = source_distribution(requirement, tmp_path)
+    root = shutil.copytree(tools.source_release(requirement), tmp_path / "project")
     source = "src" if (root / "src").is_dir() else "."
     conversion = convert(find_rival_config(root))
     assert lint_imports(root, source).returncode == 0

@@ -8,7 +8,6 @@ import random
 import re
 import shutil
 import statistics
-import sys
 from itertools import cycle
 
 from tests import tools
@@ -26,19 +25,6 @@ NO_BYTECODE = {"PYTHONDONTWRITEBYTECODE": "1"}
 def run(bench):
     for requirement in bench.packages or USUAL:
         Trial(bench, requirement).report()
-
-
-def source_release(requirement):
-    """Return a folder with a package's unpacked source release, and an environment to test it."""
-
-    def install(folder):
-        tools.uv("venv", "--python", sys.executable, folder / "venv")
-        tools.uv("pip", "install", "--python", folder / "venv", OLDER_PYTEST, tools.TACH)
-        download = ["download", "-q", "--no-deps", "--no-binary", requirement.partition("=")[0]]
-        tools.uv("tool", "run", "pip", *download, "--dest", folder, requirement)
-        shutil.unpack_archive(next(folder.glob("*.tar.gz")), folder / "source", filter="data")
-
-    return tools.installed(f"source-{requirement}", install)
 
 
 def break_function(file, chance):
@@ -63,10 +49,9 @@ def rename(file, chance):
 class Trial:
     def __init__(self, bench, requirement):
         self.bench, self.name = bench, requirement.partition("=")[0]
-        release = source_release(requirement)
-        self.tools = release / "venv" / tools.BIN
+        self.tools = tools.python_tool(tools.TACH, "tach", beside=[OLDER_PYTEST]).parent
         self.root = bench.folder / self.name
-        shutil.copytree(next((release / "source").iterdir()), self.root)
+        shutil.copytree(tools.source_release(requirement), self.root)
         self.source = self.root / "src" if (self.root / "src").is_dir() else self.root
         self.modules = sorted((self.source / self.name).rglob("*.py"))
         self.configure_tach()

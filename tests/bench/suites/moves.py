@@ -1,31 +1,50 @@
 """Seeded moves in real packages, judged by their own test suites, beside rope on the same moves.
 
 `--package` takes one of SUITES, or "django" for the times alone. `--runs` is the number of module
-moves, and of symbol moves.
+moves, and of symbol moves. `--seed` draws other moves, and `--alone` leaves rope out.
 """
 
 import ast
-import io
 import random
 import re
 import shutil
 import subprocess
-import sys
-import tarfile
-from collections import Counter
+from collections import Counter, defaultdict
 
 from tests import tools
 from tests.bench.harness import Command, cpu_seconds
 from tests.shop import environment
 
 ROPE = "rope==1.14.0"
-# By package: its source distribution, the folder of its code, and the arguments of pytest.
+PYTEST = "pytest==8.3.5"
+USUAL = ["h11", "sqlparse", "toolz", "django"]
+# By package: its version, the folder of its code, the arguments of pytest, and what its tests need.
 SUITES = {
-    "h11": ("h11==0.14.0", ".", ["h11"]),
-    "sqlparse": ("sqlparse==0.5.3", ".", ["tests", "--deselect=tests/test_cli.py"]),
-    "toolz": ("toolz==1.0.0", ".", ["toolz", "--ignore=toolz/tests/test_inspect_args.py"]),
+    "h11": ("0.14.0", ".", "h11", ""),
+    "sqlparse": ("0.5.3", ".", "tests --deselect=tests/test_cli.py", ""),
+    "toolz": ("1.0.0", ".", "toolz --ignore=toolz/tests/test_inspect_args.py", ""),
+    "marshmallow": (
+        "3.26.1",
+        "src",
+        "tests --ignore=tests/test_version_attributes.py",
+        "simplejson==3.20.1",
+    ),
+    "mistune": ("3.1.3", "src", "tests", ""),
+    "pyflakes": ("3.3.2", ".", "pyflakes --ignore=pyflakes/test/test_api.py", ""),
+    "tinydb": ("4.8.2", ".", "tests -o addopts=", "pyyaml==6.0.2"),
+    "pathspec": ("0.12.1", ".", "tests", ""),
+    "voluptuous": ("0.15.2", ".", "voluptuous/tests/tests.py", ""),
+    "click": ("8.1.8", "src", "tests", ""),
+    "wsproto": ("1.2.0", "src", "test", "h11==0.14.0"),
+    "isodate": ("0.7.2", "src", "tests", ""),
+    "funcy": ("2.0", ".", "tests", "whatever==0.7"),
+    "cachetools": ("5.5.2", "src", "tests --ignore=tests/test_threading.py", ""),
+    "itsdangerous": ("2.2.0", "src", "tests", "freezegun==1.5.1"),
+    "cssselect": ("1.3.0", ".", "tests", "lxml==5.3.1"),
+    "hyperframe": ("6.1.0", "src", "tests", ""),
+    "wtforms": ("3.2.1", "src", "tests", "markupsafe==3.0.2 email-validator==2.2.0 babel==2.17.0"),
+    "tomlkit": ("0.13.2", ".", "tests --ignore=tests/test_toml_tests.py", "pyyaml==6.0.2"),
 }
-_NEEDS = ("pytest==8.3.5", "pip", "setuptools", "hatchling")
 
 _WITH_ROPE = """
 import sys
@@ -55,31 +74,14 @@ project.do(move.get_changes(destination))
 """
 
 
-def python():
-    def install(folder):
-        tools.uv("venv", "--python", sys.executable, folder)
-        tools.uv("pip", "install", "--compile-bytecode", "--python", folder, ROPE, *_NEEDS)
-
-    return tools.installed(f"moves-{ROPE}", install) / tools.BIN / "python"
+def is_test(path):
+    return not {"test", "tests", "benchmarks"}.isdisjoint(path.parts)
 
 
-def source_of(requirement):
-    """Return a package's unpacked source distribution, which has its tests."""
-
-    def install(folder):
-        options = ["-q", "--no-deps", "--no-binary", ":all:", "--no-build-isolation", "-d", folder]
-        subprocess.run([python(), "-m", "pip", "download", *options, requirement], check=True)
-        [archive] = folder.glob("*.tar.gz")
-        with tarfile.open(fileobj=io.BytesIO(archive.read_bytes())) as unpacked:
-            unpacked.extractall(folder / "source", filter="data")
-
-    return next((tools.installed(f"sdist-{requirement}", install) / "source").iterdir())
-
-
-def seeded_moves(source, package, count):
+def seeded_moves(source, package, count, seed=""):
     """Return moves of modules into a package, and of names into a module, new or not."""
-    chance = random.Random(package)
-    paths = sorted(p for p in (source / package).rglob("*.py") if "tests" not in p.parts)
+    chance = random.Random(package + seed)
+    paths = sorted(p for p in (source / package).rglob("*.py") if not is_test(p))
     names = {p: ".".join(p.relative_to(source).with_suffix("").parts) for p in paths}
     modules = [name for name in names.values() if "__" not in name and "locale" not in name]
     packages = [name.removesuffix(".__init__") for name in names.values() if "__init__" in name]
@@ -93,7 +95,7 @@ def seeded_moves(source, package, count):
         or (isinstance(node, ast.Assign) and "__" not in getattr(node.targets[0], "id", "__"))
     ]
     moves = []
-    while len(moves) < count:
+    while len(moves) < min(count, 2 * len(modules)):
         old = chance.choice(modules)
         new = chance.choice(packages) + chance.choice(["", ".moved", ".inner"])
         new += "." + old.rpartition(".")[2]
@@ -105,7 +107,7 @@ def seeded_moves(source, package, count):
 
 
 def run(bench):
-    for name in bench.packages or [*SUITES, "django"]:
+    for name in bench.packages or USUAL:
         if name in SUITES:
             judge(bench, name, *SUITES[name])
         else:
@@ -113,11 +115,19 @@ def run(bench):
 
 
 def with_rope(root, source, move):
-    return Command([python(), "-c", _WITH_ROPE, *move, source], root)
+    return Command([tools.python_tool(ROPE, "python"), "-c", _WITH_ROPE, *move, source], root)
 
 
-def judge(bench, name, requirement, source, arguments):
-    original, root = source_of(requirement), bench.folder / name
+def statement_at(path, line):
+    """Return the lines of the simple statement that holds a line."""
+    nodes = (node for node in ast.walk(ast.parse(path.read_bytes())) if isinstance(node, ast.stmt))
+    spans = (range(n.lineno, n.end_lineno + 1) for n in nodes if not hasattr(n, "body"))
+    return next((span for span in spans if line in span), [line])
+
+
+def judge(bench, name, version, source, arguments, needs):
+    original, root = tools.source_release(f"{name}=={version}"), bench.folder / name
+    python = tools.python_tool(PYTEST, "python", beside=needs.split())
 
     def restore():
         shutil.rmtree(root, ignore_errors=True)
@@ -129,26 +139,37 @@ def judge(bench, name, requirement, source, arguments):
     def failure():
         quietly = ["-qx", "--tb=short", "-p", "no:cacheprovider", "--assert=plain"]
         env = environment(bench.home, PYTHONPATH=source, PYTHONDONTWRITEBYTECODE="1")
-        command = [python(), "-m", "pytest", *quietly, *arguments]
+        command = [python, "-m", "pytest", *quietly, *arguments.split()]
         done = subprocess.run(command, cwd=root, env=env, capture_output=True, text=True)
         return done.stdout + done.stderr if done.returncode else ""
 
     def is_at(listed, output, move):
-        """Does the failure name a listed file, or end once the listed lines are renamed?"""
+        """Is the failure at a listed line, or does it end once those lines are renamed?"""
+        old, _, symbol = move[0].partition(":")
+        names = (f"{old}.{symbol}", f"{move[1]}.{symbol}") if symbol else move
         for path, number in listed:
             lines = (root / path).read_bytes().split(b"\n")
-            lines[int(number) - 1] = lines[int(number) - 1].replace(*map(str.encode, move))
+            for spelled in (str, re.escape):
+                was, now = (spelled(name).encode() for name in names)
+                lines[int(number) - 1] = lines[int(number) - 1].replace(was, now)
             (root / path).write_bytes(b"\n".join(lines))
-        is_named = any(path in output for path, _ in listed if path.endswith(".py"))
+        failing = re.findall(r"(?m)^(\S+\.py):(\d+): in ", output)
+        is_named = any(
+            path == other and int(number) in statement_at(root / path, int(line))
+            for path, number in listed
+            for other, line in failing
+        )
         return bool(listed) and (is_named or not failure())
 
     restore()
     assert not failure(), failure()
-    counts = {"inwards": Counter(), "rope": Counter()}
-    for move in seeded_moves(original / source, name, bench.runs):
-        ours = Command([bench.inwards, "move", *move], root)
+    counts = defaultdict(Counter)
+    for move in seeded_moves(original / source, name, bench.runs, bench.seed):
+        commands = {"inwards": Command([bench.inwards, "move", *move], root)}
+        if not bench.is_alone:
+            commands["rope"] = with_rope(root, source, move)
         outcomes = {}
-        for tool, command in (("inwards", ours), ("rope", with_rope(root, source, move))):
+        for tool, command in commands.items():
             restore()
             done = bench.run(command)
             output = "" if done.returncode else failure()
@@ -165,7 +186,7 @@ def judge(bench, name, requirement, source, arguments):
                 said = done.stderr.decode() + output
                 why = re.findall(r"(?m)^(?:Refused:|E |[\w.]*Error).*", said)[-1:]
                 outcomes[tool] += f" ({''.join(why)[:110]})"
-        print(f"  {' '.join(move)}: {outcomes['inwards']}; rope {outcomes['rope']}", flush=True)
+        print(f"  {' '.join(move)}: {'; rope '.join(outcomes.values())}", flush=True)
     for tool, own in counts.items():
         print(f"{name}, {tool}: {', '.join(f'{n} {what}' for what, n in sorted(own.items()))}")
 
@@ -174,7 +195,7 @@ def time_on(bench, name):
     """Each tool starts without a cache, on a fresh copy."""
     root = bench.project(name)
     [package] = [path for path in root.iterdir() if path.is_dir()]
-    shutil.copytree(root, original := bench.folder / "original")
+    shutil.copytree(root, original := bench.folder / f"original-{name}")
 
     def restore():
         for folder in (root, bench.home / ".cache"):
