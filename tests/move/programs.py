@@ -1,8 +1,10 @@
 """Seeded programs that import their own modules in every style, and a way to run them."""
 
 import json
+import re
 import subprocess
 import sys
+from itertools import count
 
 from inwards_engine.fixes.imports import relative
 
@@ -58,8 +60,9 @@ class Program:
         # Each definition's module, name, and how its value is taken.
         self.defined = []
         self.files = {path_of(package): "" for package in PACKAGES} | {"pyproject.toml": TABLE}
+        numbers = count()
         for module in MODULES:
-            text = self._module(module)
+            text = re.sub("# x", lambda _: f"# x{next(numbers)}", self._module(module))
             self.files[path_of(module)] = text.replace("\n", chance.choice(["\n", "\n", "\r\n"]))
 
     def _module(self, module):

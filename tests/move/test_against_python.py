@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 
 import pytest
 
@@ -11,9 +12,15 @@ from tests.move.projects import files_of
 from tests.shop import Shop
 
 SEEDS = range(*map(int, os.environ.get("INWARDS_MOVE_SEEDS", "0 40").split()))
+# Moves that would break the loading of a module, in ways that few seeds show.
+RARE_SEEDS = [175, 305, 337, 465, 596]
 
 
-@pytest.mark.parametrize("seed", SEEDS)
+def comments_in(files):
+    return set(re.findall(rb"# (?:x\d+|About n\d+)", b"\n".join(filter(None, files.values()))))
+
+
+@pytest.mark.parametrize("seed", sorted({*SEEDS, *RARE_SEEDS}))
 def test_the_program_works_as_before(tmp_path, seed):
     chance = random.Random(seed)
     for attempt in range(50):
@@ -33,3 +40,4 @@ def test_the_program_works_as_before(tmp_path, seed):
         assert files_of(shop) == before
     assert done.code == 0
     assert run(shop.root) == expected, f"{old} {new} in {shop.root}"
+    assert comments_in(files_of(shop)) == comments_in(before), f"{old} {new} in {shop.root}"

@@ -222,6 +222,16 @@ REFUSALS = {
     "needed name collides": ("import os\ndef f(): os", "os = 1", 'another "os"'),
     "built-in is rebound": ("def f(): len", "len = 1", 'another "len"'),
     "hides a built-in": ("from io import open\ndef f(): open", "open('a')", 'another "open"'),
+    "needs what is bound in one branch": (
+        "import os\nif os.name == 'nt':\n    import winreg\ndef f(): winreg",
+        "",
+        "only under a condition",
+    ),
+    "needs what may fail to import": (
+        "try:\n    import yaml\nexcept ImportError:\n    pass\ndef f(): yaml",
+        "",
+        "only under a condition",
+    ),
     "both ways": ("A = 1\ndef f(): A\ndef g(): f", "", f"together, as {OLD}:f,A"),
     "syntax error": ("def f(): ...\ndef (", "", "syntax error"),
 }
@@ -266,3 +276,72 @@ def test_a_registry_moves_unless_what_stays_fills_it_at_load_time(shop):
     shop.write({SOURCE: registry + "def g(): add(1)\nif __name__ == '__main__':\n    add(2)\n"})
     moved(shop, f"{OLD}:f", NEW)
     assert read(shop, HOME) == "f = []\n"
+
+
+LISTS = {
+    "no star importer": ("", True),
+    "one that had the name": ("from .db import *\nfrom .money import *\n", True),
+    "one that had not": ("from .money import *\n", False),
+    "a reader of the list": ("from .money import __all__\n", False),
+}
+
+
+@pytest.mark.parametrize(("user", "is_listed"), LISTS.values(), ids=list(LISTS))
+def test_the_new_module_lists_a_name_unless_others_would_gain_it(shop, user, is_listed):
+    shop.write({SOURCE: '__all__ = ["f"]\nf = 1\n', HOME: '__all__ = ["g"]\ng = 1\n', USER: user})
+    moved(shop, f"{OLD}:f", NEW)
+    assert ('"f"' in read(shop, HOME)) == is_listed
+
+
+TYPED = "from typing import TYPE_CHECKING\nif TYPE_CHECKING:"
+COMMENTS = {
+    "above a typed import": (f"{TYPED}\n    # Why.\n    import os\ndef f(a: 'os.X'): ...", SOURCE),
+    "on the block": (f"{TYPED}  # Why.\n    import os\ndef f(a: 'os.X'): ...", SOURCE),
+    "on a typed import": (f"{TYPED}\n    import os  # Why.\ndef f(a: 'os.X'): ...", HOME),
+    "on an import": ("import os  # Why.\ndef f(): os", HOME),
+    "on a listed name": ("from os import (\n    sep,  # Why.\n    name,\n)\ndef f(): sep", HOME),
+    "on a list": ("from os import (  # Why.\n    sep,\n)\ndef f(): sep", SOURCE),
+    "on two names": ("from os import sep, name  # Why.\ndef f(): sep, name", SOURCE),
+    "in __all__": ('__all__ = [\n    "f",  # Why.\n]\ndef f(): ...', SOURCE),
+}
+
+
+@pytest.mark.parametrize(("source", "holder"), COMMENTS.values(), ids=list(COMMENTS))
+def test_no_comment_is_lost(shop, source, holder):
+    shop.write({SOURCE: source + "\n"})
+    moved(shop, f"{OLD}:f", NEW)
+    assert [path for path in (SOURCE, HOME) if "# Why." in read(shop, path)] == [holder]
+
+
+@pytest.mark.parametrize("spelled", [r"{}\.f", r"{}\.(g|f)"])
+def test_a_name_in_a_regular_expression_is_listed(shop, spelled):
+    pattern = spelled.format(OLD.replace(".", r"\."))
+    shop.write({SOURCE: "class f: ...\n", USER: f"REPR = r'<{pattern} object>'\n"})
+    for old in (f"{OLD}:f", OLD):
+        assert f"{USER}:1" in inwards(shop, "move", old, NEW, "--dry-run").err
+
+
+@pytest.mark.parametrize(
+    "binding",
+    [
+        "try:\n    import A\nexcept ImportError:\n    A = None",
+        "if X:\n    A = 1\nelif Y:\n    raise E\nelse:\n    def A(): ...",
+        f"{TYPED}\n    A = int\nelse:\n    A = object",
+    ],
+)
+def test_a_name_that_every_branch_binds_is_imported_back(shop, binding):
+    shop.write({SOURCE: f"{binding}\ndef f(): A\n"})
+    moved(shop, f"{OLD}:f", NEW)
+    assert read(shop, HOME).startswith(f"from {OLD} import A\n")
+
+
+def test_an_alias_for_type_checkers_is_imported_for_them_alone(shop):
+    shop.write({SOURCE: f"{TYPED}\n    A = int\ndef f(a: 'A'): ...\ndef g(): f\n"})
+    moved(shop, f"{OLD}:f", NEW)
+    assert f"if TYPE_CHECKING:\n    from {OLD} import A\n" in read(shop, HOME)
+
+
+def test_an_import_in_one_branch_of_the_new_module_is_not_enough(shop):
+    shop.write({SOURCE: "import os\ndef f(): os\n", HOME: "if X:\n    import os\n"})
+    moved(shop, f"{OLD}:f", NEW)
+    assert read(shop, HOME).startswith("import os\n")

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.check.driving import BODY, inwards
+from tests.move.test_old_violations import MOVES as NAME_MOVES, SOURCE, USE
 from tests.session.agent import opened
 from tests.shop import SCRIPTS
 
@@ -20,8 +21,8 @@ def move(arguments):
     return f'"{SCRIPTS / "inwards"}" move {arguments}'
 
 
-def started(shop, has_baseline):
-    shop.write({"shop/domain/a.py": f"from {DB} import Db\n{BODY}def use():\n    return Db\n"})
+def started(shop, has_baseline, text=f"from {DB} import Db\n{BODY}def use():\n    return Db\n"):
+    shop.write({"shop/domain/a.py": text})
     if has_baseline:
         inwards(shop, "baseline")
     shop.commit()
@@ -38,6 +39,25 @@ def test_old_violations_stay_old(shop, arguments, has_baseline):
     agent.run(move(arguments))
     reply = agent.stop()
     assert reply.verdict in ("silent", "notice"), reply.text
+
+
+@pytest.mark.parametrize("has_baseline", [True, False])
+@pytest.mark.parametrize("moves", NAME_MOVES.values(), ids=list(NAME_MOVES))
+def test_old_violations_stay_old_through_several_moves(shop, moves, has_baseline):
+    agent = started(shop, has_baseline, SOURCE)
+    for arguments in moves:
+        agent.run(move(arguments))
+    reply = agent.stop()
+    assert reply.verdict in ("silent", "notice"), reply.text
+
+
+@pytest.mark.parametrize("has_baseline", [True, False])
+@pytest.mark.parametrize(("left", "is_blocked"), [("", False), (f"from {DB} import Db\n", True)])
+def test_a_name_that_is_moved_by_hand(shop, has_baseline, left, is_blocked):
+    agent = started(shop, has_baseline, USE + BODY)
+    shop.write({"a.txt": left + BODY, "b.txt": USE})
+    agent.run("cat a.txt > shop/domain/a.py; cat b.txt > shop/domain/b.py")
+    assert (agent.stop().verdict not in ("silent", "notice")) == is_blocked
 
 
 def test_a_forced_violation_is_the_agent_s(shop):

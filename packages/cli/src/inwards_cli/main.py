@@ -52,6 +52,11 @@ def _dispatch() -> int:
 
         if (exit_code := select_plainly(arguments[1:])) is not None:
             return exit_code
+    if arguments[:1] == ["move"]:
+        from inwards_cli.moving import move_plainly
+
+        if (exit_code := move_plainly(arguments[1:])) is not None:
+            return exit_code
     if arguments[:1] == ["stats"]:
         from inwards_stats.main import report_plainly
 

@@ -1,8 +1,9 @@
-"""Carry out `inwards move`, and say what it did."""
+"""Carry out `inwards move`, and say what it did. A well-formed call needs no typer."""
 
 import sys
 from typing import TextIO
 
+from inwards_cli.checking import OptionTable, parse
 from inwards_engine import move as engine
 from inwards_engine.base.errors import shown_path
 from inwards_engine.base.wording import counted
@@ -13,9 +14,22 @@ from inwards_engine.rules.finding import Finding
 from inwards_engine.workspace import Workspace
 
 _MOST_FINDINGS = 20
+OPTIONS: OptionTable = {
+    "dry_run": (bool, "Print a patch, and write nothing.", None, False),
+    "force": (bool, "Move even if that adds an error or a failing cycle.", None, False),
+    "config": (str, "The pyproject.toml to read.", "FILE", None),
+}
 
 
-def move(old: str, new: str, config: str | None, *, dry_run: bool, force: bool) -> int:
+def move_plainly(arguments: list[str]) -> int | None:
+    """Run a well-formed command line. Return None for any other, which typer then explains."""
+    match parse(arguments, OPTIONS):
+        case [old, new], chosen:
+            return move(old, new, **chosen)
+    return None
+
+
+def move(old: str, new: str, *, config: str | None, dry_run: bool, force: bool) -> int:
     project = Workspace(config=config).project()
     with engine.alone_in(project.folder):
         return _move(project, old, new, dry_run, force)
@@ -42,7 +56,7 @@ def _move(project: Project, old: str, new: str, dry_run: bool, force: bool) -> i
         sys.stdout.flush()
     else:
         engine.write(project.folder, draft.changes.values(), draft.renames)
-        note_moves(project.path, verdict.carried)
+        note_moves(project.path, draft.moves)
 
     # A patch has stdout to itself.
     out = sys.stderr if dry_run else sys.stdout

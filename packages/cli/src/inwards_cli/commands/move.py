@@ -1,34 +1,25 @@
-"""`inwards move`."""
+"""`inwards move`, for help, usage errors and whatever else the short cut leaves."""
 
-from typing import Annotated
+from typing import Any
 
 import typer
 
-from inwards_cli.commands import ConfigFile
+from inwards_cli import moving
+from inwards_cli.mounting import with_options
+from inwards_hooks.options import Option
 
 app = typer.Typer()
+_ARGUMENTS = [
+    Option("old", str, "A module, a package, or MODULE:NAME[,NAME...].", "OLD", ..., True),
+    Option("new", str, "Its new name, or the module that gets the names.", "NEW", ..., True),
+]
 
 
 @app.command("move")
-def move(
-    old: Annotated[
-        str, typer.Argument(metavar="OLD", help="A module, a package, or MODULE:NAME[,NAME...].")
-    ],
-    new: Annotated[
-        str, typer.Argument(metavar="NEW", help="Its new name, or the module that gets the names.")
-    ],
-    dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Print a patch, and write nothing.")
-    ] = False,
-    force: Annotated[
-        bool, typer.Option("--force", help="Move even if that adds an error or a failing cycle.")
-    ] = False,
-    config: ConfigFile = None,
-) -> None:
+@with_options([*_ARGUMENTS, *(Option(name, *row) for name, row in moving.OPTIONS.items())])
+def move(old: str, new: str, **chosen: Any) -> None:
     """Move a module, a package or a top-level name, and rewrite what refers to it.
 
     The result is checked first. A move that is refused writes nothing, and exits 1.
     """
-    from inwards_cli.moving import move
-
-    raise typer.Exit(move(old, new, config, dry_run=dry_run, force=force))
+    raise typer.Exit(moving.move(old, new, **chosen))

@@ -3,9 +3,8 @@
 import os
 from collections.abc import Iterator
 
-from inwards_cli.styles.kinds import top_of
 from inwards_cli.styles.survey import Survey
-from inwards_engine.config.patterns import is_within, lineage
+from inwards_engine.config.patterns import is_within, lineage, top_of
 from inwards_engine.graph.edges import Edge
 from inwards_engine.graph.exports.guards import expects_no_module
 from inwards_engine.graph.model import Model

@@ -13,10 +13,6 @@ _MAYBE_VENDORED = ("vendor", "extern")
 _SAMPLES = ("cases", "data", "fixtures", "resources", "roots", "samples", "test_data", "testdata")
 
 
-def top_of(module: str) -> str:
-    return module.partition(".")[0]
-
-
 class CodeKinds:
     def __init__(self, links: Mapping[str, Links], index: Index) -> None:
         self._links = links

@@ -3,12 +3,12 @@
 import os
 from collections import Counter
 
-from inwards_cli.styles.kinds import top_of
 from inwards_engine.base.errors import shown_path
 from inwards_engine.base.files import folders_upward, is_inside
 from inwards_engine.base.git import ignored_among
 from inwards_engine.config.config import Config
 from inwards_engine.config.discovery import CONFIG_NAME
+from inwards_engine.config.patterns import top_of
 from inwards_engine.graph.edges import Edge
 from inwards_engine.project import Project
 from inwards_engine.tree.index import Index

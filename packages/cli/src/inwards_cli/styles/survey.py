@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Iterator
 
 from inwards_cli.styles.history import Use, recent_additions
-from inwards_cli.styles.kinds import CodeKinds, top_of
+from inwards_cli.styles.kinds import CodeKinds
 from inwards_cli.styles.outline import Outline
 from inwards_cli.styles.roots import resolving_roots
 from inwards_cli.styles.tops import main_tops
 from inwards_engine.base.errors import InwardsError
 from inwards_engine.base.git import ignored_among
 from inwards_engine.config.config import Config
-from inwards_engine.config.patterns import is_test
+from inwards_engine.config.patterns import is_test, top_of
 from inwards_engine.facts.kinds import ALL_KINDS, LOAD, TYPE_ONLY
 from inwards_engine.graph.searches import reachable
 from inwards_engine.project import Project

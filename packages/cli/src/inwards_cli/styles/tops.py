@@ -3,10 +3,9 @@
 from collections import Counter
 from collections.abc import Collection, Mapping
 
-from inwards_cli.styles.kinds import top_of
 from inwards_cli.styles.scaffolding import project_name
 from inwards_cli.styles.vocabulary import ENTRY, tier_of
-from inwards_engine.config.patterns import is_test
+from inwards_engine.config.patterns import is_test, top_of
 from inwards_engine.graph.graph import Links
 from inwards_engine.graph.model import Model
 from inwards_engine.views.roots import is_tooling

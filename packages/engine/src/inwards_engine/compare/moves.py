@@ -1,4 +1,4 @@
-"""Which files moved, and so which modules have a new name."""
+"""Which files and top-level names moved, and so what has a new name."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Set
 
 from inwards_engine.base.files import folders_upward
+from inwards_engine.facts.definitions import defined_names
 from inwards_engine.tree.index import Index
 
 # A line that can tell a file from others. Shorter ones, such as a closing bracket, are in all.
@@ -107,3 +108,53 @@ def moved_modules(moves: Mapping[str, str], index: Index) -> dict[str, str]:
                 break
             names.setdefault(old, new)
     return names
+
+
+def name_move(name: str, old: str, new: str) -> dict[str, str]:
+    """Return the entries that tell a comparison of a name that went to another module."""
+    return {f"{old}.{name}": f"{new}.{name}", f"{old}:{name}": new}
+
+
+def moved_names(
+    old: Mapping[str, bytes | None],
+    new: Mapping[str, bytes | None],
+    renames: Mapping[str, str],
+    index: Index,
+) -> dict[str, str]:
+    """Find the definitions that left one file and came to another, with most of their lines.
+
+    `old` and `new` hold the files that differ, as they were and are.
+    """
+    left: dict[str, list[tuple[str, str, bool]]] = {}
+    came: list[tuple[str, str, str]] = []
+    for path in sorted(old.keys() - renames.values()):
+        new_path = renames.get(path, path)
+        was, now = index.file_at(path), index.file_at(new_path)
+        if not (was and now and path.endswith(".py")):
+            continue
+        before, after = _text_of(old[path]), _text_of(new[new_path])
+        had, has = (set(defined_names(text).split()) for text in (before, after))
+        came += [(name, now.module, after) for name in sorted(has - had)]
+        for name in had - has:
+            left.setdefault(name, []).append((was.module, before, new[new_path] is None))
+    moves: dict[str, str] = {}
+    for name, module, text in came:
+        for origin, earlier, is_deleted in left.get(name, [])[:_MAX_SHARERS]:
+            definition = _definition(name, earlier)
+            # Any two files may have the same `router = Router()`.
+            is_telling = not (is_deleted and definition.startswith(name))
+            lines, later = lines_of(definition), lines_of(_definition(name, text))
+            if is_telling and len(lines & later) >= _SHARE * len(lines):
+                moves = name_move(name, origin, module) | moves
+    return moves
+
+
+def _text_of(data: bytes | None) -> str:
+    return (data or b"").decode("utf-8-sig", "replace").replace("\r\n", "\n")
+
+
+def _definition(name: str, text: str) -> str:
+    """Return a name's lines, up to the next that starts with a word or a decorator."""
+    start = rf"(?m)^(?:class |def |async def |type )?{re.escape(name)}\b.*"
+    found = re.search(rf"{start}(?:\n(?![\w@#]).*)*", text)
+    return found[0] if found else ""

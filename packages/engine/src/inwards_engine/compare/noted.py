@@ -1,4 +1,4 @@
-"""Moves of top-level names, which no renamed file tells of. `inwards move` notes them for hooks.
+"""The moves that `inwards move` made, for hooks: no renamed file tells of a top-level name.
 
 The notes are in the user's cache folder. Without them, a violation that moved is taken for new.
 """
@@ -11,6 +11,7 @@ from zlib import crc32
 from inwards_engine.base.errors import InwardsError
 from inwards_engine.base.files import read_text, write_atomically
 from inwards_engine.base.folders import cache_folder
+from inwards_engine.compare.moves import name_move
 
 _MOST_NOTES = 200
 
@@ -42,5 +43,19 @@ def noted_moves(config: str, since: float) -> dict[str, str]:
     moves: dict[str, str] = {}
     for at, names in _notes(config):
         if at >= since:
-            moves = names | {old: names.get(new, new) for old, new in moves.items()}
+            earlier = {new: old for old, new in moves.items() if ":" not in old}
+            for old, new in list(names.items()):
+                module, colon, name = old.partition(":")
+                if colon and module in earlier:
+                    names |= name_move(name, earlier[module], new)
+            moves = names | {old: _followed(old, new, names) for old, new in moves.items()}
     return moves
+
+
+def _followed(old: str, new: str, later: dict[str, str]) -> str:
+    """Return where a name is after a later move: of itself, or of the module that it went to."""
+    _, colon, name = old.partition(":")
+    if colon:
+        return later.get(f"{new}:{name}") or later.get(new, new)
+    module, _, name = new.rpartition(".")
+    return later.get(new) or f"{later.get(module, module)}.{name}".lstrip(".")

@@ -9,7 +9,8 @@ from typing import NamedTuple
 from inwards_engine.rules.finding import Finding, Identity, Link, linked_subject
 
 CYCLES = "INW004"
-# The new name of each module that moved, by its old name.
+# The new name of each module that moved, by its old name. If only its `f` went from `a` to `b`,
+# there are two entries: "a.f" gives "b.f", and "a:f" gives "b".
 Moves = Mapping[str, str]
 
 
@@ -76,17 +77,21 @@ class Snapshot(NamedTuple):
             return self
         unclaimed = Counter(finding.identity for finding in findings)
         live = Groups(Linked.of(finding) for finding in findings if finding.graph)
+        heirs = _heirs(moves)
         identities, linked = [], {}
         for identity in self.identities:
             code, module, subject = identity
             new_module = moves.get(module, module)
             if identity in self.linked:
-                group = _moved_group(self.linked[identity], moves, live)
+                group = _moved_group(self.linked[identity], moves, heirs, live)
                 carried = (code, new_module, group.subject)
                 linked[carried] = group
             else:
                 new_subject = _moved_names(subject, moves)
-                readings = product([code], [module, new_module], [subject, new_subject])
+                subjects = [subject, new_subject]
+                for old in filter(subject.__contains__, heirs):
+                    subjects += [_moved_names(subject, {old: new}) for new in heirs[old]]
+                readings = product([code], [module, new_module, *heirs.get(module, ())], subjects)
                 carried = next(filter(unclaimed.get, readings), (code, new_module, new_subject))
                 unclaimed[carried] = max(unclaimed[carried] - 1, 0)
             identities.append(carried)
@@ -137,6 +142,15 @@ def is_linked(stored: Identity) -> bool:
     return stored[0] in (CYCLES, "INW101") and "\n" in stored[2]
 
 
+def _heirs(moves: Moves) -> dict[str, list[str]]:
+    """Return the modules that each module's names went to, and so perhaps its violations."""
+    heirs: dict[str, list[str]] = {}
+    for old, new in moves.items():
+        if ":" in old:
+            heirs.setdefault(old.partition(":")[0], []).append(moves.get(new, new))
+    return heirs
+
+
 def _moved_names(text: str, moves: Moves) -> str:
     """Rewrite each word that names a module that moved, or something in one."""
 
@@ -147,14 +161,15 @@ def _moved_names(text: str, moves: Moves) -> str:
     return re.sub(r"[^ ()]+", moved, text)
 
 
-def _moved_group(group: Linked, moves: Moves, live: Groups) -> Linked:
+def _moved_group(group: Linked, moves: Moves, heirs: dict[str, list[str]], live: Groups) -> Linked:
     graph, live_links = group.graph, live.links(group.graph)
     links: set[Link] = set()
     for tail, head in group.links:
-        tails, heads = ((name, moves.get(name, name)) for name in (tail, head))
+        tails, heads = ((one, moves.get(one, one), *heirs.get(one, ())) for one in (tail, head))
         links |= live_links.intersection(product(tails, heads)) or {(tails[1], heads[1])}
         # What was one module may be two now, which import each other.
-        links |= live_links.intersection([tails, tails[::-1], heads, heads[::-1]])
+        links |= live_links.intersection([*product(tails, tails), *product(heads, heads)])
     members = {moves.get(member, member) for member in group.members}
-    members.update(member for member in group.members if live.tangle_of(graph, member))
+    homes = (home for member in group.members for home in (member, *heirs.get(member, ())))
+    members.update(home for home in homes if live.tangle_of(graph, home))
     return Linked(graph, tuple(sorted(links)), tuple(sorted(members)))

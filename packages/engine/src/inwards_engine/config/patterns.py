@@ -226,6 +226,10 @@ def lineage(name: str) -> list[str]:
     return [".".join(parts[:length]) for length in range(1, len(parts) + 1)]
 
 
+def top_of(name: str) -> str:
+    return name.partition(".")[0]
+
+
 def is_within(name: str, package: str) -> bool:
     return name == package or name.startswith(package + ".")
 

@@ -62,7 +62,7 @@ def proved_moves(project: Project, report: Report, most: int) -> list[ProvedMove
             is_harmless = not (draft.objections or verdict.added or project.path in draft.changes)
             is_harmless &= tangled(later) <= tangled(every_finding(report))
             if is_harmless and any(found.is_error for found in verdict.cleared):
-                moves.append(ProvedMove(old, new, ledger.cleared_by(draft.modules, later)))
+                moves.append(ProvedMove(old, new, ledger.cleared_by(draft.moves, later)))
                 arrived.update(draft.renaming.names.values())
                 report, code = verdict.report, Codebase(code.config, draft.contents(), code)
                 break

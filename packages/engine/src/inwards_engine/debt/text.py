@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from inwards_engine.base.wording import capped, counted
+from inwards_engine.compare.snapshot import CYCLES
 from inwards_engine.report.formats.wording import printable
 
 _BAR = 30
@@ -50,3 +51,5 @@ def _details(step: dict[str, Any]) -> Iterator[str]:
             yield f"most: {most}"
         yield "first: {file}:{line}".format_map(step["violations"][0])
         yield f"fix: {step['fix']}"
+        if step["code"] == CYCLES:
+            yield "more: inwards cycles"

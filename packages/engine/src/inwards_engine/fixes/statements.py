@@ -9,7 +9,8 @@ from inwards_engine.facts.statements import Import
 from inwards_engine.fixes.imports import ORIGIN, origin_edit, still_parses, taken_out
 from inwards_engine.fixes.text import Edit, line_span
 
-_PRAGMA = re.compile(r"#\s*(?:noqa|type:|pyright:|pylint:|inwards:).*").search
+_PRAGMA_START = r"#\s*(?:noqa|type:|pyright:|pylint:|inwards:)"
+_PRAGMA = re.compile(f"{_PRAGMA_START}.*").search
 # That of the common formatters.
 _WIDTH = 88
 
@@ -38,6 +39,19 @@ def comment_on(imported: Import, source: Source) -> str:
     """Return the comment for tools that covers a name: on its line, or its statement's first."""
     lines = (line_span(source.text, at) for at in (imported.start, imported.statement))
     return next((found[0] for line in lines if (found := _PRAGMA(source.text, *line))), "")
+
+
+def remark_on(imported: Import, imports: list[Import], source: Source) -> str:
+    """Return the comment that ends a name's line, if no other of the `imports` is on that line."""
+    first, last = line_span(source.text, imported.start)
+    rest = source.text[imported.end : last].lstrip(" \t,)")
+    is_alone = sum(first <= other.start < last for other in imports) == 1
+    return rest if is_alone and rest.startswith("#") else ""
+
+
+def is_pragma(comment: str) -> bool:
+    """Is a comment for tools alone, so that it means nothing once its import is gone?"""
+    return bool(re.match(rf"{_PRAGMA_START}|#\s*pragma:", comment))
 
 
 def statements_for(names: Iterable[Written], indent: str | None = "", lazy: str = "") -> list[str]:

@@ -8,6 +8,7 @@
 | `modules` | Moving a module or package |
 | `symbols`, `definitions`, `arrival` | Moving names: the old side, what goes, the new side |
 | `table`, `verdict` | pyproject.toml; the check in memory, and the baseline |
+| `load_steps`, `load_time`, `side_effects` | What a module does as it loads; what would break |
 | `mentions`, `writing` | What is left to the user; all or nothing on disk |
 
 Invariant: every name in every file stays bound to the object that it had, or the move is refused.

@@ -3,17 +3,23 @@
 import builtins
 import re
 
-from inwards_engine.config.patterns import is_within
+from inwards_engine.config.patterns import is_within, top_of
 from inwards_engine.facts.kinds import LOAD, TYPE_ONLY
 from inwards_engine.facts.statements import Import, bound_name
-from inwards_engine.fixes.statements import Written, comment_on
+from inwards_engine.fixes.statements import Written, comment_on, remark_on
 from inwards_engine.fixes.text import line_span
 from inwards_engine.graph.exports.lookup import Exports
 from inwards_engine.graph.exports.stars import Stars
 from inwards_engine.move.codebase import Codebase
-from inwards_engine.move.definitions import Definitions, is_main_guard, top_statement
+from inwards_engine.move.definitions import (
+    Definitions,
+    is_main_guard,
+    is_only_typed,
+    is_surely_bound,
+    top_statement,
+)
 from inwards_engine.move.editor import Editor
-from inwards_engine.move.names import RefusedError, last_of, parent_of, top_of
+from inwards_engine.move.names import RefusedError, last_of, parent_of
 from inwards_engine.move.uses import chain_of, global_uses, identifiers, is_deferred, span_of
 from inwards_engine.syntax.nodes import Node
 from inwards_engine.tree.index import File
@@ -149,18 +155,23 @@ class Arrival:
                 raise self._collision(name)
             if hasattr(builtins, name) or not old.module.has_star_import:
                 return self._provide_submodule(name)
-        is_typed = bool(imports) and old.source.kind_of(imports[0]) == TYPE_ONLY
-        is_typed = is_typed and not new.file.path.endswith(".pyi")
+        is_stub = new.file.path.endswith(".pyi")
+        if imports:
+            is_typed = not is_stub and old.source.kind_of(imports[0]) == TYPE_ONLY
+        else:
+            is_typed = not is_stub and is_only_typed(moved.bindings(name))
         if self._module.bindings(name):
             if not self._is_same(name):
                 raise self._collision(name)
             self._stay_below(name)
             own = [i for i in new.imports if bound_name(i) == name and i not in new.changes]
             running = [i for i in own if is_typed or new.source.kind_of(i) != TYPE_ONLY]
-            is_there = any(
-                b.kind != "import" or new.import_of(b.node) in running
-                for b in self._module.bindings(name)
-            )
+            present = [
+                binding
+                for binding in self._module.bindings(name)
+                if binding.kind != "import" or new.import_of(binding.node) in running
+            ]
+            is_there = bool(present) if is_typed else is_surely_bound(present)
             loaded = {i.base for i in running if new.source.position(i.statement)[1] == 1}
             imports = (
                 [i for i in imports if not (i.name or i.alias or i.base in loaded)]
@@ -176,11 +187,23 @@ class Arrival:
         if star and not imports:
             self._imports.append(new.taking(f"{star.base}.{name}", name, star))
         elif not imports:
-            home = old.file.module
-            like = new.style_for(home) or old.style_for(home)
-            self._imports.append(new.taking(f"{home}.{name}", name, like))
-            self.taken_back.append(name)
+            self._take_back(name, is_typed)
         return None
+
+    def _take_back(self, name: str, is_typed: bool) -> None:
+        home, bindings = self._old.file.module, self._moved.bindings(name)
+        like = self._new.style_for(home) or self._old.style_for(home)
+        written = self._new.taking(f"{home}.{name}", name, like)
+        if is_typed:
+            self._type_imports.append(written)
+            return
+        if bindings and not is_surely_bound(bindings) and self._old.file.path.endswith(".py"):
+            raise RefusedError(
+                f'"{self._moved.wanted[0]}" needs "{name}", which "{home}" binds only under a '
+                f"condition, on line {bindings[0].node.place().line}."
+            )
+        self._imports.append(written)
+        self.taken_back.append(name)
 
     def _provide_submodule(self, name: str) -> None:
         """Code in an `__init__.py` sees the package's loaded modules without importing them."""
@@ -221,6 +244,7 @@ class Arrival:
         elif (
             imported.name
             and parent_of(own := self._meaning(imported.base, imported.name)) == self._name
+            and not self._code.index.find(own)
         ):
             self._before.append(f"{bound} = {last_of(own)}")
             return self._stay_below(last_of(own))
@@ -228,7 +252,10 @@ class Arrival:
         if imported.name:
             origin = self._old.origin(imported.base, imported, new.package)
             written = Written(origin, imported.name, imported.alias)
-        written = written._replace(comment=comment_on(imported, self._old.source))
+        source = self._old.source
+        comment = comment_on(imported, source) or remark_on(imported, self._old.imports, source)
+        self._old.carried_comments.add(comment)
+        written = written._replace(comment=comment)
         return (self._type_imports if is_typed else self._imports).append(written)
 
     def _add_imports(self) -> None:

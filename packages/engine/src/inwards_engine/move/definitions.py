@@ -3,14 +3,17 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from inwards_engine.config.patterns import is_test
+from inwards_engine.config.patterns import is_test, top_of
 from inwards_engine.fixes.text import line_span
+from inwards_engine.graph.program import Program, Symbol
 from inwards_engine.move.codebase import Codebase
+from inwards_engine.move.editor import is_typed_block
 from inwards_engine.move.importers import is_assigned
-from inwards_engine.move.names import RefusedError, top_of
+from inwards_engine.move.names import RefusedError
 from inwards_engine.move.uses import global_uses, is_deferred, span_of
 from inwards_engine.syntax.nodes import CLASS, FUNCTION, Node
 from inwards_engine.syntax.scopes import Binding
+from inwards_engine.syntax.statements import always_raises, ends_in, is_raise
 from inwards_engine.tree.index import File
 from inwards_engine.tree.standard_library import STANDARD_LIBRARY
 
@@ -23,7 +26,9 @@ _PER_MODULE = re.compile(
     r"\w+ = [\w.]*(?:(?:getLogger|get_logger|get_task_logger)\(__name__\)"
     r"|(?:TypeVar|ParamSpec)\(\s*[\"']\w+[\"']\s*\))"
 ).fullmatch
-_ADDING = ("add", "append", "extend", "insert", "register", "setdefault", "update")
+_is_adding = re.compile(
+    r"(?:add|append|connect|extend|insert|register|setdefault|subscribe|update)(?:_|$)"
+).match
 _MAX_BASES = 100
 
 is_main_guard = re.compile(r"if __name__ ==").match
@@ -154,7 +159,7 @@ class Definitions:
                 if is_later and not is_deferred(use) and not is_typed:
                     raise RefusedError(f'{subject} needs "{name}", which is bound again later.')
         for name in self.names:
-            for use in [*filter(_is_set_up, self.uses_left(name)), *self._calls_that_fill(name)]:
+            for use in [*filter(is_set_up, self.uses_left(name)), *self._calls_that_fill(name)]:
                 raise RefusedError(
                     f'"{name}" is set up further on line {use.place().line}, which would no longer '
                     "run for those who import it."
@@ -168,7 +173,7 @@ class Definitions:
 
     def _calls_that_fill(self, name: str) -> Iterator[Node]:
         """Yield where the code that stays runs, as it loads, a function that adds to a name."""
-        for write in filter(_is_filled, global_uses(self.module, [name])):
+        for write in filter(is_filled, global_uses(self.module, [name])):
             function = top_statement(write).definition
             for use in self.uses_left(function.name) if function.kind == FUNCTION else ():
                 is_run = use.parent.kind in ("call", "decorator") and not is_deferred(use)
@@ -187,24 +192,53 @@ class Definitions:
 
     def _foreign_bases(self, statement: Node) -> list[str]:
         """Return what gets to see a new class: bases that cannot be read, metaclasses and hooks."""
-        names = []
-        classes = [statement.definition] if statement.definition.kind == CLASS else []
-        for own in classes:
-            if own is not classes[0] and "__init_subclass__" in own.module.scope(own).names:
+        names, program = [], self._code.program
+        for own in with_bases(statement.definition, program):
+            if own != statement.definition and "__init_subclass__" in own.module.scope(own).names:
                 names.append(f"{own.module.name}.{own.name}")
             if metaclass := own.arguments.get("metaclass"):
-                names.append(self._code.program.resolve(metaclass).name)
-            for base in own.arguments.positional:
-                symbol = self._code.program.resolve(base.field("value") or base)
-                if not symbol.class_:
-                    names.append(symbol.name)
-                elif symbol.class_ not in classes and len(classes) < _MAX_BASES:
-                    classes.append(symbol.class_)
+                names.append(program.resolve(metaclass).name)
+            names += [base.name for base in _bases_of(own, program) if not base.class_]
         return names
+
+
+def with_bases(definition: Node, program: Program) -> list[Node]:
+    """Return a class, and the project's classes that it extends. Anything else has none."""
+    classes = [definition] if definition.kind == CLASS else []
+    for own in classes:
+        for base in _bases_of(own, program):
+            if base.class_ and base.class_ not in classes and len(classes) < _MAX_BASES:
+                classes.append(base.class_)
+    return classes
+
+
+def _bases_of(class_: Node, program: Program) -> list[Symbol]:
+    return [program.resolve(base.field("value") or base) for base in class_.arguments.positional]
 
 
 def top_statement(node: Node) -> Node:
     return [node.anchor or node, *node.ancestors()][-2]
+
+
+def is_surely_bound(bindings: list[Binding]) -> bool:
+    """Does a module that has loaded have a name, whichever branches it took?"""
+
+    def binds(statement: Node) -> bool:
+        return is_raise(statement) or any(statement.holds(binding.node) for binding in bindings)
+
+    def is_enough(statement: Node) -> bool:
+        if is_typed_block(statement.text):
+            return always_raises(statement.field("alternative"), binds)
+        return ends_in(statement, binds)
+
+    return any(is_enough(top_statement(binding.node)) for binding in bindings)
+
+
+def is_only_typed(bindings: list[Binding]) -> bool:
+    """Is a name bound under `if TYPE_CHECKING:` alone?"""
+    blocks = ((top_statement(binding.node), binding.node) for binding in bindings)
+    inside = [is_typed_block(s.text) and s.field("consequence").holds(node) for s, node in blocks]
+    return bool(inside) and all(inside)
 
 
 def shares_its_line(statement: Node) -> bool:
@@ -244,13 +278,13 @@ def _whole_of(use: Node) -> Node:
     return whole
 
 
-def _is_filled(use: Node) -> bool:
+def is_filled(use: Node) -> bool:
     """Is this `NAME[x] = 1` or `NAME.append(x)`?"""
     whole = _whole_of(use)
-    return whole != use and (is_assigned(whole) or whole.field("attribute").text in _ADDING)
+    return whole != use and (is_assigned(whole) or bool(_is_adding(whole.field("attribute").text)))
 
 
-def _is_set_up(use: Node) -> bool:
+def is_set_up(use: Node) -> bool:
     """Is this `NAME.x = 1`, `NAME.add(x)`, `fill(NAME)` or `@NAME.register`, at load time?"""
     if is_deferred(use):
         return False

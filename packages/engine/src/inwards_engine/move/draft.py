@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from inwards_engine.base.errors import shown_path
 from inwards_engine.base.files import is_inside
+from inwards_engine.compare.moves import name_move
 from inwards_engine.facts.source import Source
 from inwards_engine.fixes.text import Edit, applied, applied_to_bytes
 from inwards_engine.move.codebase import Codebase
@@ -27,7 +28,7 @@ class Draft:
     def __init__(self, code: Codebase) -> None:
         self.code = code
         self.renaming = Renaming({})
-        # What the comparison of findings takes for moved: the new name of each module.
+        # The new name of each module that moves, or the module that its names go to.
         self.modules: dict[str, str] = {}
         # The files and folders that are renamed.
         self.renames: dict[str, str] = {}
@@ -35,11 +36,21 @@ class Draft:
         self.changes: dict[str, Change] = {}
         # Reasons to refuse that `--force` overrides.
         self.objections: list[str] = []
-        # Regular expressions for the mentions that are left to the user: anywhere, and by path.
-        self.sought: list[str] = []
+        # Regular expressions for the mentions that are left to the user: by a text that their
+        # matches hold, and by the one path in which they are sought.
+        self.sought: dict[str, list[str]] = {}
         self.sought_in: dict[str, list[str]] = {}
         self._editors: dict[str, Editor] = {}
         self._created: set[str] = set()
+
+    @property
+    def moves(self) -> dict[str, str]:
+        """What a comparison of findings has to be told."""
+        if not self.renaming.of_symbols:
+            return self.modules
+        [(old, new)] = self.modules.items()
+        entries = (name_move(last_of(name), old, new) for name in self.renaming.names)
+        return {key: value for own in entries for key, value in own.items()}
 
     def new_path(self, path: str) -> str:
         old = next((old for old in self.renames if is_inside(path, old)), None)

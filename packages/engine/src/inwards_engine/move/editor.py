@@ -3,25 +3,27 @@
 import re
 from itertools import groupby, takewhile
 
+from inwards_engine.config.patterns import top_of
 from inwards_engine.facts.source import Source
 from inwards_engine.facts.statements import Import, absolute
 from inwards_engine.fixes.imports import relative
 from inwards_engine.fixes.statements import (
     Written,
+    is_pragma,
     rewritten,
     statements_for,
     without_idle_passes,
     written_as,
 )
 from inwards_engine.fixes.text import Edit, line_span, tidied
-from inwards_engine.move.names import last_of, parent_of, top_of
+from inwards_engine.move.names import last_of, parent_of
 from inwards_engine.move.uses import span_of
 from inwards_engine.syntax.modules import Module
 from inwards_engine.syntax.nodes import Node
 from inwards_engine.tree.index import File
 from inwards_engine.tree.standard_library import STANDARD_LIBRARY
 
-_TYPED_BLOCK = re.compile(r"if (?:\w+\.)?TYPE_CHECKING:").match
+is_typed_block = re.compile(r"if (?:\w+\.)?TYPE_CHECKING:").match
 
 
 class Editor:
@@ -33,6 +35,8 @@ class Editor:
         self.imports = imports
         self.package = package
         self.changes: dict[Import, Written | None] = {}
+        # Those that went to another file, with their imports.
+        self.carried_comments: set[str] = set()
         # By the offset of the statement that they follow.
         self._added: dict[int, list[Written]] = {}
         self._leading: list[Written] = []
@@ -43,6 +47,13 @@ class Editor:
     @property
     def module(self) -> Module:
         return Module.of(self.source)
+
+    def has_outside_imports(self, pattern: str) -> bool:
+        spans = self.source.statement_spans()
+        return any(
+            not any(start <= found.start() < end for start, end in spans)
+            for found in re.finditer(pattern, self.source.text)
+        )
 
     def replace(self, start: int, end: int, text: str = "") -> None:
         self._edits[start, end, text] = Edit(self.source, start, end, text)
@@ -76,7 +87,7 @@ class Editor:
     def drop_empty_blocks(self) -> None:
         """Delete each `if TYPE_CHECKING:` that loses all that it held, and that name if unused."""
         typed, gone = self.typed_imports(), []
-        for block in (s for s in self.module.root.children if _TYPED_BLOCK(s.text)):
+        for block in (s for s in self.module.root.children if is_typed_block(s.text)):
             start, end = span_of(block)
             own = [imported for imported in typed if start < imported.start < end]
             is_all = len({i.statement for i in own}) == len(block.field("consequence").children)
@@ -85,13 +96,30 @@ class Editor:
                 for imported in own:
                     del self.changes[imported]
                 end = line_span(self.source.text, end)[1] + 1
-                self.replace(start, min(end, len(self.source.text)))
+                end = min(end, len(self.source.text))
+                remarks = self._remarks_in(start, end)
+                self.replace(start, end, "".join(f"{remark}\n" for remark in remarks))
                 gone.append(block)
         uses = self.module.words("TYPE_CHECKING")
         if gone and sum(not any(block.holds(use) for block in gone) for use in uses) == 1:
             for imported in self.imports:
                 if imported.target == "typing.TYPE_CHECKING" and not imported.alias:
                     self.change(imported, None)
+
+    def _remarks_in(self, start: int, end: int) -> list[str]:
+        """Return the comments among some imports that would be lost with them."""
+        comments = re.findall(r"#.*", self.source.text[start:end])
+        return [one for one in comments if not is_pragma(one) and one not in self.carried_comments]
+
+    def _keeping_remarks(self, statement: int, edits: list[Edit]) -> list[Edit]:
+        """Put each comment that some edits take from an import statement on a line above it."""
+        text, written = self.source.text, "\n".join(edit.text for edit in edits) + "\n"
+        remarks = [remark for edit in edits for remark in self._remarks_in(edit.start, edit.end)]
+        first = line_span(text, statement)[0]
+        line = text[first:statement]
+        indent = line[: len(line) - len(line.lstrip())]
+        lines = "".join(f"{indent}{one}\n" for one in remarks if f"{one}\n" not in written)
+        return [Edit(self.source, first, first, lines), *edits] if lines else edits
 
     def origin(self, module: str, like: Import | None, package: str | None = None) -> str:
         """Spell a module in the style of an import: with dots if that has them."""
@@ -142,7 +170,8 @@ class Editor:
         for start, group in groupby(self.imports, lambda imported: imported.statement):
             names = list(group)
             if start in added or not self.changes.keys().isdisjoint(names):
-                edits += rewritten(names, self.changes, added.get(start, ()), self.source)
+                own = rewritten(names, self.changes, added.get(start, ()), self.source)
+                edits += self._keeping_remarks(start, own)
         if any(edit.text == "pass" for edit in edits):
             edits = without_idle_passes(edits, self.source)
         return tidied([*edits, *self._edits.values()], self.source)
@@ -174,7 +203,7 @@ class Editor:
 
     def typed_imports(self) -> list[Import]:
         """Return the imports of the top-level `if TYPE_CHECKING:` blocks."""
-        blocks = [s for s in self.module.root.children if _TYPED_BLOCK(s.text)]
+        blocks = [s for s in self.module.root.children if is_typed_block(s.text)]
         inside = {span_of(n)[0] for block in blocks for n in block.field("consequence").children}
         return [imported for imported in self.imports if imported.statement in inside]
 

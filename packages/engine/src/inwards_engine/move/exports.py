@@ -25,7 +25,7 @@ def take_from_list(editor: Editor, name: str) -> bool:
         return False
     item, text = f"[\"']{name}[\"']", editor.source.text
     # A tuple of one needs its comma.
-    ways = re.compile(rf"(?m)^[ \t]*{item},?[ \t]*(?:#.*)?\n|{item}[ \t]*, ?|, {item}(?=\])|{item}")
+    ways = re.compile(rf"(?m)^[ \t]*{item},?[ \t]*\n|{item}[ \t]*, *|, {item}(?=\])|{item}")
     for statement in _statements(editor):
         for found in ways.finditer(text, *span_of(statement)):
             editor.replace(*found.span())

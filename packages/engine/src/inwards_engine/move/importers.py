@@ -3,12 +3,12 @@
 import os
 import re
 
-from inwards_engine.config.patterns import is_within, lineage
+from inwards_engine.config.patterns import is_within, lineage, top_of
 from inwards_engine.facts.statements import Import, bound_name, bound_target
 from inwards_engine.fixes.statements import Written, comment_on
 from inwards_engine.move.codebase import Codebase
 from inwards_engine.move.editor import Editor
-from inwards_engine.move.names import Renaming, last_of, parent_of, top_of
+from inwards_engine.move.names import Renaming, last_of, parent_of
 from inwards_engine.move.uses import Chain, chain_of, identifiers, span_of, variables
 from inwards_engine.syntax.nodes import Node
 
@@ -103,12 +103,9 @@ class Importer:
 
     def _may_take_attribute(self, name: str) -> bool:
         """If this text search finds nothing, the file is not parsed."""
-        source = self._editor.source
-        spans = source.statement_spans()
-        return any(
-            not any(start <= found.start() < end for start, end in spans)
-            for found in re.finditer(rf"(?:\.[\s\\]*|,\s*[\"']){name}\b", source.text)
-        )
+        has = self._editor.has_outside_imports
+        # The search for the bare name is many times faster.
+        return has(name) and has(rf"(?:\.[\s\\]*|,\s*[\"']){name}\b")
 
     def _rename_top_level(self, old: str, new: str, imports: list[Import]) -> None:
         """`import old` binds the same name afterwards, but `import old.sub` cannot."""

@@ -9,10 +9,14 @@ from inwards_engine.base.files import TOOLING_FOLDERS
 from inwards_engine.base.git import run_git, work_tree_of
 from inwards_engine.config.patterns import is_within
 from inwards_engine.move.draft import Draft
-from inwards_engine.move.names import last_of, parent_of
+from inwards_engine.move.names import last_of
 from inwards_engine.project import BASELINE_NAME
 
 _MOST_SHOWN = 120
+# These need not be read to see that they hold no text.
+_BINARY = tuple(
+    ".gif .gz .ico .jpeg .jpg .mo .pdf .png .pyc .so .ttf .webp .woff .woff2 .zip".split()
+)
 
 
 class Mention(NamedTuple):
@@ -26,14 +30,16 @@ class Mention(NamedTuple):
 def mentions_left(draft: Draft) -> list[Mention]:
     code, renaming = draft.code, draft.renaming
     old, new = next(iter(renaming.names.items()))
-    # Every pattern that is sought in all files holds this word.
-    clue = (last_of(parent_of(old)) or old).encode()
     # When `db` becomes `db.core`, the new name starts with the old one.
     renamed = re.compile(rf"{re.escape(new)}\b|from {re.escape(old)} import {last_of(new)}\b")
     found = []
-    for path in {*_project_files(code.config.folder), *draft.changes, *draft.sought_in}:
+    texts = (path for path in _project_files(code.config.folder) if not path.endswith(_BINARY))
+    for path in {*texts, *draft.changes, *draft.sought_in}:
         data = draft.changes[path].new if path in draft.changes else code.data(path)
-        patterns = [*(draft.sought if clue in data else ()), *draft.sought_in.get(path, ())]
+        patterns = [
+            one for clue, own in draft.sought.items() if clue.encode() in data for one in own
+        ]
+        patterns += draft.sought_in.get(path, ())
         if not patterns or b"\0" in data[:8000] or os.path.basename(path) == BASELINE_NAME:
             continue
         text = data.decode(errors="replace").replace("\r\n", "\n").replace("\r", "\n")

@@ -5,14 +5,21 @@ import re
 
 from inwards_engine.base.errors import shown_path
 from inwards_engine.base.files import is_inside
-from inwards_engine.config.patterns import is_within, lineage
+from inwards_engine.config.patterns import is_within, lineage, top_of
 from inwards_engine.facts.kinds import LOAD
 from inwards_engine.graph.exports.stars import Stars
 from inwards_engine.move.codebase import Codebase
 from inwards_engine.move.draft import Draft
 from inwards_engine.move.exports import is_listed, take_from_list
 from inwards_engine.move.importers import Importer
-from inwards_engine.move.names import RefusedError, Renaming, last_of, parent_of, top_of, word
+from inwards_engine.move.names import (
+    RefusedError,
+    Renaming,
+    in_regex,
+    last_of,
+    parent_of,
+    word,
+)
 from inwards_engine.move.strings import rewrite_loads, rewrite_patches
 from inwards_engine.move.uses import global_uses
 from inwards_engine.tree.standard_library import STANDARD_LIBRARY
@@ -40,8 +47,9 @@ def move_module(draft: Draft, old: str, new: str) -> None:
     for file in dict.fromkeys([*moved, *code.mentioning(last_of(old))]):
         editor = draft.editor(file)
         Importer(editor, renaming, code).rewrite()
-        rewrite_patches(editor, renaming)
-        draft.objections += rewrite_loads(editor, renaming)
+        if file.module in draft.modules or editor.has_outside_imports(last_of(old)):
+            rewrite_patches(editor, renaming)
+            draft.objections += rewrite_loads(editor, renaming)
     if "." in old and not renaming.is_hidden:
         _bind_implicit_uses(draft, old, new)
     _seek_mentions(draft, old)
@@ -130,15 +138,17 @@ def _bind_implicit_uses(draft: Draft, old: str, new: str) -> None:
 def _seek_mentions(draft: Draft, old: str) -> None:
     package, name = re.escape(parent_of(old)), last_of(old)
     if not package:
-        draft.sought += [rf"import {name}\b", rf"{word(name, '.-')}(?=[./:]\w|[\"'`]| import)"]
+        draft.sought[name] = [rf"import {name}\b", rf"{word(name, '.-')}(?=[./:]\w|[\"'`]| import)"]
         return
-    draft.sought += [
+    draft.sought[name] = [
         rf"{word(old)}\b",
+        rf"{in_regex(old)}\b",
         rf"{word(old.replace('.', '/'), '')}\b",
         rf"from {package} import .*\b{name}\b",
-        # A name that is put together at run time.
-        rf"{package}(?<=[\"']{package})\.(?:[\"'{{]|%s)",
     ]
+    # A name that is put together at run time.
+    for start in (f"{quote}{parent_of(old)}." for quote in "\"'"):
+        draft.sought[start] = [rf"{re.escape(start)}(?:[\"'{{]|%s)"]
     # A shortened name, or one under an alias of the package, unless it may be another module's.
     tail = ".".join(old.split(".")[-2:])
     others = [
@@ -146,7 +156,7 @@ def _seek_mentions(draft: Draft, old: str) -> None:
         *(f.module for f in draft.code.files if not is_within(f.module, old)),
     ]
     if not any(f".{tail}." in f".{other}." for other in others):
-        draft.sought.append(rf"{word(tail, '')}\b")
+        draft.sought[name].append(rf"{word(tail, '')}\b")
     for file in draft.code.index.files_of(parent_of(old)):
         draft.sought_in.setdefault(file.path, []).append(
             rf"[\"']\.?{name}[\"'.:]|\b(?:iter_modules|walk_packages|import_module)\("

@@ -35,10 +35,11 @@ def last_of(name: str) -> str:
     return name.rpartition(".")[2]
 
 
-def top_of(name: str) -> str:
-    return name.partition(".")[0]
-
-
 def word(text: str, not_after: str = ".") -> str:
     """Return a pattern for a text where a word starts. A search can skip to its first letters."""
     return rf"{re.escape(text)}(?<![\w{not_after}]{re.escape(text)})"
+
+
+def in_regex(name: str) -> str:
+    """Return a pattern for a dotted name as a regular expression spells it: `a\\.b` or `a[.]b`."""
+    return r"(?:\\+\.|\[\.\])".join(map(re.escape, name.split(".")))

@@ -7,6 +7,7 @@ from inwards_engine.base.errors import shown_path
 from inwards_engine.base.wording import listed
 from inwards_engine.config.patterns import is_test
 from inwards_engine.fixes.text import applied, line_span
+from inwards_engine.graph.exports.lookup import Exports
 from inwards_engine.graph.exports.stars import Stars
 from inwards_engine.move.arrival import Arrival, imports_for, with_comments_above
 from inwards_engine.move.definitions import Definitions, shares_its_line
@@ -15,7 +16,7 @@ from inwards_engine.move.editor import Editor
 from inwards_engine.move.exports import add_to_list, is_listed, take_from_list
 from inwards_engine.move.importers import Importer
 from inwards_engine.move.modules import check_new_names
-from inwards_engine.move.names import RefusedError, Renaming, last_of, word
+from inwards_engine.move.names import RefusedError, Renaming, in_regex, last_of, word
 from inwards_engine.move.strings import rewrite_loads, rewrite_patches
 from inwards_engine.move.uses import span_of
 from inwards_engine.syntax.nodes import Node
@@ -46,7 +47,8 @@ def move_symbols(draft: Draft, old: str, names: list[str], new: str) -> None:
         importer = Importer(editor, draft.renaming, code)
         importer.rewrite()
         written_to |= {(editor.file, last_of(name)) for name in importer.written_to}
-        draft.objections += rewrite_loads(editor, draft.renaming)
+        if editor.has_outside_imports("|".join(moved.names)):
+            draft.objections += rewrite_loads(editor, draft.renaming)
 
     departure = _Departure(draft, moved, new)
     departure.carry_out(homes.get(os.path.splitext(files[0].path)[1]))
@@ -166,7 +168,7 @@ class _Departure:
             if is_listed(editor, name):
                 stays_listed = is_list_shared or not take_from_list(editor, name)
                 self.unlisted += [name] * (not stays_listed)
-                if home and not stays_listed:
+                if home and not stays_listed and self._may_list(name):
                     add_to_list(home, name)
             is_used = bool(moved.uses_left(name))
             if is_used or stays_listed or name in registered or moved.is_reflective:
@@ -175,6 +177,16 @@ class _Departure:
                     written if is_used or stays_listed else written._replace(comment=_NEEDED)
                 )
                 self.kept.append(name)
+
+    def _may_list(self, name: str) -> bool:
+        """Would a name in the new module's `__all__` reach only those who had it already?"""
+        code = self._draft.code
+        meaning = code.program.resolve_import(self._moved.file.module, name).name
+        return not any(code.takers(self._new, "__all__", by_star=False)) and all(
+            code.program.resolve_import(file.module, name).name == meaning
+            and code.model.shared(Exports).shows(file.module, name)
+            for file, _ in code.star_importers(self._new)
+        )
 
     def _drop_what_is_not(self) -> None:
         moved, editor, code = self._moved, self._editor, self._draft.code
@@ -225,9 +237,10 @@ def _seek_mentions(draft: Draft, moved: Definitions, homes: dict[str, Editor]) -
     code, old = draft.code, moved.file.module
     names = "|".join(moved.names)
     looked_up = "|".join([*moved.names, *moved.needs, *moved.copied])
-    draft.sought += [
+    draft.sought[last_of(old)] = [
         rf"{word(old)}(?:[.:](?:{names})\b|\.(?:{looked_up})[\"'.])",
         rf"from {re.escape(old)} import .*\b(?:{names})\b",
+        rf"{in_regex(f'{old}.')}[\w(?:|]*?(?<!\w)(?:{names})\b",
     ]
     for file in code.mentioning(last_of(old)):
         aliases = re.findall(rf"{last_of(old)} as (\w+)".encode(), code.data(file.path))

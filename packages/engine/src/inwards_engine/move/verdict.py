@@ -13,9 +13,11 @@ from inwards_engine.compare.comparison import compare
 from inwards_engine.compare.snapshot import Moves, Snapshot
 from inwards_engine.config.config import Config
 from inwards_engine.fixes.comments import removals
+from inwards_engine.move.codebase import Codebase
 from inwards_engine.move.draft import Change, Draft
 from inwards_engine.move.load_time import LoadTime, load_objections
 from inwards_engine.move.names import RefusedError
+from inwards_engine.move.side_effects import side_effect_objections
 from inwards_engine.move.table import carried
 from inwards_engine.project import Project
 from inwards_engine.report.outcome import Report
@@ -28,8 +30,6 @@ class Verdict(NamedTuple):
     cleared: list[Finding]
     added: list[Finding]
     report: Report
-    # What `compare` has to be told, if violations went along with moved names.
-    carried: dict[str, str]
 
 
 class Ledger:
@@ -58,30 +58,31 @@ def judge(draft: Draft, project: Project, before: Report) -> Verdict:
     """`before` is a whole check without the baseline. Objections go into the draft."""
     assert before.model
     # Read now, while the cache still holds the project as it is.
-    before.model.shared(LoadTime)
+    was = before.model.shared(LoadTime)
     moved = _with_table(draft, project)
     after = moved.check(None, draft.contents(), baseline=False, advice=False)
     if _drop_idle_suppressions(draft, before, after):
         after = moved.check(None, draft.contents(), baseline=False, advice=False)
     assert after.model
     earlier, later = every_finding(before), every_finding(after)
-    cleared = Ledger(earlier).cleared_by(draft.modules, later)
+    cleared = Ledger(earlier).cleared_by(draft.moves, later)
     # Apart from those, so that a violation that loses its suppression counts as added.
-    added = compare(Snapshot.of(before.findings), after.findings, draft.modules).new
+    added = compare(Snapshot.of(before.findings), after.findings, draft.moves).new
     if draft.renaming.of_symbols and tangled(later) > tangled(earlier):
         # The old module lives on, so the new one does not merely take its place in a tangle.
         grown = compare(Snapshot.of(before.findings), [f for f in after.findings if f.members]).new
         added += [finding for finding in grown if finding not in added]
-    draft.objections += load_objections(draft, before.model, after.model)
+    now, code = after.model.shared(LoadTime), draft.code
+    if code.config.folder not in code.config.roots:
+        # What lies outside the roots, as tests may, has to load too.
+        was = code.model.shared(LoadTime)
+        now = Codebase(code.config, draft.contents(), code).model.shared(LoadTime)
+    draft.objections += load_objections(draft, was, now) or side_effect_objections(draft, was, now)
     if errors := sum(finding.is_error for finding in added):
         draft.objections.append(f"it adds {counted(errors, 'violation')}.")
     if freed := _freed(draft, before.model.config, after.model.config):
         draft.objections.append(f"it loosens the rules: they would no longer hold {listed(freed)}.")
-    carried_names: dict[str, str] = {}
-    if draft.renaming.of_symbols and (renamed := compare(Snapshot.of(earlier), later).new):
-        has_arrived = any(f.members or f.module in draft.modules.values() for f in renamed)
-        carried_names = draft.renaming.names | (draft.modules if has_arrived else {})
-    return Verdict(cleared, added, after, carried_names)
+    return Verdict(cleared, added, after)
 
 
 def tangled(findings: list[Finding]) -> int:
@@ -133,7 +134,7 @@ def carry_baseline(draft: Draft, path: str, after: Report) -> None:
     if not os.path.lexists(path):
         return
     findings = after.findings
-    update = Update(path, after, accept_new=False, moves=draft.modules)
+    update = Update(path, after, accept_new=False, moves=draft.moves)
     after.findings = findings
     if update.moved or update.removed:
         old = draft.code.data(path)

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator
-from functools import partial
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cached_property, partial
 from itertools import starmap
 from typing import Any
 
 from inwards_engine.base.errors import InwardsError
 from inwards_engine.compare.changes import Changes
 from inwards_engine.compare.comparison import compare
-from inwards_engine.compare.moves import moved_modules
+from inwards_engine.compare.moves import moved_modules, moved_names
 from inwards_engine.compare.snapshot import CYCLES, Snapshot
 from inwards_engine.config.catalog import RULES
 from inwards_engine.config.config import Config, table_of, tool_table
@@ -62,6 +62,13 @@ class Past:
             self._read_old_config(changes.old[config.path] or b"")
         self._is_rewritten = self._old_table != table
 
+    @cached_property
+    def _moves(self) -> dict[str, str]:
+        """The modules that moved, and the top-level names."""
+        changes = self._changes
+        names = moved_names(changes.old, changes.new, changes.renames, self._model.index)
+        return names | self.new_names
+
     def _read_old_config(self, data: bytes) -> None:
         """The base may have had no table, or a broken one."""
         config = self._config
@@ -94,16 +101,33 @@ class Past:
     def _new_under(self, project: Project) -> set[Finding]:
         report, named = self._report, self._model.named
         if named is not None:
-            return self._new_in(project, [file.path for file in named] + self._model.documents)
+            paths = [file.path for file in named]
+            origins = self._origins_of(paths)
+            # What such a file still has is no excuse for a copy in a named one.
+            present = list(filter(os.path.isfile, origins))
+            left = project.check(present, baseline=False, advice=False).findings if present else []
+            return self._new_in(project, [*paths, *origins, *self._model.documents], left)
         found = [*report.findings, *(finding for finding, _ in report.suppressed)]
         if all(f.code == CYCLES or (f.module and not RULES[f.code].needs_project) for f in found):
             # Only the files with findings need a past, unless that leaves a verdict in doubt.
             doubtful = {finding.path for finding in found if self._may_be_new(finding)}
-            new = self._new_in(project, filter(os.path.isfile, doubtful))
+            new = self._new_in(
+                project, [*filter(os.path.isfile, doubtful), *self._origins_of(doubtful)]
+            )
             new = {finding for finding in new if finding.path in doubtful}
             if all(finding.code in _ON_ONE_FILE for finding in new):
                 return new
         return self._new_in(project, None)
+
+    def _origins_of(self, paths: Collection[str]) -> list[str]:
+        """Return the other files that names came from, and with them perhaps violations."""
+        index, changes = self._model.index, self._changes
+        heirs = [(old.partition(":")[0], new) for old, new in self._moves.items() if ":" in old]
+        modules = {file.module for file in map(index.file_at, paths) if file} if heirs else set()
+        origins = {old for old, new in heirs if new in modules}
+        files = filter(None, map(index.file_at, changes.old if origins else ()))
+        today = (changes.renames.get(f.path, f.path) for f in files if f.module in origins)
+        return [path for path in today if path not in paths]
 
     def _may_be_new(self, finding: Finding) -> bool:
         model, importer, covers = self._model, finding.module, self._reach.covers
@@ -121,7 +145,10 @@ class Past:
         target = model.index.nearest(finding.imported)
         return target is None or covers(importer, target.name)
 
-    def _new_in(self, project: Project, paths: Iterable[str] | None) -> set[Finding]:
+    def _new_in(
+        self, project: Project, paths: Iterable[str] | None, others: Sequence[Finding] = ()
+    ) -> set[Finding]:
+        """`others` are today's findings in files that are not reported on."""
         report = self._report
         before = self._check_base(project, paths)
         if self._is_rewritten and project is self._project:
@@ -131,13 +158,15 @@ class Past:
         if cycles and paths is not None:
             before.findings += self._old_tangles(before, cycles)
         # Baselined copies come first, so they use up the base's copies.
-        shown = [*(report.baselined or ()), *report.findings]
+        shown = [*others, *(report.baselined or ()), *report.findings]
         hidden, hidden_before = ([pair[0] for pair in r.suppressed] for r in (report, before))
-        snapshot = Snapshot.of(before.findings).after(self.new_names, shown)
+        snapshot = Snapshot.of(before.findings).after(self._moves, shown)
         if project is self._project:
             self.snapshot, self._base_model = snapshot, before.model
-        newly_hidden = compare(Snapshot.of(hidden_before), hidden, self.new_names).new
-        return {*compare(snapshot, shown).new, *newly_hidden}.difference(report.baselined or ())
+        newly_hidden = compare(Snapshot.of(hidden_before), hidden, self._moves).new
+        return {*compare(snapshot, shown).new, *newly_hidden}.difference(
+            report.baselined or (), others
+        )
 
     def _old_tangles(self, before: Report, cycles: list[Finding]) -> Iterator[Finding]:
         """A check of some files finds no cycle, so look for those that today's may have been."""
@@ -194,6 +223,6 @@ class Past:
         if baseline in self._changes.old:
             versions = (self._changes.old[baseline], self._changes.new[baseline])
             old, new = ((data or b"").decode("utf-8-sig", "replace") for data in versions)
-            said = loosening.of_baseline(baseline, [old], new, self._report, self.new_names)
+            said = loosening.of_baseline(baseline, [old], new, self._report, self._moves)
             notes += [(baseline, f"is loosened: {how}.") for how in said]
         return notes

@@ -48,7 +48,7 @@ def always_raises(clause: Node, raises: Callable[[Node], bool] = is_raise, depth
     if depth > _MAX_DEPTH:
         return True
     for statement in clause.statements:
-        if _raises(statement, raises, depth + 1):
+        if ends_in(statement, raises, depth + 1):
             return True
         if _may_return(statement):
             return False
@@ -63,7 +63,8 @@ def _may_return(statement: Node) -> bool:
     return False
 
 
-def _raises(statement: Node, raises: Callable[[Node], bool], depth: int) -> bool:
+def ends_in(statement: Node, raises: Callable[[Node], bool], depth: int = 0) -> bool:
+    """The same as `always_raises`, for one statement."""
     kind = statement.kind
     if kind == "with_statement":
         return always_raises(statement, raises, depth)

@@ -16,7 +16,7 @@ from inwards_engine.report.outcome import Report
 from inwards_engine.report.policy import in_order
 from inwards_engine.rules.finding import ERROR, WARNING, Finding, Identity
 from inwards_hooks.session.marks import added_links
-from inwards_hooks.session.moves import moved_files, paths_named
+from inwards_hooks.session.moves import moved_files, names_moved_by_hand, paths_named
 from inwards_hooks.session.origins import Origin
 from inwards_hooks.session.record import BASELINED, SUPPRESSED
 from inwards_hooks.session.store import short_hash
@@ -92,6 +92,8 @@ def judge(
     if not moves.items() <= origin.session.journal.moves.items():
         origin.session.note(moves=moves)
     names = noted_moves(config, origin.head["at"]) if is_suspect else {}
+    if is_suspect and paths is None:
+        names = names_moved_by_hand(origin, model) | names
     if names := names | moved_modules(moves, model.index):
         verdict = _compare(report, known, model, names)
     if any(finding.graph for finding in verdict.new):

@@ -4,8 +4,9 @@ import os
 from collections.abc import Iterable, Iterator
 from functools import cache
 
+from inwards_engine.base.errors import InwardsError
 from inwards_engine.base.git import run_git
-from inwards_engine.compare.moves import find_moves
+from inwards_engine.compare.moves import find_moves, moved_names
 from inwards_engine.graph.model import Model
 from inwards_engine.rules.finding import Finding
 from inwards_hooks.session.marks import lines_of, sample_in
@@ -32,6 +33,21 @@ def moved_files(origin: Origin, model: Model, asks_git: bool) -> dict[str, str]:
         stated = [*moves.items(), *(pair for pair in staged.items() if gone.get(pair[0]))]
         moves = find_moves(gone, came, lines_at, stated)
     return moves
+
+
+def names_moved_by_hand(origin: Origin, model: Model) -> dict[str, str]:
+    """Return the top-level names that have moved since the commit at which the session began."""
+    from inwards_engine.compare.changes import Base
+    from inwards_engine.compare.repository import Repository
+
+    commit = "".join(origin.head["commits"][:1])
+    if not commit or not (repository := Repository.holding(origin.checkout.folder)):
+        return {}
+    try:
+        changes = Base(repository, commit).changes(file.path for file in model.files)
+    except InwardsError:
+        return {}
+    return moved_names(changes.old, changes.new, changes.renames, model.index)
 
 
 def _staged(folder: str, commit: str) -> dict[str, str]:

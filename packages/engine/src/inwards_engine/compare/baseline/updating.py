@@ -28,7 +28,7 @@ from inwards_engine.compare.baseline.matching import (
 )
 from inwards_engine.compare.changes import Base
 from inwards_engine.compare.comparison import compare
-from inwards_engine.compare.moves import moved_modules
+from inwards_engine.compare.moves import moved_modules, moved_names
 from inwards_engine.compare.repository import Repository
 from inwards_engine.compare.snapshot import Groups, Linked, Moves, Snapshot
 from inwards_engine.graph.model import Model
@@ -156,7 +156,7 @@ def _rest_of_grown(known: Snapshot, new: list[Finding]) -> Iterator[tuple[Identi
 
 
 def _moves(path: str, model: Model) -> dict[str, str]:
-    """Return the modules that have moved since the baseline was last committed."""
+    """Return the modules and names that have moved since the baseline was last committed."""
     repository = Repository.holding(os.path.dirname(path))
     head = repository.commit() if repository else None
     if not repository or not head:
@@ -166,5 +166,7 @@ def _moves(path: str, model: Model) -> dict[str, str]:
     files = [file.path for file in model.files]
     past = [last] if last else repository.before_removals(_MOST_REMOVALS)
     for commit in dict.fromkeys([head, *past]):
-        names |= moved_modules(Base(repository, commit).changes(files).renames, model.index)
+        changes = Base(repository, commit).changes(files)
+        names |= moved_names(changes.old, changes.new, changes.renames, model.index)
+        names |= moved_modules(changes.renames, model.index)
     return names
