@@ -65,6 +65,14 @@ def test_a_suppression_is_asked_about_and_then_holds(attended, before):
     assert attended.run(f"printf '{HIDDEN_LEAK}' >> {ORDER}").blocked == [f"INW001 {ORDER}"]
 
 
+def test_the_question_names_a_statement_once(attended):
+    attended.open()
+    text = HIDDEN_LEAK.replace(
+        "import shop.infrastructure.db", "from shop.infrastructure.db import a, b"
+    )
+    assert attended.may_write(ORDER, text).text.count("INW001") == 1
+
+
 @pytest.mark.parametrize(("name", "text"), [("pyproject.toml", LAXER), (ORDER, HIDDEN_LEAK)])
 def test_where_nobody_would_be_asked_the_edit_is_denied(agent, name, text):
     agent.fields["permission_mode"] = "dontAsk"

@@ -118,6 +118,16 @@ def test_empties_a_slice(agent, shop):
     assert (reply.blocked, "shop.bill.model" in reply.text) == (["INW006 pyproject.toml"], True)
 
 
+def test_but_may_delete_one_module_of_a_role(agent, shop):
+    roles = {f"shop/{name}/model.py": f"class {name}: ...\n" for name in ("cart", "bill")}
+    shop.write(roles | {"pyproject.toml": TABLE.replace('domain"]', 'domain", "shop.*.model"]')})
+    agent.open()
+    assert (agent.run("rm -r shop/bill"), agent.stop()) == (SILENT, SILENT)
+    assert (
+        "INW006 shop/cart/kept.py" in agent.run("mv shop/cart/model.py shop/cart/kept.py").blocked
+    )
+
+
 def test_imports_new_code_that_is_in_no_layer(agent):
     agent.open()
     assert agent.write("shop/bridge.py", LEAK).verdict == "context"

@@ -74,6 +74,22 @@ def test_what_the_gate_gave_up_on_is_told_once(agent, source):
     assert (second.stop(), agent.other(session_id="s3").open()) == (SILENT, SILENT)
 
 
+def test_a_session_that_was_told_of_and_goes_on_is_told_of_again(agent):
+    agent.open()
+    agent.write(ORDER, LEAK)
+    assert "may still be at work" in agent.other(session_id="s2").open().text
+    agent.write(PRICING, LEAK)
+    assert f"{PRICING} INW001" in agent.other(session_id="s3").open().text
+
+
+def test_nobody_is_offered_to_accept_a_config_that_cannot_be_used(agent, shop):
+    agent.open()
+    agent.run("true")
+    shop.configure("stop-gate = 1\n")
+    for reply in (agent.stop(), agent.run("sed -i s/stop-gate/stop/ pyproject.toml")):
+        assert ("cannot be used" in reply.text, "accept" in reply.text) == (True, False)
+
+
 def test_what_the_user_has_fixed_since_is_not_told(agent, shop):
     agent.open()
     agent.write(ORDER, LEAK)

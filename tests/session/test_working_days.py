@@ -106,6 +106,16 @@ class Day:
     def agent_runs_something(self, session):
         self.command(session, self.random.choice(["ls", "true", "git status"]))
 
+    def user_writes_during_a_command(self, session):
+        name, line = self.new_line(session, file := f"shop/domain/own{len(self.story)}.py")
+        command = f"sleep 0 && echo '{line.strip()}' > {file}"
+
+        def act():
+            self.user_writes(session)
+            self.shell(command)
+
+        self.call(session, "Bash", {"command": command}, act, name)
+
     def agent_pulls(self, session):
         self.command(session, "git pull -q --rebase --autostash")
 

@@ -7,8 +7,11 @@ guard's answer loads no more of the engine than it needs.
 
 from inwards_hooks import events, guards
 from inwards_hooks.events import Answer, Event
-from inwards_hooks.session.journal import NOTHING
+from inwards_hooks.session.journal import NAMED, NOTHING
 from inwards_hooks.session.state import Session
+
+# Source, configs and baselines.
+_READ = (".py", ".pyi", ".toml", ".json")
 
 
 def handle(event: Event) -> Answer:
@@ -49,11 +52,14 @@ def handle(event: Event) -> Answer:
 
 
 def _after_tool(session: Session) -> Answer:
-    """A command that only reads has no need of the engine, unless it is logged."""
+    """A call that cannot have changed a verdict has no need of the engine."""
     from inwards_hooks.session.calls import end_call
 
+    assert session.start
     call = end_call(session)
-    if call.reach == NOTHING and not session.is_logged:
+    may_matter = session.start.head["has_diagrams"] or any(p.endswith(_READ) for p in call.paths)
+    if call.reach == NOTHING or (call.reach == NAMED and not may_matter):
+        session.log()
         return Answer()
     from inwards_hooks.session.editing import after_tool
 

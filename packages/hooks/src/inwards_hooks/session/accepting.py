@@ -10,9 +10,9 @@ from inwards_hooks.client import enter_project
 from inwards_hooks.events import Event
 from inwards_hooks.session import journal, record
 from inwards_hooks.session.authors import is_running
+from inwards_hooks.session.review import Review
 from inwards_hooks.session.state import Session
 from inwards_hooks.session.store import Store
-from inwards_hooks.session.turns import review_of_visited
 
 # Hosts do not tell when a session ends. One that is resumed after a weekend is still live.
 _LIVE_SECONDS = 3 * 24 * 3600
@@ -56,7 +56,7 @@ def _accept_in(session: Session) -> list[str]:
     if fault := session.store.append(b"\n"):
         raise InwardsError(f"{fault}.")
     session.accepts_all = session.opens_turn = session.judges_all = True
-    review = review_of_visited(session)
+    review = Review.of(session, session.visited)
     if unusable := [f"{shown_path(one.path)}: {one.how}." for one in review.refused]:
         raise InwardsError(unusable[0])
     session.write_notes()

@@ -101,10 +101,7 @@ def _catch_up(session: Session, paths: list[str], is_everything: bool) -> str:
         return ""
     from inwards_hooks.session.review import Review
 
-    review = Review(session)
-    for checkout in dict.fromkeys(filter(None, map(session.checkout_of, places))):
-        review.look_if_possible(checkout)
-    return review.notice()
+    return Review.of(session, places).notice()
 
 
 def _may_need_consent(event: Event, paths: list[str]) -> bool:
@@ -116,15 +113,6 @@ def _may_need_consent(event: Event, paths: list[str]) -> bool:
 
 
 def _project_for(session: Session, path: str) -> Project | None:
-    from inwards_engine.config.discovery import find_config
-    from inwards_engine.project import Project
-    from inwards_hooks.session.origins import Origin
+    from inwards_hooks.session.origins import project_for
 
-    path = session.spellings(path)[0]
-    checkout = session.checkout_of(path)
-    if checkout and session.start:
-        origin = Origin(session, checkout)
-        config = origin.config_of(path)
-        return origin.project(config) if config else None
-    config = find_config(path) if checkout else None
-    return Project(config, cache=False) if config and session.checkout_of(config) else None
+    return project_for(session, path)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from inwards_engine.base.errors import InwardsError, shown_path
-from inwards_engine.base.wording import listed
+from inwards_engine.base.wording import capped
 from inwards_engine.compare.comparison import compare
 from inwards_engine.compare.snapshot import Snapshot
 from inwards_engine.report.runlog import Run
@@ -14,7 +14,8 @@ from inwards_engine.tree.listings import SOURCE_SUFFIXES
 from inwards_hooks.events import ASK, MAX_MESSAGE, Answer, NotReplayable
 from inwards_hooks.guards import config as config_guard
 from inwards_hooks.guards.replay import text_after
-from inwards_hooks.session.origins import Origin
+from inwards_hooks.session.messages import lines_of
+from inwards_hooks.session.origins import Origin, project_for
 from inwards_hooks.session.state import Session
 
 _ROOM = MAX_MESSAGE // 3
@@ -26,10 +27,10 @@ def question(session: Session) -> Answer:
     hidden = list(_newly_hidden(session)) if session.start else []
     session.log(Run(findings=hidden, rejected=() if event.can_ask else hidden))
     if hidden:
-        places = (
-            f"{shown_path(f.path, event.project)}:{f.line} {f.code} {f.message}" for f in hidden
+        lines = lines_of(hidden, event.project)
+        said.append(
+            f"add a suppression that hides {capped([x.removesuffix('.') for x in lines], 3)}"
         )
-        said.append(f"add a suppression that hides {listed(list(places), 3)}")
     if not said:
         return Answer()
     what = "; and ".join(said)[:_ROOM].removesuffix(".")
@@ -61,17 +62,12 @@ def _loosenings(session: Session) -> Iterator[str]:
 def _newly_hidden(session: Session) -> Iterator[Finding]:
     for given in dict.fromkeys(change.path for change in session.event.changes):
         path = session.spellings(given)[0]
-        checkout = session.checkout_of(path)
         is_moved = any(c.path == given != c.source for c in session.event.changes)
-        if is_moved or not (checkout and path.endswith(SOURCE_SUFFIXES)):
+        if is_moved or not path.endswith(SOURCE_SUFFIXES):
             continue
-        origin = Origin(session, checkout)
         try:
-            config, text = origin.config_of(path), text_after(session.event, given)
-            if not (config and text and "inwards:" in text):
-                continue
-            project = origin.project(config)
-            if project.config.agent_suppressions != "deny":
+            project, text = project_for(session, path), text_after(session.event, given) or ""
+            if not (project and "inwards:" in text) or project.config.agent_suppressions != "deny":
                 continue
             check = partial(project.check, [path], baseline=False, advice=False)
             now = check().suppressed if os.path.isfile(path) else []

@@ -3,7 +3,7 @@
 from inwards_engine.compare.blame import one_cycle_a_file
 from inwards_hooks.events import BLOCK, CONTEXT, Answer
 from inwards_hooks.session.authors import is_agent
-from inwards_hooks.session.journal import NOTHING, Call
+from inwards_hooks.session.journal import Call
 from inwards_hooks.session.review import Review
 from inwards_hooks.session.state import Session
 from inwards_hooks.session.store import short_hash
@@ -17,7 +17,7 @@ def after_tool(session: Session, call: Call) -> Answer:
     if not session.event.may_write_any:
         for checkout in dict.fromkeys(filter(None, map(session.checkout_of, call.paths))):
             review.look(checkout, [p for p in call.paths if session.checkout_of(p) is checkout])
-    elif call.reach != NOTHING:
+    else:
         review.look(session.here)
     _keep_to_the_call(review)
     if session.is_logged:

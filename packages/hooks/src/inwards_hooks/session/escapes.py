@@ -82,8 +82,15 @@ def _bridges(model: Model, excluded: list[File]) -> Iterator[Finding]:
 def _emptied(model: Model, gone: Collection[str], names: Mapping[str, str]) -> Iterator[Finding]:
     """Report each prefix, or slice of a selector, that has lost its last file."""
     owners = model.config.layers.owners
-    modules = [file.module for file in map(model.index.file_at, sorted(gone)) if file]
-    lost = {found.prefix: found for found in map(owners.match, modules) if found}
+    files = list(filter(None, map(model.index.file_at, sorted(gone))))
+    modules = [file.module for file in files]
+    lost = {}
+    for file in files:
+        if found := owners.match(file.module):
+            # Under `**.views` each such module is a slice, and deleting one is everyday work.
+            is_one_module = found.prefix == file.module and not file.is_package
+            if found.pattern.is_literal or not is_one_module:
+                lost[found.prefix] = found
     for module in [file.module for file in model.files] if lost else ():
         if found := owners.match(module):
             lost.pop(found.prefix, None)

@@ -121,15 +121,14 @@ class _Gate:
         old = review.all(lambda verdict: verdict.old + verdict.suppressed) if doubts else []
         found = [f for f in old if f.is_error and key_of(f) in doubts]
         lines = [
-            f"{shown_path(one.path, self.folder)} is not in force as it is now: {one.how}. If that "
-            "is as the user wants it, their next prompt or `inwards accept` applies it."
+            one.remark(self.folder)
             for one in review.refused
             if not (is_agent(one.author) or one.author == OTHER_SESSION)
             if session.is_first(short_hash(one[:2]))
         ]
         lead = (
-            "These changes were made during the turn but outside the agent's tool calls, so "
-            "their author is unknown. Leave them as they are, and tell the user:"
+            "These changes were made outside the agent's tool calls, so their author is unknown. "
+            "Leave them as they are, and tell the user:"
         )
         # An agent that has only read can have nothing to say about them.
         said = self.alerts if session.journal.turns[-1].reach else self.notices

@@ -132,6 +132,9 @@ class Journal:
         self.moves |= line.get("moves", {})
         self.users_commits.update(line.get("users_commits", ()))
         self.doubts.update(line.get("doubts", ()))
+        if line.get("unfixed") or line.get("waived"):
+            # It has gone on working, so a later session has more to hear of.
+            self.done.discard(HANDED_ON)
         self.done.update(line.get("done", ()))
         if "checkout" in line:
             self.checkouts.setdefault(agent, set()).add(line["checkout"])

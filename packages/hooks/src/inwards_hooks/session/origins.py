@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from inwards_engine.base.errors import InwardsError
-from inwards_engine.config.discovery import CONFIG_NAME
+from inwards_engine.config.discovery import CONFIG_NAME, find_config
 from inwards_engine.graph.model import Model
 from inwards_engine.project import Project
 from inwards_engine.rules.finding import Finding
@@ -78,6 +78,9 @@ class Origin:
         if old and not self._marks and (self.parts, head) == (old.parts, old.head):
             return
         head["watched"] = [path for config in self.parts for path in files_of(config)]
+        head["has_diagrams"] = any(
+            "diagrams" in str(part["terms"][0]) for part in self.parts.values()
+        )
         # The outermost config sets what holds for a whole session.
         with suppress(InwardsError):  # Its root is gone, which the gate reports.
             for config in self.sound_configs()[:1]:
@@ -90,7 +93,8 @@ class Origin:
             self.session.start = self.record
 
     def project(self, config: str) -> Project:
-        return project_of(config, self.parts[config]["terms"][0])
+        text = self.parts[config]["terms"][0]
+        return project_of(config, text, self.parts[config]["parsed"].get(text))
 
     def model(self, config: str) -> Model:
         """Return a view that has listed the folders once for this event."""
@@ -182,9 +186,21 @@ class Origin:
         self.save()
 
 
+def project_for(session: Session, path: str) -> Project | None:
+    """Return the project that governs a file, under the terms in force."""
+    path = session.spellings(path)[0]
+    checkout = session.checkout_of(path)
+    if checkout and session.start:
+        origin = Origin(session, checkout)
+        config = origin.config_of(path)
+        return origin.project(config) if config else None
+    config = find_config(path) if checkout else None
+    return Project(config, cache=False) if config and session.checkout_of(config) else None
+
+
 def blank_part(text: str | None, baseline: str | None = None) -> Part:
-    granted = [[text], [baseline]]
-    return Part(terms=[text, baseline], granted=granted, fault="", documents={}, known=[], links={})
+    terms, granted = [text, baseline], [[text], [baseline]]
+    return Part(terms=terms, granted=granted, parsed={}, fault="", documents={}, known=[], links={})
 
 
 def described(part: Part, model: Model, known: list[Entry]) -> Part:
@@ -192,6 +208,7 @@ def described(part: Part, model: Model, known: list[Entry]) -> Part:
     documents = [*diagrams_of(model), *model.outside.files()]
     return {
         **part,
+        "parsed": {model.config.text: model.config.document},
         "fault": "",
         "documents": {path: stamp_at(path) for path in documents if path != model.config.path},
         "known": known,

@@ -8,7 +8,7 @@ That one names every file, and is compressed.
 import json
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
-from typing import TypedDict
+from typing import Any, TypedDict
 from zlib import compress, crc32, decompress
 
 from inwards_engine.base import files
@@ -30,8 +30,9 @@ class Head(TypedDict):
     # How the hooks are wired, and the stamp of each file of settings.
     wiring: list[str]
     settings: dict[str, str]
-    # The configs and baselines.
+    # The configs and baselines, and whether any config may list diagrams.
     watched: list[str]
+    has_diagrams: bool
     run_log: bool
     escalate_after: int
     # The record was made after the session began, and even after the agent may have written.
@@ -46,6 +47,8 @@ class Part(TypedDict):
     # agent's, to which it may return.
     terms: Sequence[str | None]
     granted: list[list[str | None]]
+    # The config as TOML reads it, by its text. Loading the parser is a twentieth of an edit.
+    parsed: dict[str | None, dict[str, Any]]
     fault: str
     # The stamp of each other file that the rules read: diagrams, and lists of dependencies.
     documents: dict[str, str]
@@ -74,7 +77,7 @@ class Record:
 
     @classmethod
     def of(cls, head: Head, parts: dict[str, Part], marks: Marks) -> "Record":
-        lines = [json.dumps(one, separators=(",", ":")).encode() for one in (head, parts, marks)]
+        lines = [json.dumps(value, default=str).encode() for value in (head, parts, marks)]
         body = b"\n".join([*lines[:2], compress(lines[2], 1)])
         return cls(_seal(body) + b"\n" + body)
 

@@ -3,7 +3,7 @@
 What others did goes into the record, and is old from then on.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 
 from inwards_engine.base.errors import InwardsError, shown_path
@@ -65,10 +65,14 @@ class Review:
         self.accepted |= trust.accepted
         self.notices += filter(session.is_first, trust.notices)
 
-    def look_if_possible(self, checkout: Checkout) -> None:
-        """The gate reports a repository that cannot be read."""
-        with suppress(InwardsError):
-            self.look(checkout)
+    @classmethod
+    def of(cls, session: Session, places: Iterable[str]) -> "Review":
+        """Look at the checkouts that hold some paths. The gate reports one that cannot be read."""
+        review = cls(session)
+        for checkout in dict.fromkeys(filter(None, map(session.checkout_of, places))):
+            with suppress(InwardsError):
+                review.look(checkout)
+        return review
 
     def all(self, part_of: Callable[[Verdict], list[Finding]]) -> list[Finding]:
         return [finding for _, verdict in self.verdicts for finding in part_of(verdict)]

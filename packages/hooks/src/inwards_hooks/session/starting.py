@@ -3,6 +3,7 @@
 import os
 
 from inwards_engine.base.errors import shown_path
+from inwards_engine.base.wording import capped
 from inwards_engine.config.discovery import CONFIG_NAME, has_table
 from inwards_engine.rules.finding import ERROR
 from inwards_hooks.events import CONTEXT, MAX_MESSAGE, Answer
@@ -64,6 +65,7 @@ def make_record(session: Session, is_late: bool = False, has_acted: bool = False
         wiring=wiring(event),
         settings={path: stamp_at(path) for path in settings},
         watched=[],
+        has_diagrams=False,
         run_log=False,
         escalate_after=record.DEFAULT_TRIES,
         is_late=is_late,
@@ -90,7 +92,7 @@ def _inherit(session: Session, others: list[Store]) -> str:
 
     The host does not say which that was, so with a second one at work beside it, none is taken.
     """
-    from inwards_hooks.session.turns import review_of_visited
+    from inwards_hooks.session.review import Review
 
     cleared = Session(session.event, others[0])
     began = cleared.start.head["at"] if cleared.start else None
@@ -100,7 +102,7 @@ def _inherit(session: Session, others: list[Store]) -> str:
     past, cleared.opens_turn, cleared.judges_all = cleared.journal, True, True
     if past.is_between_turns and all(error.is_waived for error in past.unfixed.values()):
         return ""
-    review = review_of_visited(cleared)
+    review = Review.of(cleared, cleared.visited)
     if not (owed := {finding: own for finding, own in review.owed.items() if not own[1].is_waived}):
         return ""
     for origin in {changes.origin for changes, _ in review.verdicts}:
@@ -153,15 +155,16 @@ def _told_of_leftovers(session: Session, others: list[Store]) -> str:
     from inwards_hooks.session.blame import key_for
 
     assert session.start
-    lines = [
-        f"{shown_path(path, session.event.project)} {code} {' '.join(subject.splitlines())}"
-        for part in session.start.parts.values()
-        for code, module, subject, path, standing in part["known"]
-        if (error := unfixed.get(key_for((code, module, subject), path)))
-        if standing == ERROR or error.is_rejected
-    ]
+    subjects: dict[str, list[str]] = {}
+    for part in session.start.parts.values():
+        for code, module, subject, path, standing in part["known"]:
+            error = unfixed.get(key_for((code, module, subject), path))
+            if error and (standing == ERROR or error.is_rejected):
+                place = f"{shown_path(path, session.event.project)} {code}"
+                subjects.setdefault(place, []).append(subject)
     lead = (
-        "Another session left these errors unresolved. They count as old in this one. Tell the "
-        "user, and ask whether to fix them; `inwards check` has the details:"
+        "Another session, which may still be at work, has left these errors unresolved. They "
+        "count as old in this one. Tell the user, and leave them unless asked:"
     )
+    lines = [f"{place} {capped(own, 2)}" for place, own in subjects.items()]
     return messages.compose([messages.listing(lead, lines, 3500)]) if lines else ""

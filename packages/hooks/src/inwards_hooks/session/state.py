@@ -56,6 +56,11 @@ class Session:
         """The checkout that the agent is in."""
         return self.checkout_of(os.path.realpath(self.event.cwd)) or self.checkouts[0]
 
+    @property
+    def visited(self) -> list[str]:
+        """The project's folder, and that of each worktree which the main agent has edited."""
+        return [self.event.project, *sorted(self.journal.checkouts.get("", ()))]
+
     def reflog_sizes(self) -> dict[str, int]:
         return {one.reflog: size_of(one.reflog) for one in self.checkouts if one.admin}
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
+from typing import Any
 
 from inwards_engine.base.errors import InwardsError
 from inwards_engine.base.files import read_text
@@ -17,6 +18,8 @@ Overlay = Callable[[Project], Mapping[str, bytes | None]]
 
 # Stands first in the place of a text that cannot be read, before the reason.
 _UNREADABLE = "\0"
+# Each version of a config that is kept holds the facts of all files.
+_MOST_VERSIONS = 3
 
 
 def files_of(config: str) -> tuple[str, str]:
@@ -39,24 +42,25 @@ def check_readable(text: str | None) -> None:
         raise InwardsError(text.removeprefix(_UNREADABLE))
 
 
-def project_of(config: str, text: str | None) -> Project:
-    """Raises InwardsError for a config that cannot be used. None makes one without layers."""
+def project_of(config: str, text: str | None, document: dict[str, Any] | None = None) -> Project:
+    """Raises InwardsError for a config that cannot be used. Without a text it has no layers."""
     check_readable(text)
-    if not all(map(os.path.isdir, _versions_of(config)(text).config.roots)):
-        _versions_of.cache_clear()
-    return _versions_of(config)(text)
+    versions = _versions_of(config)
+    project = versions.pop(text, None)
+    if project is None or not all(map(os.path.isdir, project.config.roots)):
+        folder = os.path.dirname(config)
+        project = Project(
+            Config(config, text, document) if text is not None else Config.bare(folder, ["."])
+        )
+    if len(versions) >= _MOST_VERSIONS:
+        del versions[next(iter(versions))]
+    versions[text] = project
+    return project
 
 
 @lru_cache(256)
-def _versions_of(config: str) -> Callable[[str | None], Project]:
-    """Each version holds the facts of all files, so few are kept."""
-
-    @lru_cache(3)
-    def version(text: str | None) -> Project:
-        folder = os.path.dirname(config)
-        return Project(Config.bare(folder, ["."]) if text is None else Config(config, text))
-
-    return version
+def _versions_of(config: str) -> dict[str | None, Project]:
+    return {}
 
 
 def check(

@@ -31,11 +31,17 @@ class Loosening(NamedTuple):
     is_news: bool
 
     def complaint(self, folder: str) -> str:
+        keeping = ", who can keep it by running `inwards accept`" * (_UNUSABLE not in self.how)
         return (
             f"{shown_path(self.path, folder)} changed in your tool call, and the change is not in "
-            f"force: {self.how}. Undo your change, or stop and ask the user, who can keep it by "
-            "running `inwards accept`."
+            f"force: {self.how}. Undo your change, or stop and ask the user{keeping}."
         )
+
+    def remark(self, folder: str) -> str:
+        """What is said of a change that is not the agent's."""
+        fact = f"{shown_path(self.path, folder)} is not in force as it is now: {self.how}."
+        keeping = " If the user wants it so, their next prompt or `inwards accept` applies it."
+        return fact + keeping * (_UNUSABLE not in self.how)
 
 
 class Trust:

@@ -15,18 +15,10 @@ def on_prompt(session: Session) -> Answer:
         return Answer()
     session.opens_turn = True
     _note_users_commits(session)
-    review = review_of_visited(session)
+    review = Review.of(session, session.visited)
     session.note(prompt="user")
     said = review.notice()
     return Answer(CONTEXT, said, said) if said else Answer()
-
-
-def review_of_visited(session: Session) -> Review:
-    review, visited = Review(session), session.journal.checkouts.get("", ())
-    for checkout in session.checkouts:
-        if not checkout.is_linked or checkout.folder in visited:
-            review.look_if_possible(checkout)
-    return review
 
 
 def _note_users_commits(session: Session) -> None:
