@@ -131,6 +131,41 @@ CASES = {
         "",
         [],
     ),
+    "a package that registers one module": (
+        {
+            "shop/domain/__init__.py": "for n in ['old']:\n    sys.modules[prefix + n] = new",
+            ORDER: "import shop.domain.old\nimport shop.domain.plugin",
+        },
+        "",
+        [f"INW010 {ORDER}:2"],
+    ),
+    "a package that registers any": (
+        {
+            "shop/domain/__init__.py": "sys.modules[f'{__name__}.{name}'] = new",
+            ORDER: "import shop.domain.plugin",
+        },
+        "",
+        [],
+    ),
+    "packages that replace themselves": (
+        {
+            "shop/domain/__init__.py": "sys.modules[__name__] = Lazy()",
+            "shop/domain/old/__init__.py": "sys.modules[__name__] = Redirect()",
+            ORDER: "import shop.domain.old.plugin\nimport shop.domain.plugin",
+        },
+        "",
+        [f"INW010 {ORDER}:2"],
+    ),
+    "extension modules": (
+        {
+            "shop/domain/_native.abi3.so": "",
+            "shop/domain/_native/__init__.pyi": "",
+            "_fast.abi3.so": "",
+            ORDER: "import shop.domain._native.inner\nimport _fast",
+        },
+        "",
+        [],
+    ),
     "a package that only reads its path": (
         {
             "shop/domain/__init__.py": "walk(__path__[0])\n'__path__ = x'",

@@ -194,6 +194,20 @@ ROOTS = {
         },
         ".",
     ),
+    "a namespace member named like the library that it extends": (
+        {
+            "acme/sql/__init__.py": "from sql.types import Text",
+            "acme/sql/base.py": "from sql.engine import url\nfrom sql import pool",
+        },
+        ".",
+    ),
+    "a module called setup": (
+        {
+            "app/__init__.py": "from copy import deepcopy",
+            **dict.fromkeys([f"app/tasks/{name}.py" for name in ("__init__", "setup", "copy")], ""),
+        },
+        ".",
+    ),
     "a monorepo": (
         {
             "app/__init__.py": "import money",
@@ -229,6 +243,12 @@ def test_only_modules_that_are_meant_to_be_absent_count_as_generated(tmp_path):
     assert table_of(config)["generated"][-2:] == ["/app._fast", "/app.extra"]
     found = [finding.code for finding in Project(config).check().findings]
     assert found == ["INW010", "INW102"]
+
+
+@pytest.mark.parametrize(("importers", "shared"), [(1, None), (3, ["acme"])])
+def test_a_namespace_may_have_modules_of_its_own(tmp_path, importers, shared):
+    files = {"acme/cli/__init__.py": "", **users("acme", "acme.core.base", importers)}
+    assert table_of(proposal(tmp_path, files)).get("namespace-packages") == shared
 
 
 @pytest.mark.parametrize(("size", "is_lenient"), [(3, False), (12, True)])

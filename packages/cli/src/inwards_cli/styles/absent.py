@@ -13,6 +13,10 @@ from inwards_engine.graph.resolver import Request
 from inwards_engine.tree.index import File
 
 _SOURCES = (".c", ".cc", ".cpp", ".cxx", ".m", ".pyx", ".pyx.in", ".py.in", ".rs")
+# `_speedups` may be built from `_speedupsmodule.c`.
+_SOURCE_WORDS = ("", "module", "_module", "_src")
+# More files than this do not all import a module that is gone.
+_MOST_STALE_IMPORTS = 2
 
 
 class Absent:
@@ -37,7 +41,8 @@ class Absent:
                         modules.add((package, last))
         importers = {key: own for key, own in importers.items() if top_of(key[0]) in survey.tops}
         modules &= importers.keys()
-        self.namespaces = sorted(filter(self._is_shared, {package for package, _ in modules}))
+        shared = (key for key in modules if self._is_shared(key[0], len(importers[key])))
+        self.namespaces = sorted({package for package, _ in shared})
         self.built = sorted(
             f"{package}.{last}"
             for (package, last), own in importers.items()
@@ -47,7 +52,7 @@ class Absent:
             and presence_without_file(f"{package}.{last}", model) is MISSING
         )
 
-    def _is_shared(self, package: str) -> bool:
+    def _is_shared(self, package: str, importers: int) -> bool:
         """An application without `__init__.py` files has modules of its own there, or is `src`."""
         index = self._model.index
         if package in ("src", "app") or any(
@@ -55,12 +60,17 @@ class Absent:
         ):
             return False
         members = [index.find(f"{package}.{member}") for member in index.members(package)]
-        return len(members) == 1 or all(member and member.folders for member in members)
+        packages = [member for member in members if member and member.folders]
+        # Where the packages inside have an `__init__.py`, the outer one was left out on purpose.
+        is_deliberate = 2 * sum(bool(member.home) for member in packages) > len(packages)
+        is_relied_on = importers > _MOST_STALE_IMPORTS
+        return len(members) in (1, len(packages)) or (is_deliberate and is_relied_on)
 
     def _has_source(self, package: str, last: str) -> bool:
         holder = self._model.index.find(package)
         folders = holder.folders if holder else ()
-        return any(os.path.isfile(os.path.join(f, last + end)) for f in folders for end in _SOURCES)
+        paths = (os.path.join(f, last + word) for f in folders for word in _SOURCE_WORDS)
+        return any(os.path.isfile(path + end) for path in paths for end in _SOURCES)
 
     def _is_optional(self, package: str, last: str, importers: set[File]) -> bool:
         model, name = self._model, f"{package}.{last}"

@@ -37,6 +37,7 @@ def resolving_roots(folder: str) -> list[str]:
         roots.append(max(folders_upward(root), key=chosen.__getitem__))
     counts = Counter(votes.values())
     found = [root for root in sorted(counts) if counts[root] >= _ROOT_SHARE * len(votes)]
+    found = [root for root in found if not _hides_a_library(root, imports)]
     roots = [root for root in found if root not in roots] + roots
     roots += _imported_projects(imports, folder, roots)
     homes = [home for root in roots if (home := _home_of_tests(root, folder))]
@@ -61,7 +62,10 @@ def _imported_projects(imports: Imports, folder: str, roots: list[str]) -> list[
     above = {home for path in imports for home in folders_upward(path) if is_inside(home, folder)}
     found_roots = []
     for home in sorted(above - {folder}):
-        if any(os.path.isfile(os.path.join(home, mark)) for mark in (CONFIG_NAME, "setup.py")):
+        listing = index.listing(home)
+        # Inside a package, setup.py is a module like any other.
+        has_script = "setup.py" in listing.sources and not listing.has_module("__init__")
+        if has_script or CONFIG_NAME in listing.others:
             packages = top_packages(home, source_roots(home))
             found_roots += [
                 os.path.join(home, packages[p]) for p in unresolved.intersection(packages)
@@ -88,10 +92,22 @@ def _votes(imports: Imports, folder: str, guessed: list[str]) -> dict[str, str]:
             if is_inside(root, folder) and root not in packages:
                 index = indexes.setdefault(root, Index([root]))
                 is_package = root not in guessed and index.listing(root).has_module("__init__")
-                counts[root] = sum(_resolves(edge, index, path, is_package) for edge in absolute)
+                resolved = {e.base for e in absolute if _resolves(e, index, path, is_package)}
+                # A long name seldom resolves by chance, as `grpc` does inside `acme/grpc/`.
+                counts[root] = sum(base.count(".") + 1 for base in resolved)
         if counts.total():
             votes[path] = max(counts, key=lambda root: (counts[root], root in guessed))
     return votes
+
+
+def _hides_a_library(root: str, imports: Imports) -> bool:
+    """As a root, the folder above `acme/sqlalchemy/` lacks most modules that are asked of it."""
+    index = Index([root])
+    edges = (edge for path, own in imports.items() if is_inside(path, root) for edge in own)
+    named = {edge.base for edge in edges if edge.base and not edge.level}
+    tops = {top for top in map(top_of, named) if (found := index.find(top)) and found.home}
+    is_found = Counter(bool(index.find(name)) for name in named if top_of(name) in tops)
+    return is_found[False] > is_found[True]
 
 
 def _resolves(edge: Edge, index: Index, importer: str, is_package: bool) -> bool:

@@ -1,12 +1,10 @@
 """Does a module of the project exist, though it has no file under the roots?"""
 
 import os
-import re
 
 from inwards_engine.base.files import folders_upward
 from inwards_engine.config.discovery import workspace_members
 from inwards_engine.config.patterns import lineage
-from inwards_engine.facts.source import Source
 from inwards_engine.facts.store import OUTSIDE
 from inwards_engine.graph.edges import Edge
 from inwards_engine.graph.model import Model
@@ -14,11 +12,6 @@ from inwards_engine.tree.environments import site_packages
 from inwards_engine.tree.index import Index
 
 PRESENT, MISSING, ELSEWHERE = "present", "missing", "in another distribution"
-
-_EXTENDS_PATH = (
-    r"\b__path__\s*+(?:(?:\[[^]\n]*+\]\s*+|:[^=\n]*+)?\+?=(?!=)|\.(?:append|extend|insert))"
-    r"|\bdeclare_namespace\s*+\("
-)
 
 
 def presence_of(edge: Edge, model: Model) -> str:
@@ -36,14 +29,15 @@ def presence_of(edge: Edge, model: Model) -> str:
 
 
 def presence_without_file(name: str, model: Model) -> str:
-    if any(map(model.is_generated, lineage(name))) or _is_below_extension(name, model.index):
+    nearest = model.index.nearest(name)
+    # An extension module may register submodules as it loads.
+    if any(map(model.is_generated, lineage(name))) or model.index.is_compiled(nearest):
         return PRESENT
     if _is_elsewhere(name, model):
         return ELSEWHERE
-    # Extending `__path__` adds members to that one package, and not to those inside it.
-    nearest = model.index.nearest(name)
-    files = model.index.files_of(nearest.name) if nearest else []
-    return PRESENT if any(model.facts.from_text(_extends_path, file) for file in files) else MISSING
+    from inwards_engine.graph.exports.registration import is_made_at_run_time
+
+    return PRESENT if nearest and is_made_at_run_time(name, nearest, model) else MISSING
 
 
 def may_mean_a_neighbour(edge: Edge, index: Index) -> bool:
@@ -56,25 +50,6 @@ def may_mean_a_neighbour(edge: Edge, index: Index) -> bool:
     while (beside := index.listing(folder)).has_module("__init__") and folder not in index.roots:
         folder = os.path.dirname(folder)
     return folder not in index.roots and (beside.has_module(top) or top in beside.folders)
-
-
-def _is_below_extension(name: str, index: Index) -> bool:
-    """An extension module may register submodules as it loads."""
-    module = index.nearest(name)
-    if not module or not module.home or module.stem == "__init__":
-        return False
-    listing = index.listing(module.home)
-    return module.stem in listing.others and module.stem + ".py" not in listing.sources
-
-
-def _extends_path(source: Source) -> bool:
-    """A plain module gets members too: if it registers them, or its `__getattr__` finds a path."""
-    text = source.text
-    marks = ("\ndef __getattr__(", f'modules["{source.module}.', f"modules['{source.module}.")
-    if source.module != source.package and any(mark in text for mark in marks):
-        return True
-    is_named = "__path__" in text or "declare_namespace" in text
-    return is_named and re.search(_EXTENDS_PATH, source.code_until(len(text))) is not None
 
 
 def _is_elsewhere(name: str, model: Model) -> bool:

@@ -164,6 +164,17 @@ class Index:
         inner = [folder + SEPARATOR + name for name in listing.folders]
         return bool(inner) and all(self._is_left_by_python(f, depth + 1) for f in inner)
 
+    def is_compiled(self, module: Module | None) -> bool:
+        """Is it an extension module? A stub, or a folder of stubs, may describe it."""
+        if not module or not module.home:
+            return False
+        listing = self.listing(module.home)
+        if module.stem + ".py" in listing.sources:
+            return False
+        parent, name = os.path.split(module.home)
+        is_stub_folder = module.stem == "__init__" and name in self.listing(parent).others
+        return is_stub_folder or module.stem in listing.others
+
     def is_hidden(self, file: File) -> bool:
         """Does a package beside a file, or a module built into Python, take the file's name?"""
         if file.module.partition(".")[0] in BUILT_IN:

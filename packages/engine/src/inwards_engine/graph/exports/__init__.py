@@ -6,6 +6,7 @@
 | `surface` | One module parsed, for the few names that its sketches lack |
 | `stars` | The modules that star imports lead to, for every rule that follows them |
 | `injection` | Code that may add names to a module without a statement that binds them |
+| `registration` | Code that makes modules importable without a file, for INW010 too |
 | `guards` | Imports that the code expects to fail |
 | `lookup` | The answer, across stubs, submodules, star imports and writes from outside |
 

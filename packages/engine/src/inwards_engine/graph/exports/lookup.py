@@ -164,13 +164,8 @@ class Exports:
         is_generated = self._model.is_generated
         if is_generated(module) or (found.folders and is_generated(target)):
             return True
-        if not found.home:
-            return False
-        listing = self._index.listing(found.home)
-        if found.stem + ".py" in listing.sources:
-            return False
         # A compiled module may have any name, whatever its stub says.
-        return found.stem in listing.others or found.stem + ".pyi" not in listing.sources
+        return self._index.is_compiled(found)
 
     def _read(self, read: Callable[[Source], Value], module: str) -> list[Value]:
         return [self._model.facts.from_text(read, file) for file in self._index.files_of(module)]

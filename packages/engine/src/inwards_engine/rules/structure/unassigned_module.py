@@ -56,7 +56,10 @@ def check_imports(model: Model) -> Iterator[Finding]:
 
 def _is_unowned(_: Layer, module: str, model: Model) -> bool:
     is_own = bool(module and model.index.find(module.partition(".")[0]))
-    return is_own and not model.config.layers.of(module)
+    if not is_own or model.config.layers.of(module):
+        return False
+    # What an extension module imports could not be checked in a layer either.
+    return not model.index.is_compiled(model.index.find(module.partition(".")[0]))
 
 
 def _unassigned_import(edge: Edge, layer: Layer, model: Model) -> Finding | None:
