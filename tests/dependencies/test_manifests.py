@@ -29,7 +29,32 @@ REQUIREMENTS = {
     "UTF-16": "pyyaml==6\r\n".encode("utf-16"),
     "Latin-1": "# café\npyyaml\n".encode("latin-1"),
 }
+ENVIRONMENTS = {
+    "conda": "channels:\n  - redis\ndependencies:\n  - python=3.11\n  - main::pyyaml>=6  # redis\n",
+    "conda, with pip": "dependencies:\r\n- pip:\r\n  - -e .\r\n\r\n  - 'PyYAML'\r\nx: redis",
+    "conda, after pip": "dependencies:\n  - pip:\n      - rich\n# redis\n  - pyyaml=6=py_0\n",
+    "conda, in brackets": "dependencies: [python=3.11, {pip: [rich, 'pyyaml>5,<7']}]\n",
+}
 MANIFESTS = {
+    **{name: ("", {"environment.yml": text}) for name, text in ENVIRONMENTS.items()},
+    "conda beside setup.py": (
+        "",
+        {
+            "setup.py": SETUP + 'setup(install_requires=["rich"])',
+            "envs/gpu.yaml": "dependencies:\n  - pip:\n    - -r ../needs.txt",
+            "needs.txt": "pyyaml",
+            "environment-dev.yml": "dependencies:\n  - redis-py",
+        },
+    ),
+    "conda's export": ("", {"requirements.txt": "pyyaml=6.0=py311_0\n_mutex=0.1=main"}),
+    "pixi": (
+        "",
+        {"pixi.toml": '[dependencies]\npyyaml = "*"\n[feature.test.dependencies]\nredis = "*"'},
+    ),
+    "an extra in a file": (
+        project("rich"),
+        {"requirements_all.txt": "pyyaml", "requirements-lock.txt": "redis"},
+    ),
     **{name: ("", {"requirements.txt": text}) for name, text in REQUIREMENTS.items()},
     "extra": (project(more='optional-dependencies.fast = ["PyYAML"]'), {}),
     "group": (project("pyyaml", more='[dependency-groups]\nprod = ["redis"]'), {}),
@@ -86,6 +111,7 @@ UNREADABLE = {
     "computed by setup.py": ("", {"setup.py": SETUP + "setup(**ALL)"}, "setup.py", "computes"),
     "missing include": ("", {"requirements.txt": "-r gone.txt"}, "requirements.txt", "gone.txt"),
     "not a list": ('[project]\ndependencies = "pyyaml"', {}, "pyproject.toml", "not an array"),
+    "anaconda": ("", {"env.yml": "dependencies:\n- anaconda"}, "env.yml", "hundreds"),
     "broken": ("", {"Pipfile": "[packages"}, "Pipfile", "not valid TOML"),
 }
 
@@ -121,6 +147,18 @@ def test_no_text_hides_the_requirements_before_it(text):
     assert manifest_of("first==1\n" + text).declarations[0].name == "first"
 
 
+@given(st.lists(st.sampled_from([*PIECES, "\n  - ", "pip:"]), max_size=20).map("".join))
+def test_no_text_hides_the_conda_packages_before_it(text):
+    files = {"/nowhere/environment.yml": "dependencies:\n- first=1\n" + text}
+    assert read_manifest(Outside(files, Cache()), "/nowhere").declarations[0].name == "first"
+
+
+def test_conda_has_names_of_its_own(shop):
+    listed = "dependencies: [pytorch-gpu, py-opencv, matplotlib-base, docker-py]"
+    files = {"environment.yml": listed, USE: "import torch, cv2, matplotlib, docker, made_up_sdk"}
+    assert missing(shop, files) == ["made_up_sdk"]
+
+
 @given(
     st.lists(st.from_regex(r"[a-z][a-z0-9]{0,5}(-[a-z]{1,4})?", fullmatch=True), max_size=5),
     st.sampled_from(
@@ -136,11 +174,12 @@ def test_each_line_gives_its_name(names, version, ending):
 @given(
     st.tuples(
         st.sampled_from(["a", "A-b.c", "a-", "a_1", "é"]),
-        st.sampled_from(["", "[b]", "[b-]", "[]", " "]),
+        st.sampled_from(["", "[b]", "[b-]", "[]", " ", "[b, c]", " ("]),
         st.sampled_from(["", "==", "~=", " >= ", "=", "!=", "<"]),
-        st.sampled_from(["", "1", "1.20", "1.", "1 "]),
-        st.sampled_from(["", ",<3", ", ~=3", ",", " ,>0.1"]),
+        st.sampled_from(["", "1", "1.20", "1.", "1 ", "1.*", "1rc1", "1.0b", "2.post1.dev"]),
+        st.sampled_from(["", ",<3", ", ~=3", ",", " ,>0.1", ")", "<3", " @ https://a/b"]),
         st.sampled_from(["", ";", "; python_version<'3.9'", ' ;sys_platform == "a"', "; a=='b'"]),
+        st.sampled_from(["", " and", " or 'a' not in os_name", "os_name=='a'"]),
     ).map("".join)
 )
 def test_a_line_gets_a_warning_exactly_if_packaging_refuses_it(line):

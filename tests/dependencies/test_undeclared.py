@@ -1,3 +1,4 @@
+import json
 import sys
 
 import pytest
@@ -52,6 +53,13 @@ def test_which_imports_count(shop, source, expected):
         ("flask-session", "from flask import session", "flask"),
         ("acme-device-sharing-sdk", "import acme_sharing", ""),
         ("ab-ui-protocol", "import ab_ui", ""),
+        ("aioipp", "import pyipp", ""),
+        ("vsure", "import verisure", ""),
+        ("acmemoneycommunity", "import typedacmemoney", ""),
+        ("ft-scikit-optimize", "import skopt", ""),
+        ("redis-ng", "import redis", ""),
+        ("flask-redis", "import redis", "redis"),
+        ("rich", "from google.colab import files", ""),
         ("mkdocs-click", "import databricks_cli", "databricks_cli"),
         ("flask", "import flask_made_up", "flask_made_up"),
         ("sentry-sdk", "import made_up_sdk", "made_up_sdk"),
@@ -194,17 +202,27 @@ def test_a_check_of_one_file_agrees(check_shop, shop):
     assert found == [f"INW103 {USE}:1"]
 
 
+def test_a_group_serves_the_main_guard_of_a_module_that_ships(shop):
+    files = {USE: "if __name__ == '__main__':\n    import faker, one\n"}
+    assert missing(shop, files, project("rich", more=GROUP)) == ["one"]
+
+
 @pytest.mark.parametrize("manifest", ["requirements.txt", "base.txt"])
-def test_since_blames_a_removed_declaration_and_no_old_import(shop, manifest):
+@pytest.mark.parametrize("options", [["--since", "HEAD"], []], ids=["since", "baseline"])
+def test_a_removed_declaration_is_blamed_and_no_old_import(shop, manifest, options):
     shop.configure(ON)
     shop.write(
         {"requirements.txt": "-r base.txt\n", "base.txt": "pyyaml\n", USE: "import yaml, one"}
     )
+    shop.write({"shop/infrastructure/other.py": "from yaml import load"})
+    shop.run("baseline")
     shop.commit()
-    shop.write({manifest: "rich\n"})
-    said = shop.run("check", "--since", "HEAD").stdout
-    assert '"yaml"' in said
-    assert '"one"' not in said
+    shop.write({manifest: "rich\n", "shop/infrastructure/new.py": "import yaml"})
+    said = json.loads(shop.run("check", "--format", "json", *options).stdout)["diagnostics"]
+    assert [found["file"] for found in said] == [manifest, "shop/infrastructure/new.py"]
+    assert (
+        '"yaml" for "shop.infrastructure.other" and "shop.infrastructure.use"' in said[0]["message"]
+    )
 
 
 def test_a_warm_check_loads_no_parser_and_sees_each_change(shop):

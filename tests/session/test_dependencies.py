@@ -24,9 +24,10 @@ def test_so_does_a_command_that_adds_to_a_requirements_file(agent, shop):
     assert (agent.run("echo pyyaml >> requirements.txt"), agent.stop()) == (SILENT, SILENT)
 
 
-def test_removing_a_declaration_breaks_an_unchanged_file(agent, shop):
+def test_a_removed_declaration_is_shown_on_the_manifest(agent, shop):
     shop.configure(ON)
     shop.write({"requirements.txt": "rich\npyyaml\n", PRICING: "import yaml\n"})
+    shop.commit()
     agent.open()
     agent.write("requirements.txt", "rich\n")
-    assert agent.stop().blocked == [f"INW103 {PRICING}"]
+    assert agent.stop().blocked == ["INW103 requirements.txt"]

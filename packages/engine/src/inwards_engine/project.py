@@ -77,6 +77,10 @@ class Project:
             from inwards_engine.compare.baseline.accepting import accept
 
             accept(report, baseline, self.baseline_path)
+            if advice and paths is None and any(f.code == "INW103" for f in report.findings):
+                from inwards_engine.compare.manifests import on_manifests
+
+                report.findings = on_manifests(report.findings, model, written=self.baseline_path)
         if advice:
             report.findings = advise(model, report.findings)
         model.save()

@@ -49,6 +49,10 @@ class Branch:
             _leave_what_is_new(report, pasts)
             moves = pasts[0].new_names
         assert report.model
+        if bases and any(finding.code == "INW103" for finding in report.findings):
+            from inwards_engine.compare.manifests import on_manifests
+
+            report.findings = on_manifests(report.findings, report.model, bases[0].commit)
         report.findings = advise(report.model, report.findings, moves)
         report.duration_ms = (time.perf_counter() - started) * 1000
         return report

@@ -80,12 +80,19 @@ class Review:
     def advised(self, findings: Sequence[Finding]) -> list[Finding]:
         """Advice is costly, so only what is shown gets it."""
         advised: dict[Finding, Finding] = {}
+        stood_for: dict[Finding, Finding] = {}
         wanted = set(findings)
-        for _, verdict in self.verdicts:
+        for changed, verdict in self.verdicts:
             own = list(filter(wanted.__contains__, verdict.new + verdict.old))
             names = moved_modules(verdict.moves, verdict.model.index)
             advised.update(zip(own, advise(verdict.model, own, names), strict=True))
-        return [advised[finding] for finding in findings]
+            if verdict.model.named is None and any(finding.code == "INW103" for finding in own):
+                from inwards_engine.compare.manifests import stand_ins
+
+                commit = "".join(changed.origin.head["commits"][:1])
+                stood_for |= stand_ins(own, verdict.model, commit)
+        kept = [advised[finding] for finding in findings if finding not in stood_for]
+        return [*dict.fromkeys(stood_for.values()), *kept]
 
     def notice(self) -> str:
         """Say which terms of the user's have come to apply."""

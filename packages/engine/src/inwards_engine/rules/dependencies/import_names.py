@@ -119,6 +119,11 @@ NAMESPACES = frozenset(
     "opentelemetry.instrumentation opentelemetry.util repoze ruamel snowflake sphinxcontrib "
     "zope".split()
 )
+# The program that runs the code provides these, and no manifest can.
+HOSTED = (
+    "__pypy__ apt_pkg awsglue gdb google.colab js lldb mod_wsgi pyi_splash pyodide sitecustomize "
+    "sublime sublime_plugin uwsgi uwsgidecorators"
+).split()
 
 
 def known_import_names() -> dict[str, list[str]]:

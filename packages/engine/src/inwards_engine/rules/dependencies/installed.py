@@ -11,7 +11,7 @@ from inwards_engine.config.config import parse_toml
 from inwards_engine.facts.outside import Outside
 from inwards_engine.rules.dependencies.records import normalised
 
-_LOCKS = ("uv.lock", "poetry.lock", "pdm.lock", "pylock.toml")
+LOCKS = ("uv.lock", "poetry.lock", "pdm.lock", "pylock.toml")
 _MODULE_SUFFIXES = (".py", ".so", ".pyd")
 _DEEPEST_NAMESPACE = 2
 _NAME = r"[A-Za-z0-9][\w.-]*"
@@ -101,7 +101,7 @@ def packages_in(outside: Outside, folder: str) -> list[str]:
 def locked_in(outside: Outside, folder: str, *compiled: str) -> dict[str, list[str]]:
     """Return what each locked distribution requires. A lock that is broken only gives no hints."""
     locked: dict[str, list[str]] = {}
-    for name in set(_LOCKS).intersection(outside.names_in(folder, "lock")):
+    for name in set(LOCKS).intersection(outside.names_in(folder, "lock")):
         outside.watch(os.path.join(folder, name))
         try:
             # The lists of files are nine tenths of a lock, and slow to parse.

@@ -1,22 +1,27 @@
 """Which files of a folder declare dependencies, and how they combine into one manifest."""
 
 import os
+import re
 
 from inwards_engine.config.discovery import CONFIG_NAME
 from inwards_engine.facts.outside import Outside
+from inwards_engine.rules.dependencies.conda import read_environments
 from inwards_engine.rules.dependencies.records import Manifest, is_for_development, normalised
 from inwards_engine.rules.dependencies.requirements import Declarations
 from inwards_engine.rules.dependencies.toml_manifests import TomlManifest, value_at
 
-_WORDS = (CONFIG_NAME, "setup.", "Pipfile", "tox.ini", "requirements", "poetry.lock", "pdm.lock")
+_CONDA_WORDS = ("env", "conda", "requirements")
+_WORDS = (CONFIG_NAME, "setup.", "Pipfile", "tox.ini", "pixi.toml", "poetry.lock", "pdm.lock")
 _SUFFIXES = (".txt", ".in", ".pip")
 _MAIN_STEMS = ("requirements", "base", "main", "common")
+# Beside a list of dependencies, a file with no other words in its name repeats that list.
+_EXPORT_WORDS = {"requirements", "freeze", "frozen", "lock", "min", "pinned", *_MAIN_STEMS}
 _COMPUTED = "The build computes the dependencies"
 
 
 def read_manifest(outside: Outside, folder: str) -> Manifest | None:
     """Return None for a folder that declares nothing, as with a pyproject.toml for tools alone."""
-    names = outside.names_in(folder, *_WORDS)
+    names = outside.names_in(folder, *_WORDS, *_CONDA_WORDS)
     # A comparison with an earlier commit looks at what is watched, and this one may be gone.
     outside.watch(os.path.join(folder, "requirements.txt"))
     if not names:
@@ -29,8 +34,8 @@ def read_manifest(outside: Outside, folder: str) -> Manifest | None:
         pipfile = TomlManifest(declarations, "Pipfile")
         pipfile.read_tables("packages", True)
         pipfile.read_tables("dev-packages", False)
-    # Beside a list of dependencies, requirements files are exports or tools for development.
     _read_requirements(declarations, names, are_main=is_computed or not declarations.has_required)
+    _read_conda_files(declarations, pyproject, names)
     if True not in declarations.files.values():
         if is_computed:
             declarations.give_up(os.path.join(folder, "setup.py"), 1, _COMPUTED)
@@ -102,7 +107,19 @@ def _read_requirements(declarations: Declarations, names: list[str], are_main: b
         is_compiled = "# via" in (declarations.text_of(path) or "")
         declarations.compiled += [path] if is_compiled else []
         if are_main or not is_compiled or declarations.source_of(path):
-            declarations.add_file(path, are_main and not is_for_development(file), (path, 1))
+            # One such as `requirements-gpu.txt` is an extra.
+            is_extra = not _EXPORT_WORDS.issuperset(re.findall("[a-z]+", _stem(file).lower()))
+            ships = (are_main or is_extra) and not is_for_development(file)
+            declarations.add_file(path, ships, (path, 1))
+
+
+def _read_conda_files(
+    declarations: Declarations, pyproject: TomlManifest, names: list[str]
+) -> None:
+    pyproject.read_pixi("tool.pixi.")
+    if "pixi.toml" in names:
+        TomlManifest(declarations, "pixi.toml").read_pixi("")
+    read_environments(declarations, names)
 
 
 def _stem(path: str) -> str:

@@ -26,8 +26,10 @@ _FILLERS = frozenset(
 )
 _LONG_WORD = 4
 _LONG_START = 6
+_LONG_RUN = 8
 # Endings of other builds of the same code, as in `psycopg2-binary`.
 _BUILDS = ("", "-bin", "-binary", "-cpu", "-gpu", "-headless", "-lite", "-nightly", "-slim")
+_FORKS = (*_BUILDS, "-ce", "-community", "-fork", "-macos", "-next", "-ng", "-rocm", "2", "3")
 
 
 class Library(NamedTuple):
@@ -76,6 +78,10 @@ class Owners:
             requires |= self._outside.kept(locked_in, home, *compiled)
         return requires
 
+    def is_shared(self, top: str) -> bool:
+        """Do the parts of a top-level package come from several distributions?"""
+        return top in NAMESPACES or top in self._holders
+
     def library_of(self, imported: str) -> Library:
         prefixes = list(lineage(imported))
         for prefix in prefixes[::-1]:
@@ -97,6 +103,20 @@ class Owners:
         """Return those of some distributions that provide an import, or have its name."""
         known = [name for name in self.library_of(imported).distributions if name in among]
         return known + self.named_after(imported, among)
+
+    def forks_of(self, library: Library, among: frozenset[str]) -> list[str]:
+        """Return the distributions of unknown contents that may stand in for a known one.
+
+        `ft-scikit-optimize` may, but `flask-sqlalchemy` and `types-pyyaml` only build on theirs.
+        """
+        names = {name + end for name in library.distributions for end in _FORKS}
+
+        def is_fork(name: str) -> bool:
+            first, _, rest = name.partition("-")
+            is_add_on = first in _FILLERS or first in self.import_names
+            return name in names or (rest in library.distributions and not is_add_on)
+
+        return list(filter(is_fork, among.difference(self.import_names)))
 
     def may_provide(self, imported: str, among: frozenset[str]) -> list[str]:
         """Return the `providers`, or for a name that nobody is known to own, those in doubt."""
@@ -161,7 +181,18 @@ def _resembles(imported: str, distribution: str) -> bool:
         # Short words count only as all that one name says: `cli` is no part of `click`.
         or set(words) <= set(other_words)
         or set(other_words) <= set(words)
+        or any(text[at : at + _LONG_RUN] in other_text for at in range(len(text) - _LONG_RUN + 1))
+        or (len(words) == len(other_words) == 1 and _is_short_for(*words, *other_words))
     )
+
+
+def _is_short_for(*pair: str) -> bool:
+    """Is one word the other with letters left out, as `vsure` is `verisure`, or its end?"""
+    short, long = sorted(pair, key=len)
+    letters = iter(long)
+    is_contraction = len(short) > 1 and short[0] == long[0] and not long.startswith(short)
+    is_end = len(short) > 2 and len(long) - len(short) <= 3 and long.endswith(short)
+    return is_end or (is_contraction and all(letter in letters for letter in short))
 
 
 def _pieces(name: str) -> set[str]:
@@ -172,7 +203,8 @@ def _pieces(name: str) -> set[str]:
         for part in (text, *words)
         for start in range(len(part) - _LONG_WORD + 1)
     )
-    return {text[:_LONG_START], *words, *runs}
+    ends = (words[0][0], words[0][-3:]) if len(words) == 1 else ()
+    return {text[:_LONG_START], *words, *runs, *ends}
 
 
 @lru_cache(5000)
@@ -180,6 +212,6 @@ def _spelling(name: str) -> tuple[list[str], str]:
     """Return the words that set a name apart, `slug` for `python-slug2`, and all its letters."""
     words = normalised(name).split("-")
     telling = [word for word in words if word not in _FILLERS] or words
-    stems = [re.sub(r"^py(?=..)|(?:^v)?\d+$", "", word) for word in telling]
+    stems = [re.sub(r"^(?:py|aio)(?=..)|(?:^v)?\d+$", "", word) for word in telling]
     letters = "".join(dropwhile(_FILLERS.__contains__, words)) or name
     return list(filter(None, stems)) or words, letters

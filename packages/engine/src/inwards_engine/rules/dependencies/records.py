@@ -6,6 +6,9 @@ from typing import NamedTuple
 # A line, or in a TOML file the keys that lead to a value.
 Position = int | tuple[str | int, ...]
 
+# The section of conda's packages, which include compilers and other programs.
+CONDA = "conda's dependencies"
+
 _DEVELOPMENT_WORDS = frozenset(
     "bench benchmark benchmarks build check checks ci coverage debug dev develop development doc "
     "docs documentation e2e example examples format lint linters linting local mypy qa release "

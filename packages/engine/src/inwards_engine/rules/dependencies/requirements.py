@@ -4,24 +4,52 @@ import os
 import re
 from collections.abc import Iterator
 from json import detect_encoding
-from urllib.parse import unquote
 
 from inwards_engine.base.errors import shown_path
 from inwards_engine.facts.outside import Outside
-from inwards_engine.rules.dependencies.records import Declaration, Position, Problem, normalised
+from inwards_engine.rules.dependencies.records import (
+    CONDA,
+    Declaration,
+    Position,
+    Problem,
+    normalised,
+)
 
 _MAX_REQUIREMENT_LENGTH = 2000
 _INCLUDE = r"(?:-r|--requirement)[\s=]*+(.+)"
 _EDITABLE = r"^(?:-e|--editable)[\s=]*+"
 _LOCATION = r"[\w+]++://|file:|git@|[./~\\$]|[^\s@;]*[/\\]|\S+\.(?:whl|zip|tar\.gz)(?:\s|;|$)"
 
+# What `conda list --export` writes: a name, a version and a build.
+_CONDA_PIN = r"[\w.-]++=[\w.+!]++=\w++"
+_CONDA_NAME = r"(?:\S+::)?([A-Za-z_][\w.-]*+)"
+_CONDA_AFFIXES = r"^(?:py|python)-|-(?:all|base|core|cpu|default|gpu|py|python)$"
+_CONDA_NAMES = {
+    "opencv": "opencv-python",
+    "pyqt": "pyqt5",
+    "pytables": "tables",
+    "pytorch": "torch",
+}
+
 # Most requirements are of this form, and `packaging` is slow to import: `a[b]>=1.2,<3; x == "y"`.
 _NAME = r"[A-Za-z0-9]++(?:[-_.][A-Za-z0-9]++)*+"
-_VERSION = r"(?:[<>]=?|[=!]=|~=(?= *+[0-9]++\.)) *+[0-9]++(?:\.[0-9]++)*+ *+"
-_MARKER = (
-    r"""(?:python_version|sys_platform|platform_system) *+(?:[<>]=?|[=!]=) *+(["'])[\w.]++\2"""
+_RELEASE = r"[0-9]++(?:\.[0-9]++)*+"
+_STAGE = r"(?:\.?(?:a|b|rc)[0-9]*+)?(?:\.post[0-9]*+)?(?:\.dev[0-9]*+)?"
+_VERSION = (
+    rf"(?:[=!]= *+{_RELEASE}\.\*|(?:[<>]=?|[=!]=|~=(?= *+[0-9]++\.[0-9])) *+{_RELEASE}{_STAGE}) *+"
 )
-_USUAL = rf"(?a)({_NAME})(?:\[{_NAME}\])? *+(?:{_VERSION}(?:, *+{_VERSION})*+)?(?:; *+{_MARKER})?"
+_VARIABLE = (
+    r"(?:python_(?:full_)?version|sys_platform|os_name|implementation_name|extra"
+    r"|platform_(?:system|machine|python_implementation))"
+)
+_STRING = r"""(?:"[\w.-]++"|'[\w.-]++')"""
+_MARKER = rf"(?:{_VARIABLE} *+(?:[<>]=?|[=!]=) *+{_STRING}|{_STRING} (?:not )?in {_VARIABLE}\b)"
+_USUAL = (
+    rf"(?a)({_NAME}) *+(?:\[{_NAME}(?:, *+{_NAME})*+\])? *+"
+    rf"(?:(\()?(?:{_VERSION}(?:, *+(?=[<>=!~])|(?![<>=!~])))++(?(2)\) *+))?"
+    rf"(?:; *+(?:{_MARKER}(?: ++(?:and|or) ++(?=\S)|$))++)?"
+)
+_NAMED_URL = rf"(?a)({_NAME}) *+@ *+(?:git\+)?https://[\w./@#=-]++"
 
 
 def logical_lines(text: str) -> Iterator[tuple[int, str]]:
@@ -74,7 +102,7 @@ class Declarations:
         text = re.sub(r"(?<==)\s*+(?:\{\{[^{}]*+\}\}|\$\{\w++\})", "0", text)
         if re.match(_LOCATION, text):
             name, folder = self._named_by(text)
-        elif usual := re.fullmatch(_USUAL, text):
+        elif usual := re.fullmatch(_USUAL, text) or re.fullmatch(_NAMED_URL, text):
             name, folder = usual[1], ""
         else:
             from packaging.requirements import InvalidRequirement, Requirement
@@ -90,6 +118,8 @@ class Declarations:
 
     def _named_by(self, location: str) -> tuple[str, str]:
         """Return the name that a URL or a path suggests, and the folder if it is a local one."""
+        from urllib.parse import unquote
+
         egg = re.search(r"[#&]egg=([\w.]+(?:-[^\W\d][\w.]*)*)", location)
         location = unquote(re.split(r"[#\[;?]", location)[0].strip()).replace("\\", "/")
         path = re.sub(r"^file:(?://)?|/?(?:\$\{PROJECT_ROOT\}|\{root:uri\})/?", "", location)
@@ -128,12 +158,30 @@ class Declarations:
             if text is None and self.is_complete:
                 self.give_up(*named_at, f'There is no file "{section}"')
             for number, line in logical_lines(text or ""):
-                if included := re.fullmatch(_INCLUDE, line):
-                    if "://" in included[1]:
-                        self.give_up(path, number, "A file at a URL is not fetched")
-                        continue
-                    other = os.path.join(os.path.dirname(path), included[1].strip("\"'"))
-                    pending.append((os.path.normpath(other), (path, number)))
-                # Other options, constraints among them, install nothing.
-                elif not line.startswith("-") or re.match(_EDITABLE, line):
-                    self.add(re.split(r"\s--?[a-zA-Z]", line)[0], path, number, section, ships)
+                if included := self.add_line(line, path, number, section, ships):
+                    pending.append((included, (path, number)))
+
+    def add_line(self, line: str, path: str, number: int, section: str, ships: bool) -> str:
+        """Add a line of pip's, or return the path of the file that it includes."""
+        if included := re.fullmatch(_INCLUDE, line):
+            if "://" not in included[1]:
+                other = os.path.join(os.path.dirname(path), included[1].strip("\"'"))
+                return os.path.normpath(other)
+            self.give_up(path, number, "A file at a URL is not fetched")
+        elif re.fullmatch(_CONDA_PIN, line):
+            self.add_conda(line, path, number, ships)
+        # Other options, constraints among them, install nothing.
+        elif not line.startswith("-") or re.match(_EDITABLE, line):
+            self.add(re.split(r"\s--?[a-zA-Z]", line)[0], path, number, section, ships)
+        return ""
+
+    def add_conda(self, spec: str, path: str, position: Position, ships: bool) -> None:
+        """Add each name that a package such as `pytorch::pytorch=2.5` may have on PyPI."""
+        if not (found := re.match(_CONDA_NAME, spec)):
+            return
+        name = normalised(found[1])
+        if name == "anaconda":
+            self.give_up(path, position, '"anaconda" stands for hundreds of packages')
+        bare = re.sub(_CONDA_AFFIXES, "", name)
+        for alias in dict.fromkeys([name, _CONDA_NAMES.get(bare, bare)]):
+            self.found.append(Declaration(alias, path, position, CONDA, ships))

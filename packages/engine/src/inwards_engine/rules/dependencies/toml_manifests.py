@@ -21,7 +21,6 @@ _SHIPPED_LISTS = (
     "tool.flit.metadata.requires",
     "tool.flit.metadata.requires-extra.*",
 )
-_SHIPPED_TABLES = ("tool.poetry.dependencies", "tool.pixi.dependencies")
 _SHIPPED_FILES = (
     "tool.setuptools.dynamic.dependencies.file",
     "tool.setuptools.dynamic.optional-dependencies.*.file",
@@ -87,8 +86,7 @@ class TomlManifest:
     def read_shipped(self) -> None:
         for dotted in _SHIPPED_LISTS:
             self.read_lists(dotted, True)
-        for dotted in _SHIPPED_TABLES:
-            self.read_tables(dotted, True)
+        self.read_tables("tool.poetry.dependencies", True)
         for dotted in _SHIPPED_FILES:
             for keys, files in values_at(self.document, dotted):
                 for name in files if isinstance(files, list) else [files]:
@@ -105,6 +103,13 @@ class TomlManifest:
         for dotted in _DEVELOPMENT_LISTS:
             self.read_lists(dotted, False)
         self.read_tables("tool.poetry.dev-dependencies", False)
+
+    def read_pixi(self, prefix: str) -> None:
+        for within in ("", "target.*.", "feature.*.", "feature.*.target.*."):
+            for table in ("dependencies", "pypi-dependencies"):
+                for keys, _ in values_at(self.document, f"{prefix}{within}{table}.*"):
+                    ships = not is_for_development(" ".join(map(str, keys[:-1])))
+                    self._declarations.add_conda(str(keys[-1]), self.path, keys, ships)
 
     def read_lists(self, dotted: str, ships: bool) -> None:
         for keys, value in values_at(self.document, dotted):

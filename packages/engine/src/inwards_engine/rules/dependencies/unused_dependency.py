@@ -12,6 +12,7 @@ from inwards_engine.graph.model import Model
 from inwards_engine.rules.dependencies.messages import place_in
 from inwards_engine.rules.dependencies.owners import Owners
 from inwards_engine.rules.dependencies.records import (
+    CONDA,
     Declaration,
     Scope,
     is_for_development,
@@ -67,7 +68,7 @@ def _unused(scope: Scope, files: list[File], model: Model) -> Iterator[Declarati
         one.name: one
         for one in scope.manifest.declarations[::-1]
         if one.ships
-        and not (one.is_optional or is_for_development(one.section))
+        and not (one.is_optional or is_for_development(one.section) or one.section == CONDA)
         and not is_exempt(one.name)
     }
 

@@ -8,7 +8,7 @@ from inwards_engine.base.files import is_inside
 from inwards_engine.config.discovery import CONFIG_NAME
 from inwards_engine.config.options import UndeclaredDependencyOptions
 from inwards_engine.config.patterns import Owners, is_test
-from inwards_engine.facts.kinds import LOAD, TYPE_ONLY
+from inwards_engine.facts import kinds
 from inwards_engine.graph.edges import Edge
 from inwards_engine.graph.model import Model
 from inwards_engine.graph.presence import may_mean_a_neighbour
@@ -17,10 +17,11 @@ from inwards_engine.tree.standard_library import STANDARD_LIBRARY
 
 # The records are plain tuples, since a warm check loads one for each file.
 # The file's project folder, whether it ships, and its origins. An origin is a library's
-# top-level name in lower case, or another project's folder.
-Uses = tuple[str, bool, frozenset[str]]
-# The imported name, its origin, the first line of its statement, and its span.
-Need = tuple[str, str, int, tuple[int, int, int, int]]
+# top-level name, or another project's folder.
+Uses = tuple[str, bool, tuple[str, ...]]
+# The imported name, its origin, the first line of its statement, its span, and whether it stands
+# under a `__main__` guard.
+Need = tuple[str, str, int, tuple[int, int, int, int], bool]
 
 # Among the origins of a script that has a list of its own.
 SCRIPT = "# /// script"
@@ -47,7 +48,7 @@ def uses_of(file: File, model: Model) -> Uses | None:
         return None
     if model.facts.of(file).script is not None:
         origins.add(SCRIPT)
-    uses = (own, projects.ships(file, own), frozenset(origins))
+    uses = (own, projects.ships(file, own), tuple(sorted(origins)))
     # Equal records that are one object are stored once.
     return projects.records.setdefault(uses, uses)
 
@@ -76,9 +77,10 @@ def needs_of(file: File, model: Model) -> list[Need]:
             projects.origin_of(edge.module),
             edge.statement.line,
             edge.span[2:],
+            edge.kind == kinds.SCRIPT,
         )
         for edge in edges
-        if edge.target not in tried or (edge.kind == LOAD and edge.statement.column == 1)
+        if edge.target not in tried or (edge.kind == kinds.LOAD and edge.statement.column == 1)
     ]
 
 
@@ -86,7 +88,7 @@ def _must_exist(edge: Edge, model: Model) -> bool:
     """Other loaders only ask whether a module is there, and tests load modules that they make."""
     is_import = edge.loader.endswith(("import_module", "__import__")) and not is_test(edge.importer)
     is_probe = edge.loader and not is_import
-    return not (is_probe or edge.kind == TYPE_ONLY or may_mean_a_neighbour(edge, model.index))
+    return not (is_probe or edge.kind == kinds.TYPE_ONLY or may_mean_a_neighbour(edge, model.index))
 
 
 class Projects:
@@ -116,7 +118,7 @@ class Projects:
             return ""
         if not model.resolver.is_first_party(module):
             is_own = model.config.layers.of(module) or model.is_generated(module)
-            return "" if is_own else top.lower()
+            return "" if is_own else top
         found = model.index.nearest(module)
         return self.holding(found.home) if found and found.home else ""
 
@@ -136,6 +138,7 @@ class Projects:
         return not (
             is_test(module)
             or any(part in _TEST_FOLDERS or part.endswith("_tests") for part in parts)
+            or parts[-1].startswith("hook-")  # PyInstaller runs these
             or first in _DEVELOPMENT_FOLDERS
             or is_outside_layers
             or (layer and layer.holds_tests)

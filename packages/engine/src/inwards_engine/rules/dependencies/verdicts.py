@@ -9,6 +9,7 @@ from inwards_engine.base.place import Place
 from inwards_engine.config.options import UndeclaredDependencyOptions
 from inwards_engine.config.patterns import is_test, is_within
 from inwards_engine.graph.model import Model
+from inwards_engine.rules.dependencies.import_names import HOSTED
 from inwards_engine.rules.dependencies.messages import no_manifest, undeclared, unreadable
 from inwards_engine.rules.dependencies.owners import Library, Owners
 from inwards_engine.rules.dependencies.records import Scope
@@ -26,6 +27,13 @@ def judge(files: dict[File, Uses], model: Model) -> Iterator[Finding]:
         scope = outside.kept(scope_of, project, home)
         return scope and _Judge(scope, model)
 
+    def may_lack(uses: Uses) -> bool:
+        project, ships, origins = uses
+        own = None if SCRIPT in origins else judge_of(project)
+        return not own or bool(own.warnings) or any(own.may_lack(one, ships) for one in origins)
+
+    # Finding a file's imports costs far more than judging the names of its libraries.
+    files = {file: uses for file, uses in files.items() if may_lack(uses)}
     warnings: list[Finding] = []
     for (file, uses), needs in zip(
         files.items(), model.per_file(needs_of, list(files)), strict=True
@@ -55,16 +63,25 @@ class _Judge:
         self.scope = scope
         self.warnings = [unreadable(one, scope.manifest, model) for one in scope.manifest.problems]
         self._model = model
-        self._ignored = model.config.options(UndeclaredDependencyOptions).ignore
+        self._ignored = [*HOSTED, *model.config.options(UndeclaredDependencyOptions).ignore]
         self._lacking = cache(self._find_lacking)
 
     @cached_property
     def _owners(self) -> Owners:
         return Owners(self.scope, self._model)
 
+    def may_lack(self, origin: str, ships: bool) -> bool:
+        """May any import from a library, or from another project, be undeclared?"""
+        if os.path.isabs(origin) or self._owners.is_shared(origin):
+            return True
+        return self._lacking(origin, origin, ships) is not None
+
     def findings(self, file: File, ships: bool, needs: list[Need]) -> Iterator[Finding]:
         said, home = set(), self._model.config.folder
-        for imported, origin, line, span in needs:
+        for imported, origin, line, span, is_script in needs:
+            # A module that ships may hold a demo or a tool under its `__main__` guard.
+            if is_script and not self._lacking(imported, origin, False):
+                continue
             library = self._lacking(imported, origin, ships)
             if library is None or self._is_nearby(imported, library, file, ships):
                 continue
@@ -90,6 +107,8 @@ class _Judge:
         if owners.providers(imported, declared):
             return None
         library = owners.library_of(imported)
+        if owners.forks_of(library, declared):
+            return None
         named = owners.named_after(imported, self.scope.development)
         if not (library.distributions or named):
             named = owners.named_after(imported, owners.requires)
@@ -126,7 +145,7 @@ class _Judge:
 
     def _listed_in(self, folder: str) -> frozenset[str]:
         outside = self._model.outside
-        nearer = outside.names_in(folder, "requirements", "Pipfile") and manifest_in(
+        nearer = outside.names_in(folder, "requirements", "Pipfile", "environment") and manifest_in(
             outside, folder
         )
         return frozenset(one.name for one in (nearer.declarations if nearer else ()))
