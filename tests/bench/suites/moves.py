@@ -8,6 +8,7 @@ import ast
 import random
 import re
 import shutil
+import statistics
 import subprocess
 from collections import Counter, defaultdict
 
@@ -192,7 +193,7 @@ def judge(bench, name, version, source, arguments, needs):
 
 
 def time_on(bench, name):
-    """Each tool starts without a cache, on a fresh copy."""
+    """Each tool starts without a cache, on a fresh copy. Each time is the median of three."""
     root = bench.project(name)
     [package] = [path for path in root.iterdir() if path.is_dir()]
     shutil.copytree(root, original := bench.folder / f"original-{name}")
@@ -211,10 +212,11 @@ def time_on(bench, name):
             "inwards": Command([bench.inwards, "move", "--force", *move], root, exits=(0,)),
             "rope": with_rope(root, ".", move),
         }
-        times = {}
-        for tool, command in commands.items():
+        times = {tool: [] for tool in commands}
+        for tool, command in [*commands.items()] * 3:
             restore()
             started = cpu_seconds()
             bench.run(command)
-            times[tool] = (cpu_seconds() - started) * 1000
+            times[tool].append((cpu_seconds() - started) * 1000)
+        times = {tool: statistics.median(own) for tool, own in times.items()}
         bench.show(f"{' '.join(move)}, CPU", times)

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from inwards_engine.base.files import TOOLING_FOLDERS
@@ -64,10 +65,14 @@ def _project_files(folder: str) -> Iterator[str]:
         names = map(os.fsdecode, listed.split(b"\0")[:-1])
         yield from (os.path.normpath(os.path.join(folder, name)) for name in names)
         return
-    for inner, folders, files in os.walk(folder):
-        if "pyvenv.cfg" in files and inner != folder:
-            folders.clear()
-            continue
-        hidden = {name for name in folders if name[0] == "." and name != ".github"}
-        folders[:] = set(folders).difference(hidden, TOOLING_FOLDERS)
-        yield from (os.path.join(inner, name) for name in files)
+    # `os.walk` takes twice as long, as it asks again whether each folder is a symlink.
+    for inner in (folders := [folder]):
+        with suppress(OSError):
+            entries = {entry.name: entry for entry in os.scandir(inner)}
+            if inner != folder and "pyvenv.cfg" in entries:
+                continue
+            for name, entry in entries.items():
+                if not entry.is_dir(follow_symlinks=False):
+                    yield entry.path
+                elif name not in TOOLING_FOLDERS and (name[0] != "." or name == ".github"):
+                    folders.append(entry.path)
