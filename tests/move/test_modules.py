@@ -266,3 +266,20 @@ def test_bytes_and_modes_survive_and_the_patch_is_the_move(shop):
     (shop.home / "patch").write_bytes(patch.encode(errors="surrogateescape"))
     shop.git("apply", str(shop.home / "patch"))
     assert files_of(shop) == after
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "is_listed"),
+    [
+        ("setup.py", "setup(packages=['shop'])", True),
+        ("setup.py", "setup(packages=find_packages())", False),
+        ("setup.cfg", "[options]\npackages =\n    shop", True),
+        ("setup.cfg", "[options]\npackages = find:", False),
+        ("pyproject.toml", '[tool.setuptools]\nzip-safe = true\npackages = ["shop"]', True),
+        ("pyproject.toml", '[tool.hatch.build]\npackages = ["shop"]', False),
+    ],
+)
+def test_a_list_of_packages_that_lacks_the_new_one(shop, name, text, is_listed):
+    start = read(shop, name) if name == "pyproject.toml" else ""
+    shop.write({name: f"{start}\n{text}\n"})
+    assert (f"  {name}:" in moved(shop, DB, STORE)) == is_listed

@@ -118,6 +118,14 @@ STYLES = {
         "from . import db\ndb.f(db.g)",
         "from . import db\nfrom . import money\nmoney.f(db.g)",
     ),
+    "the new module under an alias": (
+        "from . import db, money as m\ndb.f(m)",
+        "from . import money as m\nm.f(m)",
+    ),
+    "that alias hidden": (
+        "from . import db, money as m\ndef h(m): db.f",
+        "from . import money as m\nfrom . import money\ndef h(m): money.f",
+    ),
     "name taken": (
         "def h(money):\n    from . import db\n    db.f(money)",
         "def h(money):\n    from . import money as shop_infrastructure_money\n"
@@ -345,3 +353,22 @@ def test_an_import_in_one_branch_of_the_new_module_is_not_enough(shop):
     shop.write({SOURCE: "import os\ndef f(): os\n", HOME: "if X:\n    import os\n"})
     moved(shop, f"{OLD}:f", NEW)
     assert read(shop, HOME).startswith("import os\n")
+
+
+@pytest.mark.parametrize(("start", "is_listed"), [("from . import db", True), ("db = 1", False)])
+def test_a_look_up_by_name_is_listed_if_it_may_be_in_the_module(shop, start, is_listed):
+    shop.write({SOURCE: "f = 1\n", USER: f"{start}\ngetattr(db, name)\n"})
+    assert (f"{USER}:2" in moved(shop, f"{OLD}:f", NEW)) == is_listed
+
+
+def test_doctests_that_lose_a_name_are_listed(shop):
+    f = 'def f():\n    """\n    >>> f()\n    >>> g()\n    """\n'
+    shop.write({SOURCE: f + f.replace("def f", "def g")})
+    listed = moved(shop, f"{OLD}:f", NEW).partition("by hand:")[2]
+    assert listed.split() == f"{SOURCE}:3: >>> f() {HOME}:4: >>> g()".split()
+
+
+@pytest.mark.parametrize("line", ["f.__module__ == '{}'", "caplog.at_level(10, logger='{}')"])
+def test_what_rests_on_the_module_s_name_is_listed(shop, line):
+    shop.write({SOURCE: "def f(): ...\n", USER: line.format(OLD) + "\n"})
+    assert f"{USER}:1" in moved(shop, f"{OLD}:f", NEW)

@@ -14,6 +14,13 @@ from inwards_engine.move.names import RefusedError, Renaming, last_of
 from inwards_engine.syntax.modules import parse_python
 from inwards_engine.tree.index import File
 
+# Where setuptools is given each package by name, and so would leave a new one out.
+_PACKAGE_LISTS = {
+    "pyproject.toml": r"(?m)^\[tool\.setuptools\]\n(?:[^\[\n].*\n|\n)*?packages *= *\[",
+    "setup.cfg": r"(?m)^packages *=(?!\s*find)",
+    "setup.py": r"\bpackages *= *[\[(]",
+}
+
 
 class Change(NamedTuple):
     """One file as it is and as it will be. A new file has no `old`."""
@@ -134,6 +141,9 @@ class Draft:
         neighbours = [os.path.join(folder, name) for name in index.listing(folder).folders]
         neighbours = list(filter(index.holds_python, neighbours))
         has_init = any(index.listing(f).has_module("__init__") for f in [folder, *neighbours])
+        for name, pattern in _PACKAGE_LISTS.items() if packages else ():
+            path = os.path.join(self.code.config.folder, name)
+            self.sought_in.setdefault(path, []).append(pattern)
         for name in packages:
             folder = os.path.join(folder, name)
             if has_init or not (neighbours or nearest):

@@ -165,6 +165,8 @@ class Importer:
 
     def _reference(self, module: str, root: Node) -> str:
         """Return an expression for a module that holds where `root` does, importing if need be."""
+        if self._renaming.of_symbols and (present := self._name_for(module, root)):
+            return present
         editor, beside = self._editor, self._imports_of(root)
         like = beside[-1] if beside else None
         is_plain = like is not None and not like.name and not like.alias
@@ -192,6 +194,17 @@ class Importer:
         if not beside:
             editor.add(written)
         return reference
+
+    def _name_for(self, module: str, root: Node) -> str:
+        """Return a name that the file's first imports give a module, if that holds at `root`."""
+        editor = self._editor
+        for imported in editor.imports:
+            is_same = bound_target(imported) == module == imported.target
+            if is_same and imported.start < editor.header_end() and imported not in editor.changes:
+                bindings = root.module.bindings(name := bound_name(imported), root)
+                if [editor.import_of(binding.node) for binding in bindings] == [imported]:
+                    return name
+        return ""
 
     def _is_free(self, name: str, module: str = "") -> bool:
         """May a name be bound to a module, by default the top-level one of that name?"""

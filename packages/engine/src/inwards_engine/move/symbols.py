@@ -16,12 +16,13 @@ from inwards_engine.move.editor import Editor
 from inwards_engine.move.exports import add_to_list, is_listed, take_from_list
 from inwards_engine.move.importers import Importer
 from inwards_engine.move.modules import check_new_names
-from inwards_engine.move.names import RefusedError, Renaming, in_regex, last_of, word
+from inwards_engine.move.names import RefusedError, Renaming, in_regex, last_of, parent_of, word
 from inwards_engine.move.strings import rewrite_loads, rewrite_patches
 from inwards_engine.move.uses import span_of
 from inwards_engine.syntax.nodes import Node
 
 _NEEDED = "# noqa: F401"
+_EXAMPLE = r"(?m)^[ \t]*(?:>>>|\.\.\.) "
 
 
 def move_symbols(draft: Draft, old: str, names: list[str], new: str) -> None:
@@ -69,6 +70,7 @@ def move_symbols(draft: Draft, old: str, names: list[str], new: str) -> None:
         if b"patch" in code.data(file.path):
             rewrite_patches(draft.editor(file), patched)
     _seek_mentions(draft, moved, homes)
+    _seek_doctests(draft, moved, departure, homes.get(".py"))
 
 
 def _destinations(draft: Draft, new: str, suffixes: list[str], old: str) -> dict[str, Editor]:
@@ -239,10 +241,16 @@ def _seek_mentions(draft: Draft, moved: Definitions, homes: dict[str, Editor]) -
     looked_up = "|".join([*moved.names, *moved.needs, *moved.copied])
     draft.sought[last_of(old)] = [
         rf"{word(old)}(?:[.:](?:{names})\b|\.(?:{looked_up})[\"'.])",
+        # What an object or a logger takes from its module's name.
+        rf"(?:__module__|[lL]ogger|assertLogs|module=).*[\"']{re.escape(old)}[\"']",
         rf"from {re.escape(old)} import .*\b(?:{names})\b",
         rf"{in_regex(f'{old}.')}[\w(?:|]*?(?<!\w)(?:{names})\b",
     ]
+    tail = ".".join(old.split(".")[-2:]).encode()
     for file in code.mentioning(last_of(old)):
+        is_imported = any(i.target == old or i.name == "*" for i in code.imports(file))
+        if not (is_imported or tail in code.data(file.path) or file.module == parent_of(old)):
+            continue
         aliases = re.findall(rf"{last_of(old)} as (\w+)".encode(), code.data(file.path))
         for holder in [last_of(old), *map(bytes.decode, aliases)]:
             draft.sought_in.setdefault(file.path, []).append(
@@ -254,3 +262,21 @@ def _seek_mentions(draft: Draft, moved: Definitions, homes: dict[str, Editor]) -
     if ".pyi" in homes and len(code.index.files_of(old)) == 1:
         # Its stub lacks the new names.
         draft.sought_in.setdefault(homes[".pyi"].file.path, []).append(r"\A.")
+
+
+def _seek_doctests(
+    draft: Draft, moved: Definitions, departure: _Departure, home: Editor | None
+) -> None:
+    """A doctest sees the names of the module that it is in."""
+    lacking = {moved.file.path: [name for name in moved.names if name not in departure.kept]}
+    if home:
+        examples = re.findall(_EXAMPLE + ".*", "\n".join(s.text for s in moved.statements))
+        words = set(re.findall(r"(?<![\w.])\w+", "\n".join(examples)))
+        words -= {*moved.names, *moved.needs, *moved.copied}
+        lacking[home.file.path] = [
+            w for w in words if moved.bindings(w) and not home.module.bindings(w)
+        ]
+    for path, names in lacking.items():
+        if names:
+            pattern = rf"{_EXAMPLE}.*(?<![\w.])(?:{'|'.join(names)})\b"
+            draft.sought_in.setdefault(path, []).append(pattern)
