@@ -95,3 +95,14 @@ def test_the_summary_has_the_same_groups_and_shows_the_baseline(shop):
     assert (done.code, "All clear" in done.out) == (0, False)
     assert " 3  INW001 domain -> infrastructure, in 2 files\n" in done.out
     assert "12 in the baseline" in done.out
+
+
+def test_what_uses_a_name_goes_along_if_an_import_back_would_fail(shop):
+    models = f"from django.db import models\nfrom {DB} import OPEN\nclass A(models.Model): OPEN\n"
+    shop.write({"shop/domain/models.py": models, "shop/infrastructure/apps.py": f"import {DB}\n"})
+    shop.write({"shop/infrastructure/db.py": "import sqlite3\nOPEN = 1\nALL = [OPEN]\n"})
+    shop.write(
+        {"shop/domain/db.py": "OPEN = 2\n", "shop/domain/infrastructure_db.py": "OPEN = 2\n"}
+    )
+    commands = [step.get("command") for step in plan_of(shop)["steps"]]
+    assert f"inwards move {DB}:OPEN,ALL shop.domain.models" in commands

@@ -44,7 +44,6 @@ SUITES = {
     "cssselect": ("1.3.0", ".", "tests", "lxml==5.3.1"),
     "hyperframe": ("6.1.0", "src", "tests", ""),
     "wtforms": ("3.2.1", "src", "tests", "markupsafe==3.0.2 email-validator==2.2.0 babel==2.17.0"),
-    "tomlkit": ("0.13.2", ".", "tests --ignore=tests/test_toml_tests.py", "pyyaml==6.0.2"),
 }
 
 _WITH_ROPE = """

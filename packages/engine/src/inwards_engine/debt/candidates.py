@@ -111,8 +111,24 @@ class Candidates:
             if names:
                 users = Counter(o.importer for o in served if o.name in names)
                 user = max((user for user in users if user in own), key=users.__getitem__)
-                for home in self._homes(layer, target, user, len(users) == 1)[:2]:
+                homes = self._homes(layer, target, user, len(users) == 1)
+                for home in homes[:2]:
                     yield Candidate(f"{target}:{','.join(names)}", home, users.total())
+                if homes and (more := self._with_users(target, names, layer)):
+                    yield Candidate(f"{target}:{','.join(more)}", homes[0], users.total())
+
+    def _with_users(self, module: str, names: list[str], layer: Layer) -> list[str]:
+        """Add what uses some names in their module, which then need not import them back."""
+        moved = self._definitions(self._code.index.files_of(module)[0], names)
+        if not moved:
+            return []
+        using = {top_statement(use) for name in moved.names for use in moved.uses_left(name)}
+        users = [
+            name
+            for name, bindings in moved.module.scope().names.items()
+            if top_statement(bindings[0].node) in using
+        ]
+        return self._closure(module, [*names, *users], layer) if users else []
 
     def _outward(self, offences: list[_Offence]) -> Iterator[Candidate]:
         importer = offences[0].importer

@@ -203,7 +203,8 @@ def _early_models(
     for first in sorted(now.modules):
         is_early = first in apps or last_of(first) == "apps" or "settings" in first.split(".")[-2:]
         loaded = now.loaded_with([first]) if is_early and not is_test(first) else set()
-        for module in filter(has_models, sorted(loaded.intersection(gained))):
+        nearest_first = [*now.loaded(first), *sorted(loaded)] if loaded else []
+        for module in (one for one in nearest_first if one in gained and has_models(one)):
             # One that has loaded models all along is not as early as it looks.
             if not any(map(has_models, was.loaded_with([old_names.get(first, first)]))):
                 yield f'"{first}" would load the models of "{module}" before Django is set up.'
