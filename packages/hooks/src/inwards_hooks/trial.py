@@ -17,6 +17,7 @@ def trial(config_path: str) -> list[str] | None:
         [_MADE_UP if "*" in part else part for part in entry.parts]
         for layer in config.layers.all
         for entry in layer.modules
+        if not entry.tops
     ]
     if not names:
         return None

@@ -83,11 +83,26 @@ class Layers:
             rank += len(groups)
         self.outermost_rank = rank - 1
         self._refuse_repeats()
+        self._bind_leading_wildcards()
         for layer in self.all if len(self.all) > 1 else ():
             if not layer.rank and layer.written.deny_libraries is None:
                 layer.denied = DEFAULT_DENIED + layer.denied
         self.owners = Owners((entry, layer) for layer in self.all for entry in layer.entries)
         self.top_packages = {entry.parts[0] for layer in self.all for entry in layer.modules}
+        self.top_packages.discard("*")
+
+    def _bind_leading_wildcards(self) -> None:
+        """`*.views` covers the packages that are listed whole, and so never `django.views`."""
+        tops = {
+            entry.text for layer in self.all for entry in layer.modules if len(entry.parts) == 1
+        }
+        for entry in (e for layer in self.all for e in layer.entries if e.parts[0] == "*"):
+            if len(tops) < 2:
+                raise entry.at.error(
+                    f'"{entry.text[:80]}" must start with a package name, as in "shop.*.domain", '
+                    "unless the layers list two or more top-level packages for it to stand for."
+                )
+            entry.tops = tops
 
     def _refuse_repeats(self) -> None:
         names: set[str] = set()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import Generic, TypeVar
 
 from inwards_engine.config.specs import TEXT, Key, Spec, array
@@ -38,6 +38,7 @@ class Pattern:
         "is_optional",
         "parts",
         "text",
+        "tops",
     )
 
     def __init__(self, text: str, at: Key, mark: str = "", is_optional: bool = False) -> None:
@@ -48,6 +49,8 @@ class Pattern:
         self.is_exact = mark == "="
         self.is_negated = mark == "!"
         self.is_optional = is_optional
+        # If it is set, a leading `*` stands only for these packages.
+        self.tops: Collection[str] | None = None
         self._regex: re.Pattern[str] | None = None
 
     def __str__(self) -> str:
@@ -85,6 +88,8 @@ class Pattern:
         """Return what each wildcard stands for if `name` itself matches, else None."""
         if self.is_literal:
             return () if name == self.text else None
+        if self.tops is not None and name.partition(".")[0] not in self.tops:
+            return None
         if self._regex is None:
             self._regex = re.compile(selector_regex(self.text))
         found = self._regex.fullmatch(name)
@@ -96,6 +101,8 @@ class Pattern:
     def may_match_below(self, name: str) -> bool:
         """Can a name inside the package `name` match?"""
         segments = name.split(".")
+        if self.tops is not None and segments[0] not in self.tops:
+            return False
         for part, segment in zip(self.parts, segments, strict=False):
             if part == "**":
                 return True
@@ -268,6 +275,11 @@ def module_entry(text: str, at: Key) -> Pattern:
     if text.startswith("*"):
         raise at.error(f'"{text[:80]}" must start with a package name, as in "shop.*.domain".')
     return package_selector(text, at)
+
+
+def layer_entry(text: str, at: Key) -> Pattern:
+    """Read a `module_entry`, or one such as `*.views`, whose packages `Layers` fills in."""
+    return package_selector(text, at) if text.startswith("*.") else module_entry(text, at)
 
 
 def import_name(text: str, at: Key) -> str:

@@ -10,9 +10,9 @@ from inwards_engine.config.catalog import RULES, Rule
 from inwards_engine.config.options import LIBRARY_OPTIONS, CodeRuleOptions, RuleOptions
 from inwards_engine.config.patterns import (
     LIBRARY,
-    MODULE,
     MODULES,
     Pattern,
+    layer_entry,
     module_entry,
     package_selector,
     with_marks,
@@ -126,7 +126,8 @@ _CODES = array(choice(*_SWITCHABLE))
 class LayerTable(Table):
     name: str = required(TEXT, "Unique among the layers.")
     modules: list[Pattern] = required(
-        array(MODULE).then(_not_only_negated), "The prefixes and selectors that the layer owns."
+        array(with_marks(layer_entry, "!")).then(_not_only_negated),
+        "The prefixes and selectors that the layer owns.",
     )
     allow_libraries: list[str] | None = optional(
         array(LIBRARY), "The only third-party code that it may import."

@@ -52,7 +52,8 @@ class Slices:
     def _may_be_slice(self, name: str) -> bool:
         """Is a package free to become a slice, or does a layer name it outright?"""
         owner = self._layers.owners.match(name)
-        return not (owner and owner.pattern.text == name)
+        # Top-level packages are slices just because a layer lists them.
+        return "." not in name or not (owner and owner.pattern.text == name)
 
     def _slices_of(self, stem: Pattern, has_tail: bool) -> list[str]:
         """Return the packages that match, if they hold any layer's part of a slice."""
@@ -74,7 +75,8 @@ class Slices:
 
     def _packages_matching(self, stem: Pattern, package: str) -> Iterator[str]:
         index = self._model.index
-        for member in filter(is_name, index.members(package)) if package else stem.parts[:1]:
+        tops = sorted(stem.tops or stem.parts[:1])
+        for member in filter(is_name, index.members(package)) if package else tops:
             name = f"{package}.{member}".lstrip(".")
             matches, leads_on = stem.matches(name), stem.may_match_below(name)
             if (matches or leads_on) and (found := index.find(name)) and found.folders:
@@ -95,4 +97,6 @@ def _split(entry: Pattern) -> tuple[Pattern, str]:
     """Split after the last wildcard. The slices of a prefix are the packages inside it."""
     selector = entry.child("*") if entry.is_literal else entry
     cut = selector.text.rindex("*") + 1
-    return Pattern(selector.text[:cut], selector.at), selector.text[cut:]
+    stem = Pattern(selector.text[:cut], selector.at)
+    stem.tops = entry.tops
+    return stem, selector.text[cut:]

@@ -123,7 +123,7 @@ class Places:
     def _modules_of(self, layer: Layer, near: str) -> list[str]:
         """Return some of a layer's modules: the shallowest, and first those round `near`."""
         if (layer, near) not in self._modules:
-            starts = [entry.literal_prefix for entry in layer.modules]
+            starts = [s for e in layer.modules for s in sorted(e.tops or [e.literal_prefix])]
             if near:
                 starts = [near, self._layers.package_in(layer, near), *starts]
             below = islice(self._below(dict.fromkeys(starts)), _MOST_LISTED)

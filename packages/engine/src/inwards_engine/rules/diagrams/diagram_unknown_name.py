@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from inwards_engine.base.errors import ConfigError, did_you_mean
 from inwards_engine.base.wording import listed
-from inwards_engine.config.patterns import module_entry
+from inwards_engine.config.patterns import layer_entry
 from inwards_engine.config.specs import Key
 from inwards_engine.graph.model import Model
 from inwards_engine.rules.diagrams.meaning import Drawing, drawings, faults, subject_in
@@ -92,6 +92,6 @@ def _unknown_modules(drawing: Drawing, model: Model) -> Iterator[Finding]:
 
 def _exists(label: str, model: Model) -> bool:
     try:
-        return len(label) < 500 and is_alive(module_entry(label.removeprefix("="), Key()), model)
+        return len(label) < 500 and is_alive(layer_entry(label.removeprefix("="), Key()), model)
     except ConfigError:
         return False
