@@ -4,15 +4,14 @@ import subprocess
 import tomllib
 
 import pytest
-from hypothesis import given, strategies as st
+from hypothesis import example, given, strategies as st
 
 from inwards_cli.pyproject import table_text
 from inwards_cli.styles.entries import entries_for
 from inwards_cli.styles.proposal import proposed_table
 from inwards_cli.styles.survey import Survey
 from inwards_engine import Config, Project
-from inwards_engine.config.patterns import Owners, Pattern, lineage
-from inwards_engine.config.specs import Key
+from inwards_engine.config.patterns import lineage
 from tests import tools
 from tests.bench.layerings import top_package
 from tests.shop import SCRIPTS, SHOP, Shop, environment, write
@@ -50,6 +49,7 @@ def table_of(config):
 
 
 APPS = slices("app/", ["models", "service", "views"])
+TOP_APPS = slices("", ["models", "views"])
 KERNEL = {"app/fares/fare.py": "import attrs", "app/db.py": "import sqlalchemy"}
 KERNEL |= users("app/jobs", "app.fares.fare, app.db, redis", 6)
 LIBRARY = {"kit2/__init__.py": "from kit2.a import A", "kit2/a.py": "class A: ...", "kit2/b.py": ""}
@@ -68,10 +68,22 @@ EDITS = {
     "a new app has the roles": (APPS, "app/gift/models.py", "import app.pay.views", "INW001"),
     "a new module has a layer": (APPS, "app/clock.py", "import app.pay.models", ""),
     "top-level apps": (
-        slices("", ["models", "views"]),
+        TOP_APPS,
         "cart/models.py",
         "import pay.views",
         "INW001",
+    ),
+    "a top-level app gains a role": (
+        TOP_APPS | {"gift/__init__.py": "", "gift/apps.py": "", "gift/models.py": ""},
+        "gift/models.py",
+        "import pay.views",
+        "INW001",
+    ),
+    "helpers of tests with a role's name": (
+        TOP_APPS | {"cart/tests.py": "import tests.models", "tests/models.py": "import pay.views"},
+        "tests/models.py",
+        "import stock.views",
+        "",
     ),
     "an app named api": (
         slices("app/", ["models", "views"], ("api", "front")),
@@ -176,6 +188,37 @@ def test_roles_are_selectors_and_name_their_layers(tmp_path):
     assert layers[2]["modules"] == ["app.*.views"]
 
 
+def test_top_level_apps_share_one_entry_for_a_role(tmp_path):
+    layers = table_of(proposal(tmp_path, TOP_APPS))["layers"]
+    entries = sorted(entry for layer in layers for entry in layer["modules"])
+    assert entries[1:] == ["cart", "pay", "stock"]
+    assert entries[0] in ("*.models", "*.views")
+
+
+def many_names(count):
+    names = [f"n{number}" for number in range(count)]
+    return "".join(f"{name} = 1\n" for name in names), ", ".join(names)
+
+
+def test_a_module_that_imports_many_outer_names_leaves_its_layer(tmp_path):
+    defined, names = many_names(6)
+    files = {"app/low/x.py": "", "app/low/wiring.py": f"from app.high.y import {names}"}
+    files |= {"app/high/y.py": defined} | users("app/high", "app.low.x", 30)
+    config = proposal(tmp_path, files | users("app/low", "app.low.x", 9))
+    assert config.layers.of("app.low.wiring") is config.layers.of("app.high.y")
+    assert config.layers.of("app.low.x").rank < config.layers.of("app.high.y").rank
+
+
+def test_layers_that_the_code_does_not_keep_apart_are_one(tmp_path):
+    defined, names = many_names(40)
+    files = {"app/models/a.py": f"from app.views.y import {names}", "app/models/x.py": ""}
+    files |= {"app/views/y.py": defined, "app/views/__init__.py": "from . import y"}
+    assert (
+        Project(proposal(tmp_path, files | users("app/views", "app.models.x", 30))).check().findings
+        == []
+    )
+
+
 ROOTS = {
     "a folder that only the imports show": (
         {"server/code/shop/a.py": "import shop.b", "server/code/shop/b.py": ""},
@@ -251,6 +294,19 @@ def test_a_namespace_may_have_modules_of_its_own(tmp_path, importers, shared):
     assert table_of(proposal(tmp_path, files)).get("namespace-packages") == shared
 
 
+def test_a_module_that_one_import_needs_is_not_taken_for_optional(tmp_path):
+    guarded = "try:\n    import app.{}\nexcept ImportError:\n    pass\n"
+    files = {"app/__init__.py": "", ".gitignore": "local.py\nsecret.py\n"}
+    files |= {f"app/with_{name}.py": guarded.format(name) for name in ("gone", "extra", "local")}
+    project = Shop(tmp_path, files | {"app/b.py": "import app.gone\nimport app.secret\n"})
+    project.commit()
+    said = project.run("init", "--write").stderr
+    assert "`generated` lets them pass: app.extra, app.secret." in said
+    assert '"/app.secret",  # git ignores its file' in (tmp_path / "pyproject.toml").read_text()
+    found = Project(project.root / "pyproject.toml").check().findings
+    assert [finding.subject for finding in found] == ["app.gone", "app.gone"]
+
+
 @pytest.mark.parametrize(("size", "is_lenient"), [(3, False), (12, True)])
 def test_a_large_tangle_turns_harmless_cycles_off(tmp_path, size, is_lenient):
     ring = {f"app/m{n}.py": f"import app.m{(n + 1) % size}" for n in range(size)}
@@ -293,15 +349,19 @@ def test_history_is_counted_and_weakens_a_boundary_that_did_not_hold(tmp_path):
     assert "all code is in one" in said[1]
 
 
-NAMES = st.lists(st.sampled_from("abc"), min_size=1, max_size=4).map(lambda p: ".".join(["t", *p]))
+NAMES = st.lists(st.sampled_from("abcd"), min_size=1, max_size=5).map(".".join)
 
 
 @given(st.dictionaries(NAMES, st.integers(0, 2), min_size=1))
+@example({"a.b": 1, "b.b": 1, "c.b": 1, "d.b": 0, "e.b": 1, "e.b.c": 2})
 def test_entries_give_every_module_its_layer(chosen):
     ranks = {name: chosen.get(name, 0) for module in chosen for name in lineage(module)}
-    entries = sorted(entries_for(ranks, {}, 3).items(), key=lambda entry: entry[1])
-    owners = Owners((Pattern(text, Key()), rank) for text, rank in entries)
-    assert {name: owners.match(name).value for name in ranks} == ranks
+    entries = entries_for(ranks, {}, [], 3)
+    layers = [
+        {"name": str(n), "modules": [e for e in entries if entries[e] == n]} for n in range(3)
+    ]
+    config = Config(os.path.abspath("pyproject.toml"), table_text({"layers": layers}))
+    assert {name: int(config.layers.of(name).name) for name in ranks} == ranks
 
 
 def test_a_proposal_lists_backward_imports_and_writes_nothing(tmp_path):

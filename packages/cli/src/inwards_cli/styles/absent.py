@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 
 from inwards_cli.styles.survey import Survey
+from inwards_engine.base.git import ignored_among
 from inwards_engine.config.patterns import is_within, lineage, top_of
 from inwards_engine.graph.edges import Edge
 from inwards_engine.graph.exports.guards import expects_no_module
@@ -20,9 +21,9 @@ _MOST_STALE_IMPORTS = 2
 
 
 class Absent:
-    """`namespaces` are packages that other distributions add to. `built` modules come from a build.
+    """`namespaces` are packages that other distributions add to.
 
-    The latter cannot be told from optional add-ons, and need not be.
+    `expected` has the modules that are missing by design, each with the reason to think so.
     """
 
     def __init__(self, survey: Survey) -> None:
@@ -43,14 +44,34 @@ class Absent:
         modules &= importers.keys()
         shared = (key for key in modules if self._is_shared(key[0], len(importers[key])))
         self.namespaces = sorted({package for package, _ in shared})
-        self.built = sorted(
-            f"{package}.{last}"
-            for (package, last), own in importers.items()
-            if self._has_source(package, last)
-            or ((package, last) in modules and self._is_optional(package, last, own))
+        self.expected = {
+            f"{package}.{last}": reason
+            for (package, last), own in sorted(importers.items())
             if package not in self.namespaces
             and presence_without_file(f"{package}.{last}", model) is MISSING
+            and (reason := self._reason(package, last, own, (package, last) in modules))
+        }
+
+    def _reason(self, package: str, last: str, importers: set[File], is_module: bool) -> str:
+        """An entry hides all imports of its module, so all of them must fit the reason."""
+        holder = self._model.index.find(package)
+        stems = [os.path.join(folder, last) for folder in (holder.folders if holder else ())]
+        sources = (
+            stem + word + end for stem in stems for word in _SOURCE_WORDS for end in _SOURCES
         )
+        if source := next(filter(os.path.isfile, sources), None):
+            return f"built from {os.path.basename(source)}"
+        if not is_module:
+            return ""
+        edges = self._imports_of(package, last, importers)
+        is_guarded = all(self._is_guarded(*pair) for pair in edges)
+        if ignored_among(self._model.config.folder, [stem + ".py" for stem in stems]):
+            # INW010 spares a guarded import of such a module without being told.
+            return "" if is_guarded else "git ignores its file"
+        if is_guarded:
+            return "every import of it expects an ImportError"
+        is_conditional = all(edge.statement.column > 1 for _, edge in edges)
+        return "private, and imported only in branches" if is_conditional and last[0] == "_" else ""
 
     def _is_shared(self, package: str, importers: int) -> bool:
         """An application without `__init__.py` files has modules of its own there, or is `src`."""
@@ -66,24 +87,16 @@ class Absent:
         is_relied_on = importers > _MOST_STALE_IMPORTS
         return len(members) in (1, len(packages)) or (is_deliberate and is_relied_on)
 
-    def _has_source(self, package: str, last: str) -> bool:
-        holder = self._model.index.find(package)
-        folders = holder.folders if holder else ()
-        paths = (os.path.join(f, last + word) for f in folders for word in _SOURCE_WORDS)
-        return any(os.path.isfile(path + end) for path in paths for end in _SOURCES)
-
-    def _is_optional(self, package: str, last: str, importers: set[File]) -> bool:
-        model, name = self._model, f"{package}.{last}"
-        edges = [
+    def _imports_of(self, package: str, last: str, importers: set[File]) -> list[tuple[File, Edge]]:
+        model = self._model
+        return [
             (file, edge)
             for file in importers
             for edge in model.graph.edges(
                 file, lambda request: (package, last) in _missing_in(request, model)
             )
-            if is_within(edge.name, name)
+            if is_within(edge.name, f"{package}.{last}")
         ]
-        is_conditional = last.startswith("_") and all(e.statement.column > 1 for _, e in edges)
-        return is_conditional or any(self._is_guarded(*pair) for pair in edges)
 
     def _is_guarded(self, file: File, edge: Edge) -> bool:
         position = f"{edge.span.line}:{edge.span.column}"

@@ -1,22 +1,28 @@
 """Find few layer entries that put every module in the layer that it is meant for."""
 
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 
-from inwards_engine.config.patterns import TEST_FILES, Pattern, lineage
+from inwards_engine.config.patterns import TEST_FILES, Owners, Pattern, lineage
 from inwards_engine.config.specs import Key
+
+# An entry such as `*.views` takes the place of at least so many.
+_FEWEST_SHARING = 3
 
 
 def entries_for(
-    ranks: Mapping[str, int], tests: Mapping[str, str], tests_rank: int
+    ranks: Mapping[str, int], tests: Mapping[str, str], helpers: Iterable[str], tests_rank: int
 ) -> dict[str, int]:
     """Return entries with their layers. `ranks` also has `package.*`, for members yet to come.
 
+    `tests` and `helpers` are `Survey.tests` and `Survey.test_helpers`, and go in `tests_rank`.
     Of the entries that match a module, the one whose last name lies deepest wins. So the modules
     of one name can be settled apart from all others.
     """
     rests = {name: rank for name, rank in ranks.items() if name.endswith(".*")}
     entries = {name: rank for name, rank in rests.items() if rank != ranks[name[:-2]]}
     wanted = {name: rank for name, rank in ranks.items() if name not in rests}
+    wanted |= {name: tests_rank for module in helpers for name in lineage(module)}
     inherited = {}
 
     def rank_around(name: str) -> int | None:
@@ -34,6 +40,35 @@ def entries_for(
     for names in namesakes.values():
         given = {name: inherited.get(name, rank_around(name)) for name in names}
         entries |= _settle(given, wanted)
+    return _shared_by_tops(entries, wanted)
+
+
+def _shared_by_tops(entries: dict[str, int], wanted: Mapping[str, int]) -> dict[str, int]:
+    """Where each app is a top-level package, write `*.views` for the `views` of them all."""
+    tops = {text for text in entries if "." not in text}
+
+    def shared(text: str) -> str:
+        top, _, rest = text.partition(".")
+        return f"*.{rest}" if top in tops and rest.strip("*.") else ""
+
+    def misplaced(table: dict[str, int]) -> list[str]:
+        patterns = [
+            (Pattern(text, Key()), table[text]) for text in sorted(table, key=table.__getitem__)
+        ]
+        for pattern, _ in patterns:
+            pattern.tops = tops if pattern.parts[0] == "*" else None
+        owners = Owners(patterns)
+        return [n for n in wanted if (found := owners.match(n)) and found.value != wanted[n]]
+
+    counts = Counter((shared(text), rank) for text, rank in entries.items() if shared(text))
+    for (text, rank), count in counts.most_common():
+        if count >= _FEWEST_SHARING and text not in entries:
+            shorter = {e: r for e, r in entries.items() if (shared(e), r) != (text, rank)}
+            shorter[text] = rank
+            wrong = misplaced(shorter)
+            shorter |= {n: wanted[n] for n in wrong if n.rpartition(".")[0] not in wrong}
+            if len(shorter) < len(entries) and not misplaced(shorter):
+                entries = shorter
     return entries
 
 

@@ -8,7 +8,7 @@ from inwards_cli.styles.libraries import IMPURE, LayerCode, library_keys
 from inwards_cli.styles.naming import layer_names
 from inwards_cli.styles.ordering import into_layers
 from inwards_cli.styles.presets import Table
-from inwards_cli.styles.ranks import module_ranks, put_facades_outermost
+from inwards_cli.styles.ranks import put_facades_outermost, settled_ranks
 from inwards_cli.styles.survey import Survey
 from inwards_cli.styles.units import Units
 from inwards_cli.styles.vocabulary import DOMAIN_NAMES, ENTRY, SERVICE, word_of
@@ -28,32 +28,32 @@ def inferred_layers(survey: Survey, declared: list[Use]) -> list[Table]:
     evidence = Evidence(units, survey.modules, uses + declared + weighty, recent, impure)
     groups = into_layers(units.all, evidence.gains(), len(survey.modules))
     put_facades_outermost(groups, units, uses)
-    ranks = module_ranks(groups, units, uses)
-    entries = entries_for(ranks, survey.tests, tests_rank=len(groups))
+    ranks = settled_ranks(groups, units, uses, survey.findings_from)
+    entries = entries_for(ranks, survey.tests, survey.test_helpers(), tests_rank=len(groups))
+    catch_all = _catch_all(entries, survey)
     code = [
         LayerCode(
             modules=[module for module in survey.modules if ranks[module] == rank],
             is_domain=any(word_of(unit) in DOMAIN_NAMES and evidence.tiers[unit] for unit in group),
             is_inner=all(evidence.tiers[unit] <= (SERVICE,) for unit in group),
+            takes_the_rest=entries.get(catch_all or "") == rank,
         )
         for rank, group in enumerate(groups)
     ]
     outward = (use for use in uses if ranks[use.importer] < ranks.get(use.target, 0))
-    with_type_imports = {ranks[use.importer] for use in outward if use.is_type_only}
-    names = layer_names(groups, evidence)
+    with_type_imports = {ranks[use.importer] for use in outward if survey.has_type_import(use)}
+    names = layer_names(groups, evidence, entries)
     layers = []
-    catch_all = _catch_all(entries, survey)
     for rank, libraries in enumerate(library_keys(code, survey)):
-        own = [entry for entry in entries if entries[entry] == rank]
-        own.sort(key=lambda entry: _entry_order(entry, units))
-        comment = f'"{catch_all}" takes all that no other layer names.'
-        key = Commented("modules", comment) if catch_all in own else "modules"
+        own = sorted(entry for entry in entries if entries[entry] == rank)
+        comment = _explanation(own, catch_all, entries)
+        key = Commented("modules", comment) if comment else "modules"
         layer: Table = {"name": names[rank], key: own}
         if rank in with_type_imports:
             layer["allow-type-imports"] = True
         layers.append(layer | libraries)
     tests = sorted(entry for entry in entries if entries[entry] == len(groups))
-    layers.append({"name": "tests", "modules": tests + survey.test_helpers()})
+    layers.append({"name": "tests", "modules": tests})
     return [layer for layer in layers if layer["modules"]]
 
 
@@ -66,10 +66,16 @@ def _as_judged(use: Use, units: Units, survey: Survey) -> Use:
     return use._replace(target=rest) if all(e.member not in ("", "*") for e in edges) else use
 
 
-def _entry_order(entry: str, units: Units) -> tuple[str, str]:
-    """Where each app is a top-level package, list all `forms` and then all `views`."""
-    role = units.all.get(units.roles.get(entry, ""))
-    return role.name if role and role.entries > 1 else "", entry
+def _explanation(own: list[str], catch_all: str | None, entries: dict[str, int]) -> str:
+    """Return the comment on a layer's entries, if they need one."""
+    shared = sorted((rank, entry) for entry, rank in entries.items() if entry.startswith("*."))
+    if shared and shared[0][1] in own:
+        return 'A leading "*" is each top-level package that a layer lists.'
+    if catch_all not in own:
+        return ""
+    if shared:
+        return "List each new app here. These take all that no other layer names."
+    return f'"{catch_all}" takes all that no other layer names.'
 
 
 def _catch_all(entries: dict[str, int], survey: Survey) -> str | None:

@@ -23,6 +23,8 @@ _BACKPORT = "typing_extensions"
 # A layer with more libraries or modules than this will soon take up another library.
 _LARGEST_PURE_LAYER = 60
 _MOST_OF_A_PURE_LAYER = 2
+# A layer that takes the rest, and holds no more than this share of the modules, is no core.
+_LEFTOVERS = 0.1
 
 
 class LayerCode(NamedTuple):
@@ -31,6 +33,8 @@ class LayerCode(NamedTuple):
     is_domain: bool
     # Whether it is free of adapters, interfaces and entry points, by their names.
     is_inner: bool
+    # Whether new packages land in it, which may bring any library.
+    takes_the_rest: bool
 
 
 def library_keys(layers: Sequence[LayerCode], survey: Survey) -> Iterator[Table]:
@@ -47,6 +51,7 @@ def library_keys(layers: Sequence[LayerCode], survey: Survey) -> Iterator[Table]
         is_pure = not own & IMPURE and len(own - {_BACKPORT, "_typeshed"}) <= _MOST_OF_A_PURE_LAYER
         # In a project without frameworks, most layers are pure only by chance.
         is_pure &= len(layer.modules) <= _LARGEST_PURE_LAYER
+        is_pure &= not layer.takes_the_rest or len(layer.modules) > _LEFTOVERS * len(survey.modules)
         is_kept_pure = is_pure and layer.is_inner and (not rank or everywhere & IMPURE)
         if rank < len(layers) - 1 and (layer.is_domain or is_kept_pure):
             comment = "The libraries that it uses today. Any other is an error."

@@ -1,28 +1,34 @@
 """Name layers as a team would."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import count
 
 from inwards_cli.styles.evidence import Evidence
-from inwards_cli.styles.vocabulary import ENTRY, SHARED, tier_of, word_of
+from inwards_cli.styles.vocabulary import DATA, ENTRY, SHARED, tier_of, word_of
 
 # A unit gives its name to a layer of which it is this much. One with a usual name needs half.
 _CHIEF_SHARE = 0.3
 _PLAINEST = ("domain", "models", "service", "services", "views")
 
 
-def layer_names(groups: list[list[str]], evidence: Evidence) -> list[str]:
-    """The heaviest layer chooses first."""
+def layer_names(
+    groups: list[list[str]], evidence: Evidence, entries: Mapping[str, int]
+) -> list[str]:
+    """The heaviest layer chooses first. `entries` has the layer of each entry in the table."""
     names: dict[int, str] = {}
     weights = [sum(map(evidence.weights.__getitem__, group)) for group in groups]
     for rank in sorted(range(len(groups)), key=lambda rank: -weights[rank]):
-        offered = _names_for(groups[rank], rank, len(groups), evidence)
+        shown = {word_of(e.removesuffix(".*")) for e in entries if entries[e] == rank}
+        offered = _names_for(groups[rank], rank, len(groups), evidence, shown)
         names[rank] = next(name for name in offered if name not in ("tests", *names.values()))
     return [names[rank] for rank in range(len(groups))]
 
 
-def _names_for(group: list[str], rank: int, layers: int, evidence: Evidence) -> Iterator[str]:
+def _names_for(
+    group: list[str], rank: int, layers: int, evidence: Evidence, shown: set[str]
+) -> Iterator[str]:
+    """`shown` has the words that the layer's entries end in."""
     tiers = evidence.tiers
     whole = sum(map(evidence.weights.__getitem__, group)) or 1
     shares = {
@@ -48,9 +54,14 @@ def _names_for(group: list[str], rank: int, layers: int, evidence: Evidence) -> 
         yield "main"
     for unit in chiefs:
         name = unit.removesuffix(".*")
+        # A layer called `models` in which no entry says so misleads.
+        is_minor = 2 * evidence.weights[unit] < whole
+        if is_minor and word_of(name) not in shown and tiers[unit] <= (DATA,):
+            continue
         yield "main" if tiers[unit] == (ENTRY,) else word_of(name)
         if "." in name and "*" not in name:
             yield "-".join(name.split(".")[-2:])
-    usual = ("base", "core") if not rank else ("core", "features", "application", "integration")
+    inner = ("core",) if 2 * rank <= layers else ()
+    usual = ("base", "core") if not rank else (*inner, "features", "application", "integration")
     yield from ("application", "main") if is_outermost else usual
     yield from (f"layer{number}" for number in count(rank + 1))

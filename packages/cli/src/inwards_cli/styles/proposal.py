@@ -32,12 +32,15 @@ def proposed_table(survey: Survey, is_frozen: bool = False) -> Table:
     )
     absent = Absent(survey)
     table["namespace-packages"] = absent.namespaces
-    if absent.built:
+    if absent.expected:
         defaults = survey.model.config.generated.texts
-        table["generated"] = [*defaults, *(f"/{module}" for module in absent.built)]
+        table["generated"] = [
+            *defaults,
+            *(Commented(f"/{m}", why) for m, why in absent.expected.items()),
+        ]
     comments = {
         "exclude": "Code that draws no finding: migrations, vendored code, templates or samples.",
-        "generated": "Modules that are absent here, but come from a build or are optional.",
+        "generated": "Modules that may be absent. Take out any that is missing by mistake.",
         "namespace-packages": "Other distributions add modules to these.",
     }
     if (size := _tangled_modules(survey)) >= _LARGE_TANGLE:

@@ -23,7 +23,7 @@ def summary(survey: Survey, config: Config) -> list[str]:
     sizes = Counter(map(config.layers.of, survey.modules))
     return [
         *_section("The table guards:", _guarded(layers, sizes, config)),
-        *_section("It does not guard:", _unguarded(layers, sizes, survey)),
+        *_section("It does not guard:", _unguarded(layers, sizes, survey, config)),
         *_section("The evidence:", _evidence(layers, survey, config)),
     ]
 
@@ -56,7 +56,9 @@ def _guarded(layers: list[Layer], sizes: Counter[Layer | None], config: Config) 
     yield f"No import cycle{which}, and no import of a module or name that does not exist."
 
 
-def _unguarded(layers: list[Layer], sizes: Counter[Layer | None], survey: Survey) -> Iterator[str]:
+def _unguarded(
+    layers: list[Layer], sizes: Counter[Layer | None], survey: Survey, config: Config
+) -> Iterator[str]:
     if layers:
         largest = max(layers, key=sizes.__getitem__)
         share = sizes[largest] / sizes.total()
@@ -67,6 +69,8 @@ def _unguarded(layers: list[Layer], sizes: Counter[Layer | None], survey: Survey
         yield f"These may import whatever exists: {capped(free, _MOST_NAMES)}."
     if survey.excluded:
         yield f"These are not checked: {capped(survey.excluded, 3)}."
+    if absent := [text[1:] for text in config.generated.texts if text.startswith("/")]:
+        yield f"These are missing, and `generated` lets them pass: {capped(absent, _MOST_NAMES)}."
 
 
 def _evidence(layers: list[Layer], survey: Survey, config: Config) -> Iterator[str]:

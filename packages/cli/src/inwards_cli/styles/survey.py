@@ -57,12 +57,24 @@ class Survey:
         self.others = sorted(set(map(top_of, self._links)) - self.tops)
         self.outline = Outline(self.modules, root_of)
         self.uses = list(self.uses_of(self.modules))
+        self._findings: dict[tuple[str, str], int] = {}
         self.commits = recent_additions(model, self.is_product)
 
     def uses_of(self, modules: Iterable[str]) -> Iterator[Use]:
         for module in modules:
             for target, kinds in self._links[module].items():
                 yield Use(module, target, kinds == TYPE_ONLY)
+
+    def findings_from(self, use: Use) -> int:
+        """Return how many findings a use draws if it points outwards: one for each name."""
+        pair = use.importer, use.target
+        if pair not in self._findings:
+            edges = self.model.graph.edges_between(*pair)
+            self._findings[pair] = sum(edge.kind != TYPE_ONLY for edge in edges) or 1
+        return self._findings[pair]
+
+    def has_type_import(self, use: Use) -> bool:
+        return use.is_type_only or bool(self._links[use.importer].get(use.target, 0) & TYPE_ONLY)
 
     def exports(self) -> list[Use]:
         """Return the imports by which an `__init__.py` loads the modules of its own package."""
@@ -77,9 +89,10 @@ class Survey:
         return top_of(target).isidentifier() and not self.model.resolver.is_first_party(target)
 
     def test_helpers(self) -> list[str]:
-        """Return the other top-level code that the tests in the packages import."""
+        """Return the modules of the other top-level code that the tests in the packages import."""
         needs = self._needs(m for m in self._links if m in self.tests or top_of(m) not in self.tops)
-        return sorted(reachable(self.tops, lambda top: needs.get(top, ())) - self.tops)
+        tops = reachable(self.tops, lambda top: needs.get(top, ())) - self.tops
+        return [module for module in self._links if top_of(module) in tops]
 
     def _needs(self, modules: Iterable[str]) -> dict[str, set[str]]:
         """Return which top-level code of the project some modules import, by their own."""

@@ -48,10 +48,6 @@ class Units:
         self._facades = facades
         self._chosen = chosen
         self.roles = find_roles(outline)
-        # A selector starts with a name, so a role takes an entry in each top-level package.
-        # Each further one also has to be remembered when a package is added.
-        homes = {(role, member.partition(".")[0]) for member, role in self.roles.items()}
-        self._entries = Counter(role for role, _ in homes)
         self.all: dict[str, Unit] = {}
         self.of: dict[str, str] = {}
         for top in outline.members(""):
@@ -69,6 +65,13 @@ class Units:
             return f"{package}.*"
         return self.nearest(package) if package else None
 
+    def within(self, name: str) -> list[str]:
+        """Return a name, and those of all the modules and packages inside it."""
+        return [
+            name,
+            *(one for member in self._outline.members(name) for one in self.within(member)),
+        ]
+
     def _add(self, name: str, outer: Unit | None, is_split: bool) -> None:
         """`outer` is the unit round `name`, and `is_split` says whether its members are units."""
         # Within `utils` or `common`, a name means what it would mean anywhere.
@@ -83,7 +86,7 @@ class Units:
             if not context:
                 rest = f"{self._main}.*"
                 parent = self._peers_of(self._main) or (rest if rest in self.all else parent)
-            unit = self.all.get(role) or Unit(role, parent, tiers, 2 * self._entries[role] - 1)
+            unit = self.all.get(role) or Unit(role, parent, tiers)
         elif outer is None or (is_split and name.rpartition(".")[2].isidentifier()):
             splits = name in self._chosen or (tier in (None, SHARED) and self._is_large(name))
             # To part an app from its like is to part it from its own roles, and explain why.

@@ -36,7 +36,9 @@ def list_findings(report: Report) -> None:
     say("", f"It starts with {counted(codes.total(), 'finding')}{':' if codes else '.'}")
     backward: dict[str, list[str]] = {}
     for finding in report.findings:
-        tail, head = (layers.of(name) for name in (finding.module, finding.imported))
+        package, _, member = finding.imported.rpartition(".")
+        target = report.model.resolver.owned_name(package, member) if package else member
+        tail, head = layers.of(finding.module), layers.of(target)
         if finding.code == "INW001" and tail and head:
             line = f"      {shown_path(finding.path)}:{finding.line}: {finding.imported}"
             backward.setdefault(f"{tail.name} -> {head.name}", []).append(line)
