@@ -1,108 +1,175 @@
-"""Fit the weights with which `where` ranks packages, to clones of real repositories.
+"""Fit the weights with which `where` ranks packages, to checkouts of real repositories.
 
-    uv run --with scipy python -m tests.bench.placement CLONE/src OTHER_CLONE ...
+    uv run --with scipy python -m tests.bench.placement CHECKOUT... [--write]
 
-Each argument is a folder where module names start. It prints the weights for
-placement/ranking.py, and how often the first package is right. No probe is checked.
+Each checkout needs a table, as `inwards init --write` leaves it. Its modules are taken away one at
+a time, and asked for. For each checkout, it prints how often the first package is right and wrong
+with confidence, under weights that were fitted without it. No probe is checked. `--write` then fits
+to all, and saves placement/weights.json. placement.txt lists the repositories behind that file.
 """
 
-import ast
+import argparse
+import json
 import random
-import sys
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
 
-from inwards_engine import Config, Project
-from inwards_engine.placement.neighbours import feature_index
-from inwards_engine.placement.ranking import Evidence, Ranking
+from inwards_engine import Project
+from inwards_engine.placement.evidence import Evidence
+from inwards_engine.placement.neighbours import feature_index, last_of
+from inwards_engine.placement.question import Question
+from inwards_engine.placement.ranking import WEIGHTS_FILE
 from inwards_engine.placement.similar import CONFIDENT_CHANCE
 from inwards_engine.placement.words import Description
+from tests.bench.trial import description_of, outline_of
 
-QUESTIONS = 120
+MODULES = 120
+# How much each kind of question weighs. "full" is the trial's. "brief" has one name and few
+# imports, as people ask. "addition" is as brief, and belongs in a file that exists.
+KINDS = {"full": 1, "brief": 0.25, "addition": 0.25}
 # Fewer questions than this do not make each of them weigh more.
-FEWEST = 50
-# The weight of questions about code that belongs in a file that exists, beside 1 for the others.
-ADDITIONS = 0.2
-SHRINKAGE = 1e-4
+FEWEST = {"full": 45, "brief": 25, "addition": 10}
+TERMS = 8
+SHRINKAGE = 0.012
+STEPS = 200
 
 
-def public_names(file):
-    try:
-        body = ast.parse(Path(file.path).read_bytes()).body
-    except SyntaxError:
-        return []
-    kinds = ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef
-    return [node.name for node in body if isinstance(node, kinds) and node.name[0] != "_"]
+class Asked(NamedTuple):
+    kind: str
+    measures: list[str]
+    # The evidence for each package, and whether it is the right one.
+    rows: np.ndarray
+    is_right: list[bool]
 
 
-def questions(root):
-    """Yield whether the module is new, each package's evidence, and which package is right."""
-    project = Project(Config.bare(root, [root]), cache=False)
+def questions(checkout):
+    project = Project(Path(checkout, "pyproject.toml").absolute(), cache=False)
     model = project.model()
     known, chance = feature_index(project, model), random.Random(1)
     files = sorted(f for files in known.packages.values() for f in files if not f.is_package)
+    files = [file for file in files if model.config.layers.of(file.module)]
     chance.shuffle(files)
-    named = [(file, names) for file in files[: 2 * QUESTIONS] if (names := public_names(file))]
+    outlines = ((file, *outline_of(Path(file.path), file.module)) for file in files)
+    asked = []
 
-    def ask(file, names, imports):
-        ranking = Ranking(known, model.index, Description(" ".join(names)), imports)
-        packages = ranking.packages()
-        right = packages.index(file.package) if file.package in packages else len(packages)
-        return [ranking.evidence(package) for package in packages], right
+    def ask(kind, file, names, imports):
+        question = Question(known, model.index, Description(description_of(names)), imports)
+        packages, evidence = question.packages(), Evidence(question)
+        found = [evidence.of(package) for package in packages]
+        rows = np.array([list(one.values()) for one in found], dtype="f4")
+        asked.append(Asked(kind, list(found[0]), rows, [p == file.package for p in packages]))
 
-    for file, names in named[:QUESTIONS]:
-        stem = file.module.rpartition(".")[2]
-        requests = model.graph.requests(file)
-        imports = list(
-            dict.fromkeys(m for r in requests for m in ([r.base] if r.base else r.modules))
-        )
+    for file, names, imports in [one for one in outlines if one[1]][:MODULES]:
+        stem = last_of(file.module)
+        some = chance.sample(imports, min(len(imports), chance.randint(0, 3)))
+        # The index does not know a module's later names.
         if len(names) > 6:
-            some = chance.sample(imports, min(len(imports), chance.randint(0, 3)))
-            yield False, *ask(file, [names[-1], stem][: chance.randint(1, 2)], some)
+            ask("addition", file, [names[-1], stem][: chance.randint(1, 2)], some)
         known.remove(file)
-        yield True, *ask(file, [*names[:2], stem], imports[-8:])
+        ask("full", file, [*names[:2], stem], imports[-8:])
+        if chance.random() < 0.4:
+            ask("brief", file, names[:1], some)
         known.read([file], model)
+    return asked
 
 
-def main(roots):
-    rows, starts, rights, weights, asked_in = [], [], [], [], []
-    for root in roots:
-        asked = list(questions(str(Path(root).absolute())))
-        for is_new, evidence, right in asked:
-            starts.append(len(rows))
-            rights.append(len(rows) + right)
-            # The last row of a question stands for "elsewhere".
-            rows += [*([*one, 0] for one in evidence), [0] * len(Evidence._fields) + [1]]
-            count = sum(other[0] == is_new for other in asked)
-            weights.append(1 / max(count, FEWEST) if is_new else ADDITIONS / max(count, 10))
-            asked_in.append(root if is_new else "")
-    table, weights = np.array(rows), np.array(weights) / sum(weights)
-    question = np.repeat(np.arange(len(starts)), np.diff([*starts, len(rows)]))
+class Sample:
+    """The questions of some checkouts, with a row for each question and package."""
 
-    def chances(fitted):
-        scores = table @ fitted
-        odds = np.exp(scores - np.maximum.reduceat(scores, starts)[question])
-        return odds / np.add.reduceat(odds, starts)[question]
+    def __init__(self, checkouts):
+        asked = [one for own in checkouts for one in own]
+        self.kinds = np.array([one.kind for one in asked])
+        rows = np.vstack([one.rows for one in asked])
+        self.rows = np.hstack([np.ones((len(rows), 1), dtype="f4"), rows])
+        self.is_right = np.concatenate([one.is_right for one in asked])
+        lengths = [len(one.rows) for one in asked]
+        self.starts = np.cumsum([0, *lengths[:-1]])
+        self.question = np.repeat(np.arange(len(asked)), lengths)
+        weights = [
+            KINDS[one.kind] / max(sum(other.kind == one.kind for other in own), FEWEST[one.kind])
+            for own in checkouts
+            for one in own
+        ]
+        self.weights = np.array(weights, dtype="f4") / sum(weights)
 
-    def loss(fitted):
-        found = chances(fitted)
-        slope = (found * weights[question]) @ table - weights @ table[rights]
-        value = -weights @ np.log(found[rights])
-        return value + SHRINKAGE * fitted @ fitted, slope + 2 * SHRINKAGE * fitted
+    def chances(self, sums, factors):
+        """Return each row's chance, and the logarithm of each question's total odds."""
+        scores = sums[:, 0] + np.maximum(sums[:, 1:], 0) @ factors
+        odds = np.exp(np.minimum(scores, 60))
+        totals = np.add.reduceat(odds, self.starts) + 1
+        return odds / totals[self.question], np.log(totals)[self.question] - scores, totals
 
-    fitted = minimize(loss, np.zeros(table.shape[1]), jac=True).x.round(1)
-    for name, weight in zip([*Evidence._fields, "ELSEWHERE"], fitted, strict=True):
-        print(f"{name}={weight},")
-    found = chances(fitted) * (1 - table[:, -1])
-    best = np.maximum.reduceat(found, starts)
-    is_right, is_confident = found[rights] == best, best >= CONFIDENT_CHANCE
-    for root in roots:
-        own = np.array(asked_in) == root
-        right, wrong = ((side & is_confident)[own].mean() for side in (is_right, ~is_right))
-        print(f"{root}: {right:.0%} right and {wrong:.0%} wrong with confidence")
+    def fit(self):
+        """Return a column of weights for the plain sum and for each term, and the terms' signs."""
+        # All measures are shrunk alike, so they are first brought to one scale.
+        means, scales = self.rows.mean(axis=0), self.rows.std(axis=0)
+        means[0], scales[0] = 0, 0.5
+        rows = (self.rows - means) / scales
+        row_weights = self.weights[self.question]
+        is_elsewhere = ~np.logical_or.reduceat(self.is_right, self.starts)
+
+        def split(flat):
+            return flat[TERMS:].reshape(-1, TERMS + 1).astype("f4"), flat[:TERMS].astype("f4")
+
+        def loss(flat):
+            weights, factors = split(flat)
+            sums = rows @ weights
+            chances, surprises, totals = self.chances(sums, factors)
+            value = (row_weights * self.is_right) @ surprises
+            value += (self.weights * is_elsewhere) @ np.log(totals)
+            errors = row_weights * (chances - self.is_right)
+            slopes = np.hstack([errors[:, None], (sums[:, 1:] > 0) * np.outer(errors, factors)])
+            slope = np.concatenate([errors @ np.maximum(sums[:, 1:], 0), (rows.T @ slopes).ravel()])
+            return value + SHRINKAGE * flat @ flat, slope + 2 * SHRINKAGE * flat
+
+        start = np.random.default_rng(1).normal(0, 0.05, TERMS + rows.shape[1] * (TERMS + 1))
+        found = minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": STEPS})
+        weights, factors = split(found.x)
+        weights = weights * [1, *abs(factors)] / scales[:, None]
+        weights[0] -= means @ weights
+        return weights.round(2), np.where(factors < 0, -1, 1)
+
+    def judge(self, weights, signs, kind="full"):
+        """Return the shares of the questions with a right, and a wrong, confident answer."""
+        chances = self.chances(self.rows @ weights, signs)[0]
+        best = np.maximum.reduceat(chances, self.starts)
+        is_right = np.add.reduceat(chances * self.is_right, self.starts) == best
+        sides = (side & (best >= CONFIDENT_CHANCE) for side in (is_right, ~is_right))
+        return [side[self.kinds == kind].mean() for side in sides]
+
+
+def write(measures, weights, signs):
+    rows = {"signs": signs, **dict(zip(["constant", *measures], weights + 0, strict=True))}
+    lines = (f'  "{name}": {json.dumps(row.tolist())}' for name, row in rows.items())
+    Path(WEIGHTS_FILE).write_text("{\n" + ",\n".join(lines) + "\n}\n")
+
+
+def main():
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
+    parser.add_argument("checkouts", nargs="+")
+    parser.add_argument("--folds", type=int, default=5, help="leave out one in so many at a time")
+    parser.add_argument("--write", action="store_true")
+    options = parser.parse_args()
+    with ProcessPoolExecutor() as pool:
+        asked = dict(zip(options.checkouts, pool.map(questions, options.checkouts), strict=True))
+    shares = []
+    for fold in range(min(options.folds, len(asked))):
+        left_out = options.checkouts[fold :: options.folds]
+        fitted = Sample([own for name, own in asked.items() if name not in left_out]).fit()
+        for name in left_out:
+            shares.append(Sample([asked[name]]).judge(*fitted))
+            print("{}: {:.0%} right, {:.0%} wrong".format(name, *shares[-1]), flush=True)
+    if shares:
+        print("mean: {:.0%} right, {:.0%} wrong".format(*np.mean(shares, axis=0)))
+    if options.write:
+        write(asked[options.checkouts[0]][0].measures, *Sample(list(asked.values())).fit())
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main()

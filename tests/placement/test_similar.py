@@ -1,9 +1,16 @@
 """Placing code by the modules that are like it."""
 
+import json
+from pathlib import Path
+
 import pytest
 
 from inwards_engine import Project, placement
 from inwards_engine.placement import neighbours
+from inwards_engine.placement.evidence import Evidence
+from inwards_engine.placement.question import Question
+from inwards_engine.placement.ranking import WEIGHTS_FILE
+from inwards_engine.placement.words import Description
 from tests.placement.test_placement import ask
 from tests.shop import Shop
 
@@ -112,6 +119,42 @@ def test_a_missing_module_that_others_import_rules_out_no_place(tmp_path):
     answer = ask(shop, *question)
     assert answer["suggestion"]["module"] == "shop.infrastructure.payments.stripe_client"
     assert "INW010" in answer["notes"][0]
+
+
+def test_a_library_that_is_not_declared_yet_rules_out_no_place(tmp_path):
+    shop = shop_with(tmp_path, f'{LAYERS}\nrules.extend-select = ["INW103"]')
+    shop.write({"requirements.txt": "django\nhttpx\njinja2\n"})
+    answer = ask(shop, "Stripe payment client", ["httpx", "stripe"])
+    assert answer["suggestion"]["module"] == "shop.infrastructure.payments.stripe_client"
+    assert "`import stripe` would still draw INW103" in answer["notes"][0]
+
+
+def test_a_role_goes_to_the_package_that_lacks_it(tmp_path):
+    place = ask(shop_with(tmp_path), "balance views", ["django.http"])["suggestion"]
+    assert place["module"] == "shop.apps.gift_cards.views"
+
+
+def test_the_import_of_a_missing_module_is_no_evidence(tmp_path):
+    shop = shop_with(tmp_path)
+    before = ask(shop, "frobnicator", ["jinja2"])["suggestion"]
+    shop.write({"shop/apps/users/__init__.py": "from .frobnicator import Frobnicator\n"})
+    assert ask(shop, "frobnicator", ["jinja2"])["suggestion"] == before
+
+
+def test_top_level_apps_are_slices(tmp_path):
+    layers = """layers = [{ name = "apps", modules = ["carts", "orders"] },
+      { name = "views", modules = ["*.views"] }]"""
+    files = dict.fromkeys(["carts/__init__.py", "carts/views/a.py", "orders/views/a.py"], "")
+    shop = Shop(tmp_path, files | {"pyproject.toml": f"[tool.inwards]\n{layers}"})
+    assert ask(shop, "list of orders")["candidates"][1]["module"] == "orders.views.list_orders"
+
+
+def test_the_weights_are_those_of_todays_evidence(tmp_path):
+    project = Project(shop_with(tmp_path).root / "pyproject.toml")
+    model = project.model()
+    question = Question(neighbours.feature_index(project, model), model.index, Description("x"), [])
+    weights = json.loads(Path(WEIGHTS_FILE).read_text())
+    assert list(weights) == ["signs", "constant", *Evidence(question).of("shop")]
 
 
 def test_the_top_package_is_taken_for_its_modules(tmp_path):

@@ -4,30 +4,33 @@ A *feature* is a word of a module's names, or something that it imports. Likenes
 of two sets of features, in which a feature weighs more the fewer modules have it.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Set
 from heapq import nlargest
 from math import log, sqrt
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from inwards_engine.config.config import Config
-from inwards_engine.config.patterns import is_test
+from inwards_engine.config.patterns import is_test, is_within, lineage
 from inwards_engine.graph.model import Model
 from inwards_engine.placement.words import is_name, keywords_of
 from inwards_engine.project import Project
 from inwards_engine.tree.index import File, Index
 from inwards_engine.tree.standard_library import STANDARD_LIBRARY
 
-# A feature starts with its kind. `STEM` is a word of the file's name. `IMPORTED_NAME` is the last
-# part of an imported module of the project, so that `billing.models` is like `orders.models`.
-WORD, STEM, IMPORT, IMPORTED_NAME = "w:", "s:", "i:", "n:"
+# A feature starts with its kind. `STEM` is a word of the file's name.
+WORD, STEM, LIBRARY = "w:", "s:", "l:"
+# An import of the project gives the module, the package that it is taken from, and the last parts
+# of both, so that `billing.models` is like `orders.models`.
+IMPORT, SOURCE, IMPORTED_NAME = "i:", "p:", "n:"
 # Later names are mostly helpers, which say little of what the module is.
 _NAMES_READ = 6
 _LOGGERS = ("log", "logger")
 _MOST_NEIGHBOURS = 15
-_MOST_COMPARED = 100
+_MOST_COMPARED = 60
+_COMMON = 500
 # Looking at every file of a larger project would be most of a call, so calls take turns.
-_FILES_PER_CALL = 1000
+_FILES_PER_CALL = 600
 _NOT_OWN_CODE = frozenset({"migrations", "alembic", "_vendor", "vendor", "vendored"})
 _BESIDE_THE_PRODUCT = ("docs", "doc", "examples", "benchmarks")
 
@@ -39,19 +42,32 @@ class Neighbour(NamedTuple):
 
 
 def stem_of(file: File) -> str:
-    return "__init__" if file.is_package else file.module.rpartition(".")[2]
+    return "__init__" if file.is_package else last_of(file.module)
 
 
-def import_features(modules: Iterable[str], index: Index) -> set[str]:
-    features = set()
-    for module in filter(None, modules):
-        top, _, inside = module.partition(".")
-        if index.find(top):
-            features.add(IMPORT + module)
-            features.update([IMPORTED_NAME + module.rpartition(".")[2]] if inside else [])
-        elif top not in STANDARD_LIBRARY:
-            features.update([IMPORT + module, IMPORT + top])
-    return features
+def parent_of(name: str) -> str:
+    return name.rpartition(".")[0]
+
+
+def last_of(name: str) -> str:
+    return name.rpartition(".")[2]
+
+
+def source_of(module: str, index: Index) -> str | None:
+    """Return the package that an import takes code from, or None for a library."""
+    found = index.nearest(module)
+    if found is None:
+        return None
+    return found.name if found.folders else parent_of(found.name)
+
+
+def import_features(module: str, index: Index) -> list[str]:
+    top, _, inside = module.partition(".")
+    source = source_of(module, index)
+    if source is None:
+        return [] if top in STANDARD_LIBRARY else [LIBRARY + module, LIBRARY + top]
+    names = [IMPORTED_NAME + last_of(name) for name in (module, source) if inside]
+    return [IMPORT + module, SOURCE + source, *names]
 
 
 def read_features(file: File, model: Model) -> str:
@@ -59,11 +75,16 @@ def read_features(file: File, model: Model) -> str:
     defined = model.facts.of(file).names.split()
     public = [name for name in defined if name[0].isalpha() and not name.isupper()]
     names = [name for name in public if name not in _LOGGERS][:_NAMES_READ]
-    stem = file.module.rpartition(".")[2]
-    imported = (m for asked in model.graph.requests(file) for m in (asked.base, *asked.modules))
-    features = import_features(imported, model.index)
-    features.update(WORD + word for name in (stem, *names) for word in keywords_of(name))
+    stem = last_of(file.module)
+    features = {WORD + word for name in (stem, *names) for word in keywords_of(name)}
     features.update(STEM + word for word in keywords_of(stem) if not file.is_package)
+    imported = {m for asked in model.graph.requests(file) for m in (asked.base, *asked.modules)}
+    for module in filter(None, imported):
+        # A re-export does not show what the code of a package depends on.
+        if file.is_package and is_within(module, file.package):
+            features.add(IMPORT + module)
+        else:
+            features.update(import_features(module, model.index))
     return " ".join(sorted(features))
 
 
@@ -77,6 +98,13 @@ class FeatureIndex:
         self.packages: dict[str, set[File]] = {}
         # By `stem_of`.
         self.files_named: dict[str, set[File]] = {}
+        # The files in each package or below it, and those in the packages of each last name.
+        self.files_within: dict[str, set[File]] = {}
+        self.files_in_namesakes: dict[str, set[File]] = {}
+        # The last names of the packages that were ever seen in each package.
+        self._subpackages: dict[str, set[str]] = {}
+        # How many sources all files have together, and how many of those are their own package.
+        self._sources = self._own_sources = 0
         self._examples: list[File] = []
         self._layout: object = None
         self._calls = 0
@@ -103,25 +131,55 @@ class FeatureIndex:
             if file in self._features:
                 self.remove(file)
             self._features[file] = features
-            self.packages.setdefault(file.package, set()).add(file)
-            self.files_named.setdefault(stem_of(file), set()).add(file)
             for feature in features.split():
                 self.files_with.setdefault(feature, set()).add(file)
+            for groups, key in self._groups_of(file):
+                groups.setdefault(key, set()).add(file)
+            for package in lineage(file.package):
+                self._subpackages.setdefault(parent_of(package), set()).add(last_of(package))
+            self._count_sources(file, 1)
         return bool(changed)
 
     def remove(self, file: File) -> None:
+        self._count_sources(file, -1)
         for feature in self._features.pop(file).split():
             _discard(self.files_with, feature, file)
-        _discard(self.packages, file.package, file)
-        _discard(self.files_named, stem_of(file), file)
+        for groups, key in self._groups_of(file):
+            _discard(groups, key, file)
+
+    def _groups_of(self, file: File) -> Iterator[tuple[dict[str, set[File]], str]]:
+        yield self.packages, file.package
+        yield self.files_named, stem_of(file)
+        yield self.files_in_namesakes, last_of(file.package)
+        for package in lineage(file.package):
+            yield self.files_within, package
+
+    def _count_sources(self, file: File, sign: int) -> None:
+        self._sources += sign * self.source_count(file)
+        self._own_sources += sign * (f"{SOURCE}{file.package} " in self._features[file] + " ")
+
+    def source_count(self, file: File) -> int:
+        return self._features[file].count(SOURCE)
+
+    @property
+    def locality(self) -> float:
+        """The share of the project's imports that stay within a package."""
+        return self._own_sources / (self._sources + 1)
+
+    def count(self, feature: str, files: Set[File]) -> int:
+        """Return how many of some files have a feature."""
+        holders = self.files_with.get(feature)
+        return len(holders & files) if holders else 0
 
     def imports_of(self, file: File) -> list[str]:
         features = self._features[file].split()
         return [feature.removeprefix(IMPORT) for feature in features if feature.startswith(IMPORT)]
 
-    def is_standalone(self, file: File) -> bool:
-        """Does a file import no module of the project?"""
-        return IMPORTED_NAME not in self._features[file]
+    def members(self, package: str) -> set[str]:
+        """Return the last names of the modules and packages directly in a package."""
+        stems = {last_of(file.module) for file in self.packages[package] if not file.is_package}
+        inner = self._subpackages.get(package, ())
+        return stems.union(name for name in inner if f"{package}.{name}" in self.files_within)
 
     def __len__(self) -> int:
         return len(self._features)
@@ -135,14 +193,21 @@ class FeatureIndex:
         """Return the modules that share features with some code, the most alike first."""
         weights = {feature: self.rarity(feature) ** 2 for feature in sorted(features)}
         overlaps: dict[File, float] = {}
-        for feature, weight in weights.items():
-            for file in self.files_with.get(feature, ()):
-                overlaps[file] = overlaps.get(file, 0) + weight
+        for feature in sorted(weights, key=lambda feature: -weights[feature]):
+            holders = self.files_with.get(feature, set())
+            # In a large project, a common feature only sorts the modules that rarer ones found.
+            if len(holders) > _COMMON and len(overlaps) >= _MOST_COMPARED:
+                holders = holders.intersection(overlaps)
+            for file in holders:
+                overlaps[file] = overlaps.get(file, 0) + weights[feature]
         length = sqrt(sum(weights.values()))
         found = []
         for overlap, file in nlargest(_MOST_COMPARED, ((o, f) for f, o in overlaps.items())):
             own = self._features[file].split()
-            likeness = overlap / length / sqrt(sum(self.rarity(feature) ** 2 for feature in own))
+            # The 1 keeps a nearly empty module from being like all that share its one word.
+            likeness = (
+                overlap / length / sqrt(1 + sum(self.rarity(feature) ** 2 for feature in own))
+            )
             found.append(Neighbour(file, likeness, frozenset(weights.keys() & own)))
         return sorted(found, key=lambda one: (-one.likeness, one.file))[:_MOST_NEIGHBOURS]
 

@@ -50,7 +50,9 @@ class Prober:
         # needless for a module that nothing imports, such as a new one, unless it joins a context.
         may_close_cycle = verdict.exists and is_imported
         edit = bool(is_named or may_close_cycle or starts_package or self._contexts.of(module))
-        report = self._project.check([path], {path: self._text}, edit=edit, baseline=False)
+        report = self._project.check(
+            [path], {path: self._text}, edit=edit, baseline=False, advice=False
+        )
         for found in report.findings:
             if found.path == path and found.line >= _FIRST_LINE:
                 verdict.blocked.append((self._imports[found.line - _FIRST_LINE], found))

@@ -8,17 +8,22 @@ from inwards_engine.config.patterns import is_within
 from inwards_engine.graph.model import Model
 from inwards_engine.placement.conventions import file_names
 from inwards_engine.placement.names import ModuleOption, module_options
-from inwards_engine.placement.neighbours import IMPORT, WORD, Neighbour, feature_index
+from inwards_engine.placement.neighbours import IMPORT, LIBRARY, WORD, Neighbour, feature_index
 from inwards_engine.placement.probe import Prober, Verdict
-from inwards_engine.placement.ranking import Ranking
+from inwards_engine.placement.question import Question
+from inwards_engine.placement.ranking import chances
 from inwards_engine.placement.words import Description, is_name, keywords_of, singular
 from inwards_engine.project import Project
 from inwards_engine.rules.finding import Finding
 
 # From this chance on, the first package is right about four times in five.
-CONFIDENT_CHANCE = 0.43
+CONFIDENT_CHANCE = 0.46
+# How much of a refusing package's chance goes to the others. The fault may also be the import's.
+_PASSED_ON = 0.75
 _LEAST_CHANCE = 0.02
-_MOST_PACKAGES = 3
+_FAIR_CHANCE = 0.1
+_MOST_PACKAGES = 4
+_OTHERS_SHOWN = 2
 _MOST_NAMES = 4
 _NEIGHBOURS_SHOWN = 3
 
@@ -47,42 +52,42 @@ class SimilarCode:
         self._model = model
         self._description = description
         self._known = known = feature_index(project, model)
-        ranking = Ranking(known, model.index, description, imports)
+        question = Question(known, model.index, description, imports)
         # In a large project, the neighbours may have been edited since their last turn.
-        if known.read([one.file for one in ranking.neighbours], model):
-            ranking = Ranking(known, model.index, description, imports)
-        self._ranking = ranking
-        self._chances = ranking.chances()[:_MOST_PACKAGES] if ranking.neighbours else []
+        if known.read([one.file for one in question.neighbours], model):
+            question = Question(known, model.index, description, imports)
+        self._question = question
+        likeliest = chances(question)[:_MOST_PACKAGES] if question.neighbours else []
+        self._chances = [
+            (package, chance) for package, chance in likeliest if chance >= _LEAST_CHANCE
+        ]
+        # The packages that refuse an import, with their chances.
+        self._refusing: dict[str, float] = {}
         # The verdict in a package that would be a confident answer, but refuses an import.
         self.refused: Verdict | None = None
 
     def best(self, prober: Prober, planned_name: str) -> Match | None:
         """Return the likeliest package that has a place where the probe passes."""
-        refused_chance = 0.0
         for rank, (package, chance) in enumerate(self._chances):
-            if chance < _LEAST_CHANCE:
-                break
+            # Outside the layers every import passes, so that is no refuge for refused code.
+            harmless = ("INW008",) if rank else ("INW008", "INW006")
             for verdict in self._verdicts(package, planned_name, prober):
-                # Outside the layers every import passes, so that is no refuge for refused code.
-                harmless = ("INW008",) if rank else ("INW008", "INW006")
                 if self.refusals(verdict):
-                    if not rank:
-                        refused_chance = chance
-                        self.refused = verdict if chance >= CONFIDENT_CHANCE else None
+                    self._refusing[package] = chance
+                    if chance >= CONFIDENT_CHANCE:
+                        self.refused = verdict
                 elif all(found.code in harmless for found in verdict.objections):
-                    return Match(
-                        verdict,
-                        package,
-                        chance / max(1 - refused_chance, chance),
-                        self._shown(package),
-                    )
+                    self._refusing.pop(package, None)
+                    left = 1 - _PASSED_ON * sum(self._refusing.values())
+                    return Match(verdict, package, chance / left, self._shown(package))
         return None
 
     def refusals(self, verdict: Verdict) -> list[tuple[str, Finding]]:
         """Return the refused imports that speak against a place.
 
         A package round the module, such as `shop`, mostly stands for `from shop import db`. A
-        missing module that others import too is generated or installed, wherever the code goes.
+        missing module that others import too is generated or installed, and a new library has to
+        be declared, wherever the code goes.
         """
         package = verdict.module.rpartition(".")[0]
         importers = self._known.files_with
@@ -90,12 +95,14 @@ class SimilarCode:
             (name, found)
             for name, found in verdict.blocked
             if not is_within(package, name)
+            and found.code != "INW103"
             and not (found.code == "INW010" and len(importers.get(IMPORT + name, ())) > 1)
         ]
 
     def others(self, package: str) -> list[str]:
         """Return the further packages that have a fair chance."""
-        return [p for p, chance in self._chances if p != package and chance >= 5 * _LEAST_CHANCE]
+        fair = (p for p, chance in self._chances if chance >= _FAIR_CHANCE)
+        return [p for p in fair if p != package and p not in self._refusing][:_OTHERS_SHOWN]
 
     def is_only_package(self, module: str) -> bool:
         """Has a module's layer no other package, but for those that the description rules out?"""
@@ -103,7 +110,7 @@ class SimilarCode:
         layer = layers.of(module)
         prefixes = tuple(entry.literal_prefix for entry in layer.modules) if layer else ()
         own = module.rpartition(".")[0]
-        mentioned = set(filter(self._ranking.mentions, keywords_of(own)))
+        mentioned = set(filter(self._question.mentions, keywords_of(own)))
         return not any(
             layers.of(file.module) is layer
             for package, files in self._known.packages.items()
@@ -129,7 +136,7 @@ class SimilarCode:
 
     def _options(self, package: str, planned_name: str) -> Iterator[ModuleOption]:
         description, index = self._description, self._model.index
-        usual = file_names(package, description, self._ranking.neighbours, self._known)
+        usual = file_names(package, description, self._question.neighbours, self._known)
         taken = {member.lower() for member in index.members(package)}
         for name in islice(dict.fromkeys(filter(is_name, chain([planned_name], usual))), 2):
             found = index.find(f"{package}.{name}")
@@ -140,13 +147,13 @@ class SimilarCode:
 
     def _shown(self, package: str) -> list[Neighbour]:
         """Return the nearest neighbours, those in the package first."""
-        neighbours = self._ranking.neighbours
+        neighbours = self._question.neighbours
         alike = [one for one in neighbours if 4 * one.likeness >= neighbours[0].likeness]
         return sorted(alike, key=lambda one: one.file.package != package)[:_NEIGHBOURS_SHOWN]
 
 
 def shared_with(neighbour: Neighbour, description: Description) -> tuple[list[str], list[str]]:
     """Return the imports and the words that a neighbour has in common with the code."""
-    imports = sorted(f.removeprefix(IMPORT) for f in neighbour.shared if f.startswith(IMPORT))
+    imports = sorted(f[len(IMPORT) :] for f in neighbour.shared if f.startswith((IMPORT, LIBRARY)))
     words = dict.fromkeys(description.keywords)
     return imports, [word for word in words if WORD + singular(word) in neighbour.shared]

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from inwards_engine.config.layers import Layer
@@ -72,6 +73,12 @@ def keywords_of(name: str) -> frozenset[str]:
     return frozenset(singular(word) for word in words_of(spaced) if word not in _FILLERS)
 
 
+@lru_cache(maxsize=20_000)
+def spelling(name: str) -> str:
+    """Return the same text for `gift_cards` and `giftcard`."""
+    return singular("".join(word for word in words_of(name) if word not in _FILLERS))
+
+
 def is_name(word: str) -> bool:
     return word.isidentifier() and not keyword.iskeyword(word)
 
@@ -90,6 +97,14 @@ class Description:
         terms = re.findall(r"use cases?\b|value objects?\b|\w+", " ".join(self.keywords))
         name = "_".join(terms[:_NAME_WORDS]).replace(" ", "_")
         return name if is_name(name) else f"new_{name}" if name else DEFAULT_NAME
+
+    @property
+    def endings(self) -> set[str]:
+        """Its last words, run together as by `spelling`. They tend to say what the thing is."""
+        head = takewhile(lambda word: word not in _PREPOSITIONS, self._words)
+        phrases = self.keywords, [word for word in head if word not in _FILLERS]
+        lengths = range(1, _NAME_WORDS + 1)
+        return {singular("".join(words[-n:])) for words in phrases if words for n in lengths}
 
     def position_of(self, name: str) -> int | None:
         """Tell where a name such as `order_history` is mentioned, in the singular or plural."""
