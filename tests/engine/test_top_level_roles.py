@@ -3,7 +3,7 @@
 import pytest
 
 from inwards_engine import ConfigError, Project
-from tests.shop import Shop
+from tests.shop import write
 
 TABLE = """[tool.inwards]
 ignore = ["tools"]
@@ -25,11 +25,11 @@ CASES = {
 @pytest.mark.parametrize(("source", "codes"), CASES.values(), ids=list(CASES))
 def test_the_star_is_each_listed_package(tmp_path, source, codes):
     files = dict.fromkeys([*FILES, "tools/__init__.py"], "")
-    Shop(tmp_path, files | {"pyproject.toml": TABLE, "carts/models.py": source})
+    write(tmp_path, files | {"pyproject.toml": TABLE, "carts/models.py": source})
     assert [found.code for found in Project(tmp_path / "pyproject.toml").check().findings] == codes
 
 
 def test_one_package_is_to_be_named(tmp_path):
-    Shop(tmp_path, {"pyproject.toml": TABLE.replace('"carts", ', "")})
+    write(tmp_path, {"pyproject.toml": TABLE.replace('"carts", ', "")})
     with pytest.raises(ConfigError, match="must start with a package name"):
         Project(tmp_path / "pyproject.toml").check()

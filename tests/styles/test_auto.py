@@ -302,7 +302,7 @@ def test_a_module_that_one_import_needs_is_not_taken_for_optional(tmp_path):
     project.commit()
     said = project.run("init", "--write").stderr
     assert "`generated` lets them pass: app.extra, app.secret." in said
-    assert '"/app.secret",  # git ignores its file' in (tmp_path / "pyproject.toml").read_text()
+    assert '"/app.secret",  # git ignores its file' in (project.root / "pyproject.toml").read_text()
     found = Project(project.root / "pyproject.toml").check().findings
     assert [finding.subject for finding in found] == ["app.gone", "app.gone"]
 
