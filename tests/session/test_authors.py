@@ -362,6 +362,27 @@ def test_a_merge_conflict_in_the_version_alone(agent, shop, teammate):
     assert agent.stop() == SILENT
 
 
+@pytest.mark.parametrize(
+    ("pull", "finish"),
+    [("--no-rebase", "commit -qam Merge"), ("--rebase", "-c core.editor=true rebase --continue")],
+)
+def test_findings_that_a_conflict_hid_are_old_when_they_come_back(
+    agent, shop, teammate, pull, finish
+):
+    project = '[project]\nname = "shop"\ndependencies = []\nversion = "%d"\n'
+    text = TABLE + 'rules.extend-select = ["INW103"]\n' + project
+    teammate({"pyproject.toml": text % 1, PRICING: "import attrs\n"})
+    agent.run_unseen("git pull -q")
+    agent.open()
+    teammate({"pyproject.toml": text % 2, TAX: "import rich\n"})
+    agent.write("pyproject.toml", text % 3)
+    assert agent.run(f"git commit -qam Bump; git pull -q {pull}; false").verdict == "notice"
+    assert agent.write(ORDER, LEAK).blocked == [f"INW001 {ORDER}"]
+    assert agent.write("pyproject.toml", text % 4).found == []
+    assert agent.run(f"git add -u && git {finish}").found == []
+    assert agent.stop().blocked == [f"INW001 {ORDER}"]
+
+
 def test_a_stashed_table_still_applies(agent, shop):
     shop.write({"pyproject.toml": "[project]\n"})
     shop.commit()

@@ -64,6 +64,23 @@ def test_an_unfixed_error_outlives_clear(agent, shop):
     assert (cleared.stop(), agent.other(session_id="s4").open("clear")) == (SILENT, SILENT)
 
 
+@pytest.mark.parametrize("then", ["clear", "save it", "save another"])
+def test_the_agents_cycle_stays_its_own(agent, shop, then):
+    shop.configure('cycles = ["modules"]\n')
+    shop.write({ORDER: "from . import pricing\n", PRICING: ""})
+    agent.open()
+    assert agent.write(PRICING, "from . import order\n").blocked == [f"INW004 {PRICING}"]
+    if then == "clear":
+        agent = agent.other(session_id="s2")
+        agent.open("clear")
+    else:
+        saved = shop.root / (PRICING if then == "save it" else ORDER)
+        saved.write_text(saved.read_text() + "A = 1\n")
+    agent.prompt()
+    assert agent.stop().blocked == agent.stop(again=True).blocked == [f"INW004 {PRICING}"]
+    assert (agent.write(PRICING, ""), agent.stop(again=True)) == (SILENT, SILENT)
+
+
 @pytest.mark.parametrize("source", ["startup", "clear"])
 def test_what_the_gate_gave_up_on_is_told_once(agent, source):
     agent.open()

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from inwards_engine.base.files import is_inside
-from inwards_engine.compare.blame import on_added_imports
+from inwards_engine.compare.blame import on_added_imports, own_link, shown_links
 from inwards_engine.compare.comparison import compare
 from inwards_engine.compare.moves import moved_modules
 from inwards_engine.compare.noted import noted_moves
@@ -63,6 +63,11 @@ def key_for(identity: Identity, path: str, copy: int = 1) -> str:
     return short_hash(("" if is_linked(identity) else path, identity, copy))
 
 
+def step_of(finding: Finding) -> str:
+    """Name the import that a cycle or chain stands on. Its key changes with each module in it."""
+    return short_hash((finding.graph, own_link(finding))) if shown_links(finding) else ""
+
+
 def keyed(findings: Iterable[Finding]) -> dict[Finding, str]:
     """Give each finding a key that lasts from one check to the next, and each copy its own."""
     copies: Counter[str] = Counter()
@@ -92,7 +97,7 @@ def judge(
     if not moves.items() <= origin.session.journal.moves.items():
         origin.session.note(moves=moves)
     names = noted_moves(config, origin.head["at"]) if is_suspect else {}
-    if is_suspect and paths is None:
+    if paths is None and _is_familiar(verdict.new + verdict.rejected, known):
         names = names_moved_by_hand(origin, model) | names
     if names := names | moved_modules(moves, model.index):
         verdict = _compare(report, known, model, names)
@@ -163,11 +168,15 @@ def _known(origin: Origin, model: Model) -> Known:
 def _may_have_moved(verdict: Verdict, known: Known, origin: Origin) -> bool:
     """Could a move explain what is new? Finding out for sure takes a walk of the project."""
     blamed = [finding for finding in verdict.new if finding.is_error] + verdict.rejected
-    codes, config = {finding.code for finding in blamed}, verdict.model.config
-    if not any(identity[0] in codes for own in known.values() for identity in own):
-        return False
-    marks = origin.marks(config.path)
-    return any(p not in marks and os.path.isfile(p) for p in paths_named(blamed, config.roots))
+    config = verdict.model.config
+    paths = paths_named(blamed, config.roots) if _is_familiar(blamed, known) else ()
+    return any(path not in origin.marks(config.path) and os.path.isfile(path) for path in paths)
+
+
+def _is_familiar(findings: Sequence[Finding], known: Known) -> bool:
+    """No move explains a finding of a rule that had none before."""
+    codes = {finding.code for finding in findings}
+    return any(identity[0] in codes for own in known.values() for identity in own)
 
 
 def _drop_foreign(report: Report, origin: Origin, model: Model) -> None:

@@ -22,7 +22,7 @@ from inwards_hooks.session.authors import (
     is_agent,
     is_newer,
 )
-from inwards_hooks.session.blame import Verdict, keyed
+from inwards_hooks.session.blame import Verdict, keyed, step_of
 from inwards_hooks.session.checkouts import ask_git
 from inwards_hooks.session.configs import nearest_first
 from inwards_hooks.session.journal import Seen
@@ -68,7 +68,7 @@ class Changes:
         self.fresh: dict[str, Seen] = {}
         # Who has just changed the terms.
         self.terms_author: str | None = None
-        self._owed = {key: error.author for key, error in self.session.journal.unfixed.items()}
+        self._owed = self.session.journal.owers
 
     @property
     def edited(self) -> dict[str, Seen]:
@@ -118,8 +118,11 @@ class Changes:
         # A file's time tells only who wrote it last, and another session may have been before.
         last_scan = self.session.last_scan(self.origin.checkout.folder)
         others = (one for one in self.session.others if one.last_event > last_scan) if keys else ()
-        owed = {key: OTHER_SESSION for other in others for key in other.unfixed} | self._owed
-        authors = {f: owed.get(key) or self._cause(f, model) for f, key in keys.items()}
+        owed = {key: OTHER_SESSION for other in others for key in other.owers} | self._owed
+        authors = {
+            f: owed.get(key) or owed.get(step_of(f)) or self._cause(f, model)
+            for f, key in keys.items()
+        }
         for finding in verdict.rejected:
             earlier = unfixed.get(keys.get(finding, ""))
             if earlier and earlier.is_rejected:
@@ -159,11 +162,11 @@ class Changes:
         part, recorded = origin.parts[self.config], origin.marks(self.config)
         authors = {path: self.author_of(path) for path in (*session.journal.seen, *self.fresh)}
         own = {path for path, author in authors.items() if is_agent(author)}
-        # What the agent has taken out, it may put back: from git's stash too.
-        keeps_all = not origin.tips or ask_git(
-            origin.checkout, "rev-parse", "-q", "--verify", "stash"
-        )
-        owes_a_cycle = any(finding.graph for finding in verdict.new)
+        # What the agent has taken out, it may put back: from git's stash too. So it may what a
+        # merge conflict hides.
+        stash = ("rev-parse", "-q", "--verify", "stash")
+        keeps_all = not origin.tips or origin.unmerged or ask_git(origin.checkout, *stash)
+        closing = {finding.path for finding in verdict.new if finding.graph}
 
         def is_kept(path: str) -> bool:
             is_replaced = path in verdict.moves or (authors.get(path) and path not in own)
@@ -173,12 +176,14 @@ class Changes:
         # What is still there counts once, with the standing that it has now.
         copies = Counter(entry[:4] for entry in present)
         for entry in part["known"]:
-            if is_kept(entry[3]) or (owes_a_cycle and is_linked(entry[:3])):
+            if is_kept(entry[3]) or (closing and is_linked(entry[:3])):
                 copies[entry[:4]] -= 1
                 present += [entry] * (copies[entry[:4]] < 0)
         now = described(part, verdict.model, present)
         now["links"] = {p: to for p, to in now["links"].items() if self.is_others(p)}
         now["links"] = part["links"] | now["links"]
+        # Only a file's old mark tells that the agent added the import which closes a cycle.
+        own |= closing
         marks = {
             p: m for p, m in marks_of(verdict.model, session.is_logged).items() if p not in own
         }

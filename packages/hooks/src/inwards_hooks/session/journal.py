@@ -70,6 +70,8 @@ class Unfixed(NamedTuple):
     reports: int = 0
     # The gate has given up on it, and the agent has not touched its file since.
     is_waived: bool = False
+    # See `step_of`.
+    step: str = ""
 
 
 class Journal:
@@ -104,6 +106,11 @@ class Journal:
     @property
     def calls(self) -> list[Call]:
         return [*self.ended, *self.running.values()]
+
+    @property
+    def owers(self) -> dict[str, str]:
+        """The author of each unfixed error, by its key and by its step."""
+        return {k: e.author for key, e in self.unfixed.items() for k in (key, e.step) if k}
 
     @property
     def is_between_turns(self) -> bool:

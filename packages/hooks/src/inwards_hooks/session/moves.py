@@ -26,7 +26,7 @@ def moved_files(origin: Origin, model: Model, asks_git: bool) -> dict[str, str]:
     stated = [*earlier.items(), *((first_names.get(old, old), new) for old, new in just_now)]
     lines_at = cache(lambda path: lines_of(model.source(files[path]).text))
     moves = find_moves(gone, came, lines_at, stated)
-    commit = "".join(origin.head["commits"][:1])
+    commit = origin.last_commit
     if asks_git and commit and len(moves) < min(len(gone), len(came)):
         staged = _staged(origin.checkout.folder, commit)
         # Git pairs any two empty files.
@@ -40,7 +40,7 @@ def names_moved_by_hand(origin: Origin, model: Model) -> dict[str, str]:
     from inwards_engine.compare.changes import Base
     from inwards_engine.compare.repository import Repository
 
-    commit = "".join(origin.head["commits"][:1])
+    commit = origin.last_commit
     if not commit or not (repository := Repository.holding(origin.checkout.folder)):
         return {}
     try:

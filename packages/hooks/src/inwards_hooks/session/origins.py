@@ -10,10 +10,11 @@ from inwards_engine.config.discovery import CONFIG_NAME, find_config
 from inwards_engine.graph.model import Model
 from inwards_engine.project import Project
 from inwards_engine.rules.finding import Finding
+from inwards_engine.tree.listings import SOURCE_SUFFIXES
 from inwards_engine.tree.walk import is_walked
 from inwards_hooks.session import record
 from inwards_hooks.session.authors import is_newer
-from inwards_hooks.session.checkouts import Checkout
+from inwards_hooks.session.checkouts import Checkout, ask_git
 from inwards_hooks.session.configs import configs_in, nearest_first
 from inwards_hooks.session.marks import marks_of, stamp_in
 from inwards_hooks.session.record import BASELINED, START, SUPPRESSED, Entry, Head, Part, stamp_at
@@ -39,9 +40,11 @@ class Origin:
         head = first.head if first else head
         assert head
         self.head = head.copy()
+        self.last_commit = "".join(head["commits"][:1])
         self.parts = dict(self.record.parts) if self.record else {}
         # The commits of others that git has just moved the checkout to. See `tips_of_others`.
         self.tips: list[tuple[str, str]] = []
+        self.unmerged: list[str] = []
         # The folders that hold a copy of the project, whose findings are nobody's concern.
         self.copies: list[str] = []
         self._models: dict[Project, Model] = {}
@@ -130,13 +133,17 @@ class Origin:
         return None
 
     def follow_head(self) -> None:
-        if (position := self.checkout.position()) != self.head["position"]:
-            from inwards_hooks.session.commits import tips_of_others
+        if (position := self.checkout.position()) == self.head["position"]:
+            return
+        from inwards_hooks.session.commits import tips_of_others
 
+        tips = tips_of_others(self.session, self.checkout, self.head)
+        if not {commit for commit, _ in tips} <= set(self.head["commits"]):
+            self.tips, self.unmerged = tips, ask_git(self.checkout, "ls-files", "--unmerged")
+        # A conflict in a manifest hides findings, so the commits are read again after it.
+        if all(line.endswith(SOURCE_SUFFIXES) for line in self.unmerged):
             self.head["position"] = position
-            tips = tips_of_others(self.session, self.checkout, self.head)
-            if not {commit for commit, _ in tips} <= set(self.head["commits"]):
-                self.tips = tips
+            self.head["commits"] = [commit for commit, _ in self.tips] or self.head["commits"]
 
     def merge(self, config: str) -> None:
         """Learn what others' commits hold, less what they got from the agent's own."""
@@ -175,7 +182,7 @@ class Origin:
         commit = commits.first_commit_of(checkout) if is_new else ""
         tips = [] if commit else commits.tips_of_others(self.session, checkout, head)
         commit = commit or (tips[0][0] if tips else "")
-        head["commits"], head["position"] = [commit], ""
+        head["commits"], head["position"], self.last_commit = [commit], "", commit
 
         def has_changed(path: str) -> bool:
             return is_new or is_newer(path, head["at"]) or not os.path.exists(path)

@@ -13,7 +13,7 @@ from inwards_engine.rules.finding import Finding
 from inwards_engine.tree.listings import SOURCE_SUFFIXES
 from inwards_hooks.events import STOP
 from inwards_hooks.session.authors import AGENT, UNKNOWN, is_agent
-from inwards_hooks.session.blame import Verdict, judge, key_of, keyed
+from inwards_hooks.session.blame import Verdict, judge, key_of, keyed, step_of
 from inwards_hooks.session.changes import Changes, configs
 from inwards_hooks.session.checkouts import Checkout
 from inwards_hooks.session.journal import Unfixed
@@ -56,8 +56,6 @@ class Review:
             except InwardsError as error:
                 part = origin.parts.get(config)
                 self.faults[config] = (str(error), part is not None and not part["fault"])
-        if origin.tips:
-            origin.head["commits"] = [commit for commit, _ in origin.tips]
         origin.save()
         if named is None:
             session.note(scans={checkout.folder: session.at})
@@ -169,7 +167,7 @@ class Review:
         for finding, key in keyed(f for f in verdict.new if f.is_error).items():
             author = authors.get(finding, AGENT + session.event.agent_id)
             error = before.get(key) or Unfixed(config, finding.path, author, False)
-            error = error._replace(is_rejected=finding in rejected)
+            error = error._replace(is_rejected=finding in rejected, step=step_of(finding))
             if finding.path in edited:
                 error = error._replace(is_waived=False, reports=error.reports + bool(session.call))
             unfixed[key] = error

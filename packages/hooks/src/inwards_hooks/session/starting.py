@@ -108,7 +108,8 @@ def _inherit(session: Session, others: list[Store]) -> str:
     for origin in {changes.origin for changes, _ in review.verdicts}:
         assert origin.record
         session.store.write(origin.kind, origin.record.data)
-    session.note(unfixed=dict(review.owed.values()))
+    edited = {path: seen for found, _ in review.verdicts for path, seen in found.edited.items()}
+    session.note(unfixed=dict(review.owed.values()), seen=past.seen | edited, moves=past.moves)
     lead = (
         "The conversation that was just cleared added these errors and left them unfixed. They "
         "still count as new, so fix them before you end a turn:"

@@ -195,7 +195,7 @@ class Trust:
         def at(commit: str) -> str | None:
             return texts_at(self.origin.checkout, commit, [path]).get(path) if commit else None
 
-        last = "".join(self.origin.head["commits"][:1])
+        last = self.origin.last_commit
         return [at(commit) for commit, own in self.tips if at(commit) != at(own or last)]
 
     def _is_stashed(self, path: str, held: str | None) -> bool:
