@@ -12,8 +12,8 @@ from tests.move.projects import files_of
 from tests.shop import Shop
 
 SEEDS = range(*map(int, os.environ.get("INWARDS_MOVE_SEEDS", "0 40").split()))
-# Moves that would break the loading of a module, in ways that few seeds show.
-RARE_SEEDS = [175, 305, 337, 465, 596]
+# Moves that can go wrong in ways that few seeds show.
+RARE_SEEDS = [175, 305, 337, 465, 596, 1467]
 
 
 def comments_in(files):

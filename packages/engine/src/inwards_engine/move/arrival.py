@@ -80,6 +80,10 @@ class Arrival:
         self._new.drop_empty_blocks()
         parts = ["\n".join(self._before), text, "\n".join(self._after)]
         self._insert("\n\n\n".join(part.strip("\n") for part in parts if part))
+        # An import that comes to share its line with others has no room for its comment.
+        arrived = "\n".join(edit.text for edit in self._new.edits())
+        comments = (written.comment for written in (*self._imports, *self._type_imports))
+        self._old.carried_comments.update(comment for comment in comments if comment in arrived)
 
     def _collision(self, name: str) -> RefusedError:
         return RefusedError(f'"{self._name}" already has another "{name}".')
@@ -254,7 +258,6 @@ class Arrival:
             written = Written(origin, imported.name, imported.alias)
         source = self._old.source
         comment = comment_on(imported, source) or remark_on(imported, self._old.imports, source)
-        self._old.carried_comments.add(comment)
         written = written._replace(comment=comment)
         return (self._type_imports if is_typed else self._imports).append(written)
 
