@@ -113,7 +113,11 @@ def test_the_failing_imports_are_those_that_fail_in_python(seed, tmp_path, monke
         ),
         ("try:\n    from ring.a import A\nexcept KeyError:\n    ...\nB = 1\n", True),
         ("MYPY = False\nif MYPY:\n    from ring.a import A\nB = 1\n", False),
-        ("MYPY = True\nif MYPY:\n    from ring.a import A\nB = 1\n", True),
+        ("ON = True\nglobals()['NO'[::-1]] = 0\nif ON:\n    from ring.a import A\n", False),
+        ("if ON:\n    pass\nelse:\n    from ring.a import A\n", False),
+        ("if TYPE_CHECKING:\n    pass\nelse:\n    from ring.a import A\n", True),
+        ("if not TYPE_CHECKING:\n    from ring.a import A\n", True),
+        ("try:\n    import fast\nexcept KeyError:\n    from ring.a import A\n", False),
         ("from ring.a import __name__\nB = 1\n", False),
         ("from ring.a import Absent\nB = 1\n", False),
     ],
@@ -136,6 +140,42 @@ def test_names_bound_so_far(above, fails, tmp_path):
     files = {"ring/a.py": f"{above}\nimport ring.b\nA = 1\n", "ring/b.py": "from ring.a import A\n"}
     write(tmp_path, files)
     assert bool(cycles_in(tmp_path)) == fails
+
+
+LOADER = "def load():\n    import ring.b\n"
+CALLS = {
+    "its own function": LOADER + "load()",
+    "a value": LOADER + "STATE = load()",
+    "through another": "def start():\n    from ring.c import load\n    load()\nstart()",
+    "imported": "from ring import c\nif True:\n    c.load()",
+    "a loader": "import importlib\nimportlib.import_module('ring.b')",
+    "any module": "import importlib\nfor n in ['ring.b'.lower()]:\n    importlib.import_module(n)",
+    "never called": LOADER,
+    "called for a script": LOADER + "if __name__ == '__main__':\n    load()",
+    "another module": "def load():\n    import ring.c\nload()",
+}
+
+
+@pytest.mark.parametrize("package", CALLS.values(), ids=list(CALLS))
+def test_a_call_may_load_a_cycle_in_the_order_that_works(package, tmp_path, monkeypatch):
+    cycle = {"ring/a.py": "import ring.b\nA = 1\n", "ring/b.py": "from ring.a import A\n"}
+    write(tmp_path, {"ring/__init__.py": package + "\n", "ring/c.py": LOADER, **cycle})
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    monkeypatch.syspath_prepend(tmp_path)
+    assert bool(cycles_in(tmp_path)) == bool(failure_in_python("ring.a"))
+
+
+def test_a_tangle_in_doubt_says_neither(tmp_path):
+    files = {"ring/a.py": "import ring.b\nA = 1\n", "ring/b.py": "if ON:\n  from ring.a import A"}
+    write(tmp_path, files, '["modules"]')
+    [finding] = cycles_in(tmp_path)
+    assert "ImportError" not in finding.message
+
+
+def test_the_one_start_that_fails_is_found_in_a_long_ring(tmp_path):
+    files = {f"ring/m{n}.py": f"X = 1\nfrom ring.m{n + 1} import X as Y\n" for n in range(999)}
+    write(tmp_path, files | {"ring/m999.py": "from ring.m0 import X as Y\nX = 1\n"})
+    assert [finding.module for finding in cycles_in(tmp_path)] == ["ring.m998"]
 
 
 def test_a_tangle_says_whether_it_fails_and_sees_a_definition_move(tmp_path):

@@ -7,6 +7,7 @@ class Failure(NamedTuple):
     """`from base import name`, the importer's statement of that `number`, fails.
 
     It does so when `first` is imported first. `cycle` leads from the importer back to it.
+    It is not `is_sure` if a branch that is skipped, or a call that imports, may prevent it.
     """
 
     importer: str
@@ -15,3 +16,4 @@ class Failure(NamedTuple):
     name: str
     first: str
     cycle: tuple[str, ...]
+    is_sure: bool = False

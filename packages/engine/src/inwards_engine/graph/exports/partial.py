@@ -1,6 +1,7 @@
 """The names that a module has while it is still loading."""
 
 from collections.abc import Iterator, Mapping
+from functools import cache
 
 from inwards_engine.facts.definitions import defined_names
 from inwards_engine.facts.kinds import LOAD
@@ -20,20 +21,23 @@ class PartialModules:
     def __init__(self, model: Model) -> None:
         self._model = model
         self._exports = model.shared(Exports)
+        self.source_of = cache(self._find_source)
         self._imported = model.facts.memo(self._find_imported)
         self._defined = model.facts.memo(self._find_defined)
 
-    def source_of(self, module: str) -> File | None:
-        """Return the file that runs when a module is imported."""
+    def _find_source(self, module: str) -> File | None:
+        """Return the file that runs when a module is imported, unless it has been compiled."""
         index = self._model.index
+        found = index.find(module)
+        if not (found and found.home) or found.stem in index.listing(found.home).others:
+            return None
         sources = (file for file in index.files_of(module) if file.path.endswith(".py"))
         return next((file for file in sources if not index.is_hidden(file)), None)
 
     def lacks_yet(self, stage: Stage, name: str, short_stars: ShortStars) -> bool:
         """Is it sure that a module lacks a name for now, and would have it in another order?"""
         module = stage[0]
-        # Python finds a submodule even while that is loading.
-        if name in IMPLICIT or name in self._model.index.importable_in(module):
+        if self.surely_has(stage, name):
             return False
         stages = []
         for other in self._suppliers(stage, name, short_stars):
@@ -42,6 +46,11 @@ class PartialModules:
             stages.append(other)
         may_have = any(self._may_have(other, name, short_stars) for other in stages)
         return not may_have and not self._exports.lacks(module, name, is_type_only=False)
+
+    def surely_has(self, stage: Stage, name: str) -> bool:
+        # Python finds a submodule even while that is loading.
+        is_given = name in IMPLICIT or name in self._model.index.importable_in(stage[0])
+        return is_given or self._plainly_has(stage, name)
 
     def catches(self, module: str, number: int) -> bool:
         """Would a module go on after an ImportError in one of its statements?"""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from inwards_engine.graph.model import Model, digest_of
+from inwards_engine.graph.model import Model
 from inwards_engine.rules.dependencies.uses import uses_of
 from inwards_engine.rules.finding import Finding
 
@@ -18,4 +18,4 @@ def check(model: Model) -> Iterator[Finding]:
 
     if any(uses):
         is_whole = model.named is None
-        yield from model.kept_while(__name__, digest_of(uses), work) if is_whole else work()
+        yield from model.kept_while(__name__, uses, work) if is_whole else work()

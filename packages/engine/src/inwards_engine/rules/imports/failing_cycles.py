@@ -3,37 +3,37 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator
-from typing import TYPE_CHECKING
+from typing import Any
 
 from inwards_engine.base.wording import shown_chain
 from inwards_engine.graph.edges import statement_edges
+from inwards_engine.graph.failure import Failure
 from inwards_engine.graph.graph import AT_LOAD
-from inwards_engine.graph.model import Model, digest_of
+from inwards_engine.graph.model import Model
 from inwards_engine.graph.searches import cyclic_groups
 from inwards_engine.rules.finding import Finding
 
-if TYPE_CHECKING:
-    from inwards_engine.graph.failure import Failure
-
 
 def failures_among(members: Collection[str], model: Model) -> list[Failure]:
-    def work() -> list[Failure]:
-        # A warm check has the answer, and need not import the search.
+    """Return the imports that fail, or may fail, in a cycle among some modules."""
+
+    def work() -> list[tuple[Any, ...]]:
         from inwards_engine.graph.load_order import LoadOrder
 
-        return model.shared(LoadOrder).failures(members)
+        # Loading plain tuples from the cache imports no module.
+        return list(map(tuple, model.shared(LoadOrder).failures(members)))
 
-    if model.named is not None:
-        return work()
-    digest = digest_of([(member, model.graph.links(member)) for member in sorted(members)])
-    return model.kept_while(f"failing imports of {min(members)}", digest, work)
+    links = {member: model.graph.links(member) for member in members}
+    name = f"failing imports of {min(members)}"
+    kept = model.kept_while(name, links, work) if model.named is None else work()
+    return list(map(Failure._make, kept))
 
 
 def failures_through(modules: Collection[str], model: Model) -> Iterator[Failure]:
-    """Yield the failures in the load-time cycles that some modules lie in."""
+    """Yield the sure failures in the load-time cycles that some modules lie in."""
     for members in _load_time_groups(modules, model):
         if not members.isdisjoint(modules):
-            yield from failures_among(members, model)
+            yield from (failure for failure in failures_among(members, model) if failure.is_sure)
 
 
 def _load_time_groups(starts: Iterable[str], model: Model) -> Iterator[set[str]]:

@@ -68,6 +68,9 @@ def _tangles(view: ModuleGraph, starts: Iterable[str]) -> Iterator[Finding]:
         assert path
         links = [(tail, head) for tail, heads in group.items() for head in heads]
         failures = failing_cycles.failures_among(group, view.model) if view.tells_failures else None
+        if failures:
+            # In doubt, the finding says neither that the cycle fails nor that it does not.
+            failures = [failure for failure in failures if failure.is_sure] or None
         yield from _reported(view, view.modules_of(first), path, links, len(group), failures, root)
 
 
