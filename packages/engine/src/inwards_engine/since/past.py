@@ -20,7 +20,7 @@ from inwards_engine.graph.model import Model
 from inwards_engine.project import Project
 from inwards_engine.report.outcome import Report
 from inwards_engine.rules.finding import SYMLINK, Finding
-from inwards_engine.rules.imports.import_cycles import reached_from
+from inwards_engine.rules.imports.cycle_findings import reached_from
 from inwards_engine.since.reach import Reach
 
 # A check of one file finds all that these rules have to say about it.

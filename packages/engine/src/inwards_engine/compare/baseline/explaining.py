@@ -8,7 +8,7 @@ from inwards_engine.compare.blame import own_link, shown_links, standing_for
 from inwards_engine.compare.snapshot import Groups, Snapshot
 from inwards_engine.graph.model import Model
 from inwards_engine.rules.finding import Finding, Link
-from inwards_engine.rules.imports.import_cycles import through_link
+from inwards_engine.rules.imports.cycle_findings import through_link
 
 
 def explained(findings: Sequence[Finding], baseline: Snapshot, model: Model) -> list[Finding]:

@@ -119,7 +119,7 @@ def _defined_above(source: Source, line: str) -> str:
 
 def _may_bind_before(source: Source, number: str, name: str) -> bool:
     """May code other than an import bind a name before that statement, or else anywhere?"""
-    from inwards_engine.graph.exports.surface import running_surface_of
+    from inwards_engine.graph.exports.surface import may_bind
 
     spans = source.statement_spans()
     if number:
@@ -127,5 +127,4 @@ def _may_bind_before(source: Source, number: str, name: str) -> bool:
     starts = [0, *(end for _, end in spans)]
     pieces = [source.text[start:end] for start, (end, _) in zip(starts, spans, strict=False)]
     text = "pass".join([*pieces, "\n" if number else source.text[starts[-1] :]])
-    before = Source(source.path, source.module, source.package, text)
-    return running_surface_of(before).may_have(name)
+    return may_bind(Source(source.path, source.module, source.package, text), name)

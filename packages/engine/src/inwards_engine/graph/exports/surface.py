@@ -29,6 +29,14 @@ class Surface(NamedTuple):
         return self.is_open or is_declared or name in self.bound or name in self.injected
 
 
+def may_bind(source: Source, name: str) -> bool:
+    """May running a text bind a name? One that does not mention it is not parsed."""
+    text = source.text
+    if name in text or "__getattr__" in text or not text.isascii():
+        return running_surface_of(source).may_have(name)
+    return into_itself(source).is_open or writes_to_callers(source)
+
+
 def running_surface_of(source: Source) -> Surface:
     return surface_of(running_part(source))
 
