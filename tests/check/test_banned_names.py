@@ -9,7 +9,7 @@ USER = "shop/domain/use.py"
 DENY = """
 [[tool.inwards.rules.pure-domain.deny]]
 modules = ["shop.domain"]
-libraries = ["os.environ", "datetime.datetime.now", "builtins.open"]
+libraries = ["os.environ", "datetime.datetime.now", "builtins.open", "pathlib.Path.read_text"]
 reason = "Pass it in."
 """
 DENIED = {
@@ -41,6 +41,31 @@ DENIED = {
     "another open": ("from gzip import open\nopen('a')", []),
     "own open": ("def open(): ...\nopen()", []),
     "open from the project's star": ("from shop.domain.doors import *\nopen()", []),
+    "getattr": ("import os\ngetattr(os, 'environ')\ngetattr(os, 'sep')\ngetattr(os, name)", [2]),
+    "getattr with a default": ('import os\ngetattr(\n    os, "environ", None\n).get("A")', [2]),
+    "getattr on the way": ("import datetime as d\ngetattr(d, 'datetime').now()", [2]),
+    "getattr twice": ("import datetime as d\ngetattr(getattr(d, 'datetime'), 'now')", [2]),
+    "alias from getattr": ("import datetime as d\nc = getattr(d, 'datetime')\nc.now()", [3]),
+    "namespace": ("import os\nvars(os)['environ']\nos.__dict__['environ']\nvars(os)", [2, 3]),
+    "in brackets": ("import os\n(os).environ", [2]),
+    "other calls": (
+        "import os\nhasattr(os, 'environ')\ngetattr(x, 'environ', os)\nf(os).environ",
+        [],
+    ),
+    "same object": ("import io\nio.open('a')\nio.StringIO()", [2]),
+    "same object, imported": ("from io import open as read, BytesIO", [1]),
+    "same object in a private module": ("import posix\nposix.environ\nposix.getpid()", [2]),
+    "other objects named open": ("import os, codecs\nos.open('a')\ncodecs.open('a')", []),
+    "method of an object": (
+        "from pathlib import Path\ndef f(a: Path, b):\n    a.read_text()\n    b.read_text()\n"
+        "    Path(b).read_text()\n    a.exists()\n    Path.read_text(a)",
+        [3, 5, 7],
+    ),
+    "method of an imported object": ("from .doors import HOME\nHOME.read_text()", [2]),
+    "method that a subclass replaces": (
+        "import pathlib\nclass A(pathlib.Path):\n    def read_text(self): ...\nA().read_text()",
+        [],
+    ),
     "open as other words": (
         "class A:\n    open: bool = True\ndef f(a, open, *b): ...\ndoor.open(open=True)\n"
         "[open for open in x]\nlambda open: open\nfrom a.open import b",
@@ -74,7 +99,8 @@ OUTSIDER = "shop/application/peek.py"
 
 @pytest.mark.parametrize(("source", "lines"), DENIED.values(), ids=list(DENIED))
 def test_denied_names(check_shop, source, lines):
-    files = {USER: source + "\n", "shop/domain/doors.py": "def open(): ...\n"}
+    doors = "import pathlib\nHOME = pathlib.Path()\ndef open(): ...\n"
+    files = {USER: source + "\n", "shop/domain/doors.py": doors}
     assert check_shop(files, DENY, "INW005") == [f"INW005 {USER}:{line}" for line in lines]
 
 
@@ -83,6 +109,15 @@ def test_the_reason_leads_the_steps(shop):
     [finding] = Project(shop.root / "pyproject.toml").check().findings
     assert 'uses "os.environ"' in finding.message
     assert finding.steps[0] == "Pass it in."
+
+
+def test_an_entry_may_be_either_name_of_an_object(shop):
+    deny = DENY.replace("builtins.open", "io.open").replace("os.environ", "os.path.exists")
+    source = "import posixpath\nopen('a')\nposixpath.exists('a'), posixpath.join('a')\n"
+    shop.write({"pyproject.toml": TABLE + deny, USER: source})
+    first, second = Project(shop.root / "pyproject.toml").check().findings
+    assert 'uses "io.open" as "builtins.open"' in first.message
+    assert 'uses "os.path.exists" as "posixpath.exists"' in second.message
 
 
 def test_a_layers_entries_count_too(check_shop):

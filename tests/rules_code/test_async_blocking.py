@@ -170,6 +170,139 @@ ROWS = {
             async def f(self):
                 await self.db.commit()
     """,
+    "subclasses": {
+        DB: """
+            import redis
+            from sqlalchemy.ext.asyncio import AsyncSession
+            from sqlalchemy.orm import Session, sessionmaker
+            class Cache(redis.Redis):
+                def key(self, name):
+                    return f"shop:{name}"
+                def get(self, name):
+                    return super().get(self.key(name))
+                async def later(self): ...
+            class Deeper(Cache): ...
+            class Routing(Session): ...
+            class Remote(AsyncSession): ...
+            Local = sessionmaker(class_=Routing)
+            Far = sessionmaker(class_=Remote)
+        """,
+        API: """
+            from .db import Deeper, Far, Local, Remote
+            async def f(cache: Deeper, remote: Remote):
+                cache.set(1)  # !
+                cache.get(1)  # !
+                cache.key(1)
+                await cache.later()
+                Deeper.from_url("x").ping()  # !
+                Local().commit()  # !
+                await Far().commit()
+                await remote.commit()
+        """,
+    },
+    "returned clients": {
+        DB: """
+            from collections.abc import Iterator
+            from contextlib import contextmanager
+            from functools import lru_cache
+            import boto3, redis
+            from sqlalchemy.orm import Session
+            @lru_cache
+            def typed() -> redis.Redis: ...
+            def untyped():
+                client = typed()
+                return client
+            async def later() -> "redis.Redis":
+                ...
+            def remote():
+                return redis.asyncio.Redis()
+            def rows() -> list[redis.Redis]: ...
+            @task
+            def wrapped() -> redis.Redis: ...
+            @contextmanager
+            def scope() -> Iterator[Session]:
+                yield make()
+            def session():
+                with Session() as db:
+                    yield db
+            def s3():
+                return boto3.Session().client("s3")
+        """,
+        API: """
+            from fastapi import Depends
+            from . import db
+            async def f(given=Depends(db.session)):
+                db.typed().get(1)  # !
+                db.untyped().get(1)  # !
+                (await db.later()).get(1)  # !
+                db.later().close()
+                await db.remote().get(1)
+                db.rows().pop()
+                db.wrapped().get(1)
+                with db.scope() as session:
+                    session.commit()  # !
+                next(db.session()).commit()  # !
+                db.session().close()
+                given.commit()  # !
+                db.s3().list_buckets()  # !
+        """,
+    },
+    "attributes of a base class or another object": {
+        DB: """
+            import redis
+            from sqlalchemy.orm import Session, sessionmaker
+            class Base:
+                def __init__(self, db: Session, make: sessionmaker[Session], any: sessionmaker):
+                    self.session = db
+                    self.make = make
+                    self.any = any
+                @property
+                def cache(self):
+                    return redis.Redis()
+                def __enter__(self):
+                    return self
+        """,
+        API: """
+            from .db import Base
+            class Store(Base):
+                async def f(self, other: Base):
+                    self.session.commit()  # !
+                    self.cache.get(1)  # !
+                    self.make().commit()  # !
+                    await self.any().commit()
+                    with other as entered:
+                        entered.session.commit()  # !
+        """,
+    },
+    "methods and inner functions are helpers": {
+        DB: """
+            from sqlalchemy.orm import Session
+            class Orders:
+                db: Session
+                def save(self):
+                    self.db.commit()
+                def save_to(self, db):
+                    db.commit()
+                def add(self):
+                    self.db.add(1)
+        """,
+        API: """
+            import asyncio
+            from .db import Orders
+            async def f(orders: Orders, unknown):
+                orders.save()  # !
+                Orders().save()  # !
+                orders.save_to(orders.db)  # !
+                orders.save_to(unknown)
+                orders.add()
+                unknown.save()
+                await asyncio.to_thread(orders.save)
+                def job():
+                    orders.db.commit()
+                job()  # !
+                await asyncio.to_thread(job)
+        """,
+    },
     "one hop": """
         from sqlalchemy.orm import Session
         def save(row, db):

@@ -44,6 +44,42 @@ ROWS = {
             kind = store
         """,
     },
+    "class methods and factory functions": {
+        "shop/infrastructure/db.py": """
+            from contextlib import contextmanager
+            from redis import Redis
+            class Db:
+                @classmethod
+                def create(cls):
+                    return cls()
+                @classmethod
+                async def connect(cls) -> "Self": ...
+                @staticmethod
+                def table() -> str: ...
+            class Cache(Redis): ...
+            class DbError(Exception): ...
+            def make() -> Db: ...
+            @contextmanager
+            def opened():
+                yield Db.create()
+            def failure():
+                return DbError()
+            def quote(text):
+                return text
+        """,
+        WIRING: "from .db import *\nstore = Db()\ndef provide():\n    return Db()\n",
+        JOBS: """
+            from . import wiring
+            from .wiring import Cache, Db, failure, make, opened, provide, quote, store
+            async def f():
+                Db.create()  # !
+                await wiring.Db.connect()  # !
+                Cache.from_url("x")  # !
+                make()  # !
+                with opened() as db:  # !
+                    Db.table(), failure(), quote("a"), provide(), store.create()
+        """,
+    },
     "through a star": {WIRING: "from .db import Db\n", JOBS: "from .wiring import *\nDb()  # !\n"},
     "through a module that is reported itself": {
         "shop/infrastructure/other.py": "from .db import Db  # !\n",

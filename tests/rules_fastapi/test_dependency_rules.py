@@ -19,6 +19,8 @@ test_swallowing = table(
         "a helper that raises": "def fail():\n    raise\n" + handler("fail()", False),
         "a helper that may raise": "def fail():\n    if x: raise\n" + handler("fail()", True),
         "a helper typed so": "def fail() -> NoReturn:\n    other()\n" + handler("fail()", False),
+        "a method that raises": "class Db:\n    def fail(self):\n        raise\n"
+        + handler("Db().fail()", False),
         "a decorated helper": "@quiet\ndef fail():\n    raise\n" + handler("fail()", True),
         "a generator": "def fail():\n    raise\n    yield\n" + handler("fail()", True),
         "not awaited": "async def fail():\n    raise\n" + handler("fail()", True),
@@ -105,6 +107,19 @@ test_called = table(
     def session():
         yield
 """,
+        "classes and methods": """
+    from library import Scheme
+    class Plain:
+        def session(self):
+            yield
+    class Guard:
+        def __call__(self): ...
+    class Staff(Guard): ...
+    class Theirs(Scheme): ...
+    a = Depends(Plain())  # error
+    b = Depends(Plain().session())  # error
+    c = Depends(Staff()), Depends(Theirs()), Depends(Scheme())
+""",
         "another Depends": """
     --- tasks
     from taskiq import Depends
@@ -146,6 +161,25 @@ test_generators_with_another_job = table(
         "a registered endpoint": SWALLOWS % "" + "    app.add_api_route('/', endpoint=rows)",
         "the body of a response": SWALLOWS % "" + "    StreamingResponse(rows())",
         "a lifespan": SWALLOWS % "" + "    app = FastAPI(lifespan=rows)",
+        "iterated": SWALLOWS % "" + "    for row in rows(): ...",
+        "handed to other code": SWALLOWS % "" + "    Resource(rows)",
+        "used by another file": SWALLOWS % ""
+        + "    --- job\n    from .web import rows as r\n    list(r())",
+        "a dependency in a third": SWALLOWS % "  # error"
+        + "    next(rows())\n    --- api\n    from fastapi import Depends\n    from . import web\n"
+        + "    Rows = Depends(web.rows)",
+        "an override": SWALLOWS % "  # error" + "    app.dependency_overrides[real] = rows",
+        "behind a dependency": SWALLOWS % "  # error" + "    def db():\n        yield from rows()",
+        "only a test calls it": SWALLOWS % "  # error"
+        + "    --- test_web\n    from .web import rows\n    next(rows())",
+        "a namesake is called": SWALLOWS % "  # error"
+        + "    --- job\n    def rows(): ...\n    rows()",
+        "a library's decorator": "\n    import pluggy\n    @pluggy.hookimpl" + SWALLOWS % "",
+        "a method that is called": "class A:" + SWALLOWS % "" + "def f(a):\n    list(a.rows())",
+        "a method that is injected": "class A:" + SWALLOWS % "  # error" + "Depends(A().rows)",
+        "a special method": "class A:" + SWALLOWS.replace("rows", "__iter__") % "",
+        "a library's hook": "import httpx\nclass A(httpx.Auth):" + SWALLOWS % "",
+        "made by a factory": "def make():" + SWALLOWS % "  # error" + "    return rows",
         "a dependency too": SWALLOWS % "  # error" + "    StreamingResponse(rows()), Depends(rows)",
     },
 )

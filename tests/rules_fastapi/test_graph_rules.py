@@ -492,7 +492,15 @@ test_events = table(
 """,
         "parameters and other calls": """
     def register(app: FastAPI):
-        app.add_event_handler("startup", warm)
+        app.add_event_handler("startup", warm)  # warning
+        app.router.on_event("startup")(warm)  # warning
+    def other(bus: Bus, unknown):
+        bus.add_event_handler("startup", warm)
+        unknown.on_event("startup")
+    class Server:
+        def __init__(self):
+            self.app = FastAPI(lifespan=run)
+            self.app.add_event_handler("startup", warm)  # error
     Worker(on_startup=[warm])
 """,
     },
@@ -552,5 +560,113 @@ test_operation_ids = table(
     if SERVES_V2:
         app.include_router(router, prefix="/v2")
 """,
+    },
+)
+
+
+test_routes_that_calls_add = table(
+    "FAPI005",
+    {
+        "add_api_route": """
+    app = FastAPI()
+    app.add_api_route("/a/{x}", one)
+    app.add_api_route("/a/me", two)  # error
+    app.add_api_route("/a/me", two, methods=["POST"])
+    app.add_api_route(unknown(), two)
+    @app.get("/a/you")  # error
+    def you(): ...
+    @app.get("/b/{x}")
+    def b(): ...
+    app.router.add_api_route(path="/b/me", endpoint=lambda: 1)  # error
+    app.get("/b/you", tags=list("a"))(you)  # error
+    app.add_api_route("/b/they", two, route_class_override=Theirs)
+    other.add_api_route("/b/me", two)
+""",
+        "on a router in an attribute": """
+    class Users:
+        def __init__(self):
+            self.router = APIRouter()
+            self.router.add_api_route("/{name}", self.one)
+            self.router.add_api_route("/me", self.me)  # error
+    class Others:
+        def __init__(self):
+            self.router = APIRouter()
+            self.router.add_api_route("/me", self.me)
+""",
+        "in functions, whose order is not known": """
+    app = FastAPI()
+    def last():
+        app.add_api_route("/{x}", one)
+    def first():
+        app.add_api_route("/me", two)
+    app.add_api_route("/you", two)
+""",
+        "websockets": """
+    app = FastAPI()
+    @app.get("/{x}")
+    def page(): ...
+    @app.websocket("/{x}")
+    def room(): ...
+    app.add_api_websocket_route("/lobby", room)  # error
+""",
+        "mounts": """
+    from fastapi.staticfiles import StaticFiles
+    app = FastAPI()
+    router = APIRouter()
+    @router.post("/static/upload")  # error
+    def upload(): ...
+    @app.get("/static/first")
+    def first(): ...
+    app.mount("/static/", StaticFiles(directory="a"))
+    app.include_router(router)
+    @app.get("/static")
+    def index(): ...
+    @app.get("/statics/a")
+    def other(): ...
+    app.mount("/", StaticFiles(directory="b"))
+    app.mount("/media", StaticFiles(directory="c"))  # error
+""",
+    },
+)
+
+test_routers_without_decorators = table(
+    "FAPI003",
+    {
+        "calls and websockets": """
+    app = FastAPI()
+    added = APIRouter()  # error
+    sockets = APIRouter()  # error
+    empty = APIRouter()
+    added.add_api_route("/a", a)
+    @sockets.websocket("/b")
+    def b(): ...
+""",
+        "included in an attribute": """
+    router = APIRouter()
+    router.add_api_route("/a", a)
+    class Part:
+        def __init__(self):
+            self.router = APIRouter()
+            self.router.include_router(router)
+""",
+    },
+)
+
+INCLUDED = """
+    app = FastAPI()
+    router = APIRouter()
+    @router.get("/a", operation_id="find")%s
+    def a(): ...
+    %s:
+        app.include_router(router, prefix=f"/{version}")
+"""
+
+test_repeated_inclusions = table(
+    "FAPI008",
+    {
+        "two passes of a loop": INCLUDED % ("  # error", "for version in ('v1', 'v2')"),
+        "one pass": INCLUDED % ("", "for version in ['v1']"),
+        "passes that cannot be counted": INCLUDED % ("", "for version in versions()"),
+        "in one branch": INCLUDED % ("  # error", "if on") + "        app.include_router(router)",
     },
 )

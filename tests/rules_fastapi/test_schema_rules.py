@@ -152,11 +152,38 @@ test_metadata = table(
     --- options
     require-response-fields = ["model"]
 """,
+        "added by a call": """
+    from library import theirs
+    app = FastAPI()
+    def bare(): ...
+    def told() -> int:
+        "Counts."
+    app.add_api_route("/a", bare)  # error
+    app.add_api_route("/b", told)
+    app.add_api_route("/c", theirs)
+    app.add_api_route("/d", bare, include_in_schema=False)
+    app.mount("/e", theirs)
+    @app.websocket("/f")
+    def socket(): ...
+""",
+        "tags on one of two inclusions": """
+    app = FastAPI()
+    router = APIRouter()
+    @router.get("/a", summary="")  # error
+    def a() -> int: ...
+    app.include_router(router, tags=["a"])
+    app.include_router(router, prefix="/old")
+    --- options
+    require-tags = true
+""",
         "responses in a constant": """
     app = FastAPI()
     GONE = {410: {"model": int}}
-    @app.get("/a", summary="", responses=GONE)
+    TOLD = {"description": "Gone"}
+    @app.get("/a", summary="", responses=GONE)  # error
     def a() -> int: ...
+    @app.get("/b", summary="", responses={410: TOLD, 404: unknown()})
+    def b() -> int: ...
 """,
         "hidden": """
     app = FastAPI(openapi_url=None)
@@ -225,6 +252,18 @@ SPENDS = """
     @app.get("/a")  # error
     def a():
         raise Spent
+"""
+
+TWICE = """
+    app = FastAPI()
+    outer = APIRouter()
+    router = APIRouter()
+    @router.get("/a")%s
+    def a():
+        raise HTTPException(404)
+    outer.include_router(router)
+    app.include_router(outer, %s)
+    app.include_router(outer, prefix="/v2", %s)
 """
 
 test_errors = table(
@@ -433,19 +472,92 @@ test_errors = table(
     @app.get("/a")  # error
     def a(user: "User"): ...
 """,
-        "not entered": """
+        "methods and inner functions": """
     class Guard:
-        def __init__(self):
-            raise HTTPException(401)
         @staticmethod
         def check():
             raise HTTPException(401)
+        def find(self):
+            self.check()
+        def count(self): ...
     app = FastAPI()
-    @app.get("/a")
-    def a(guard=Depends(Guard)):
+    @app.get("/a")  # error
+    def a():
+        Guard.check()
+    @app.get("/b")  # error
+    def b(guard: Annotated[Guard, Depends()]):
+        guard.find()
+    @app.get("/c")  # error
+    def c():
         def inner():
             raise HTTPException(404)
-        Guard.check()
+        inner()
+    @app.get("/d")
+    def d(guard: Guard, unknown):
+        def never_called():
+            raise HTTPException(404)
+        guard.count()
+        unknown.check()
+""",
+        "classes, objects and closures as dependencies": """
+    class Built:
+        def __init__(self):
+            raise HTTPException(401)
+    class Called:
+        def __call__(self):
+            raise HTTPException(403)
+    def role(name):
+        def check():
+            raise HTTPException(403)
+        return check
+    staff = Called()
+    app = FastAPI()
+    @app.get("/a")  # error
+    def a(x=Depends(Built)): ...
+    @app.get("/b", dependencies=[Depends(staff)])  # error
+    def b(): ...
+    @app.get("/c")  # error
+    def c(x=Depends(role("admin"))): ...
+    @app.get("/d")
+    def d(x=Depends(Called)): ...
+    @app.get("/e")  # error
+    def e(x: Built = Depends()): ...
+""",
+        "added by a call": """
+    app = FastAPI()
+    def a():
+        raise HTTPException(404)
+    app.add_api_route("/a", a)  # error
+    app.add_api_route("/b", endpoint=a, responses={404: {}})
+    app.add_api_route("/c", unknown)
+""",
+        "declared by one of two inclusions": TWICE % ("  # error", "responses={404: {}}", ""),
+        "declared by both": TWICE % ("", "responses={404: {}}", "responses={'4XX': {}}"),
+        "the other inclusion is hidden": TWICE
+        % ("", "responses={404: {}}", "include_in_schema=False"),
+        "one inclusion cannot be read": TWICE % ("  # error", "**options", ""),
+        "the other inclusion is a test's": """
+    app = FastAPI()
+    router = APIRouter()
+    @router.get("/a")
+    def a():
+        raise HTTPException(404)
+    app.include_router(router, responses={404: {}})
+    --- test_web
+    from fastapi import FastAPI
+    from .web import router
+    app = FastAPI()
+    app.include_router(router)
+""",
+        "a dependency belongs to its own inclusion": """
+    def staff():
+        raise HTTPException(403)
+    app = FastAPI()
+    router = APIRouter()
+    @router.get("/a")
+    def a(): ...
+    app.include_router(router, dependencies=[Depends(staff)], responses={403: {}})
+    app.include_router(router, prefix="/open")
 """,
         "recursion": """
     def again():
@@ -580,3 +692,12 @@ test_when_fastapi_lists_422 = table(
         for where in ("route", "router", "inclusion", "app")
     },
 )
+
+
+def test_routers_that_each_include_the_next_one_twice(shop):
+    row = "app = FastAPI()\nr0 = APIRouter()\napp.include_router(r0)\n"
+    for n in range(40):
+        row += f"r{n + 1} = APIRouter()\nr{n}.include_router(r{n + 1})\n"
+        row += f"r{n}.include_router(r{n + 1}, responses={{{430 + n}: {{}}}})\n"
+    row += "@r40.get('/a')\ndef a():\n    raise HTTPException(404)\n"
+    assert len(findings(shop, "FAPI002", row)) == 1

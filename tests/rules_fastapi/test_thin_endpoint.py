@@ -61,6 +61,49 @@ APP = """
 test_calls = table(
     "INW012",
     {
+        "sessions that are no parameters": APP
+        + """
+    from sqlalchemy.orm import sessionmaker
+    from .db import Work, scope
+    @app.get("/a")
+    def a(work: Work):  # warning
+        return work.session.query(1).all()
+    @app.get("/b")
+    def b():  # warning
+        with scope() as db:
+            return db.get(1)
+    @app.get("/c")
+    def c(work: Work):
+        with scope() as db:
+            return work.rows.get(find(db, work.session))
+    --- db
+    from contextlib import contextmanager
+    from sqlalchemy.orm import Session, sessionmaker
+    Local = sessionmaker()
+    class Work:
+        session: Session
+        rows: dict
+    @contextmanager
+    def scope():
+        yield Local()
+""",
+        "methods and inner functions are helpers": APP
+        + """
+    class Views:
+        @app.get("/a")
+        def a(self):  # warning
+            return self.work()
+        def work(self):
+            for x in y: ...
+    @app.get("/b")
+    def b():  # warning
+        def work():
+            for x in y: ...
+        return work()
+    @app.get("/c")
+    def c(views: Views):
+        return views.work()
+""",
         "session types": APP
         + """
     from typing import Optional

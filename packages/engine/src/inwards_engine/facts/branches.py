@@ -9,28 +9,34 @@ _MAX_WORDS = 200
 _GUARD_USE = r"\b(?: ++as ++(\w++)| *+(?::[ \w]*+)?=(?!=) *+(.*))?"
 _WORDS = re.compile(r"[\w.]+|\S").findall
 
+_Outcome = Callable[[Header], bool | None]
+
 
 class Branches:
-    """`outcome` gives a clause's condition, or None where that is not settled."""
+    """`outcome` gives a clause's condition, or None where that is not settled.
 
-    __slots__ = ("_earlier", "_never", "_outcome", "_skipped")
+    Keeping it here would make a cycle with its owner, which would hold the file's text for good.
+    """
 
-    def __init__(self, outline: Outline, outcome: Callable[[Header], bool | None]) -> None:
+    __slots__ = ("_earlier", "_never", "_skipped")
+
+    def __init__(self, outline: Outline) -> None:
         self._earlier = outline.earlier_branches
-        self._outcome = outcome
         self._never: dict[int, bool] = {}
         # By a clause's start: does an earlier branch always run in its place?
         self._skipped: dict[int, bool] = {}
 
-    def never_runs(self, header: Header) -> bool:
+    def never_runs(self, header: Header, outcome: _Outcome) -> bool:
         if header.start not in self._never:
-            self._never[header.start] = self._outcome(header) is False or self._is_skipped(header)
+            self._never[header.start] = outcome(header) is False or self._is_skipped(
+                header, outcome
+            )
         return self._never[header.start]
 
-    def _is_skipped(self, header: Header) -> bool:
+    def _is_skipped(self, header: Header, outcome: _Outcome) -> bool:
         is_skipped = False
         for earlier in self._earlier(header):
-            is_skipped = bool(self._outcome(earlier) or self._skipped.get(earlier.start))
+            is_skipped = bool(outcome(earlier) or self._skipped.get(earlier.start))
             if is_skipped or earlier.start in self._skipped:
                 break
         self._skipped[header.start] = is_skipped

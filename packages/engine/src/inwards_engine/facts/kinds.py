@@ -41,8 +41,8 @@ class Kinds:
         self._text = text
         self._conditions: dict[int, slice] = {}
         self._guards: dict[str, set[str]] = {}
-        self._in_run = Branches(self._outline, self._outcome_in_run)
-        self._in_import = Branches(self._outline, self._outcome_in_import)
+        self._in_run = Branches(self._outline)
+        self._in_import = Branches(self._outline)
         # The last answer, which holds for the rest of its line.
         self._last = (len(code) + 1, LOAD)
 
@@ -59,9 +59,9 @@ class Kinds:
             if header.keyword == "def" and kind == LOAD:
                 kind = FUNCTION
             elif header.keyword in _BRANCHES:
-                if self._in_run.never_runs(header):
+                if self._in_run.never_runs(header, self._outcome_in_run):
                     return TYPE_ONLY
-                if self._in_import.never_runs(header):
+                if self._in_import.never_runs(header, self._outcome_in_import):
                     kind = SCRIPT
         return kind
 

@@ -15,9 +15,10 @@ _MAX_PARTS = 500
 class Type:
     """One alternative of an annotation: `list[int]` is the symbol `list` with one argument."""
 
-    __slots__ = ("arguments", "symbol")
+    __slots__ = ("arguments", "node", "symbol")
 
-    def __init__(self, symbol: Symbol, arguments: list[Node]) -> None:
+    def __init__(self, node: Node, symbol: Symbol, arguments: list[Node]) -> None:
+        self.node = node
         self.symbol = symbol
         self.arguments = arguments
 
@@ -72,7 +73,7 @@ def annotation(node: Node, program: Program) -> Annotation:
             elif symbol.value.kind in _TYPE_EXPRESSIONS:
                 pending.append(symbol.value)
             else:
-                found.types.append(Type(symbol, arguments))
+                found.types.append(Type(head, symbol, arguments))
     return found
 
 

@@ -10,7 +10,7 @@ from inwards_engine.config.patterns import lineage
 from inwards_engine.facts.source import Source
 from inwards_engine.graph.exports.stars import Stars
 from inwards_engine.graph.model import Model
-from inwards_engine.syntax.modules import Module
+from inwards_engine.syntax.modules import Module, trims
 from inwards_engine.syntax.nodes import ABSENT, Node
 from inwards_engine.syntax.scopes import Binding
 from inwards_engine.tree.index import File
@@ -91,12 +91,19 @@ class Program:
 
     def __init__(self, model: Model) -> None:
         self.model = model
+        self._forget()
+
+    def _forget(self) -> None:
+        self._trims = trims[0]
         self._modules: dict[str, Module] = {}
-        self._imported = model.facts.memo(self._follow_import)
-        self._remembered = model.facts.memo(self._work_out)
+        self._imported = self.model.facts.memo(self._follow_import)
+        self._remembered = self.model.facts.memo(self._work_out)
 
     def open(self, source: Source) -> Module:
-        return Module.of(source)
+        module = Module.of(source)
+        if self._trims != trims[0]:
+            self._forget()
+        return module
 
     def is_module(self, name: str) -> bool:
         """Is this the name of a module or package of the project?"""
@@ -109,9 +116,9 @@ class Program:
 
     def _load(self, file: File) -> Module:
         self.model.facts.reads.add(file.path)
-        if file.path not in self._modules:
-            self._modules[file.path] = Module.of(self.model.source(file))
-        return self._modules[file.path]
+        module = self._modules.get(file.path) or self.open(self.model.source(file))
+        self._modules[file.path] = module
+        return module
 
     def remembered(self, work: Callable[[Node, Program], Result], node: Node) -> Result:
         """Return `work(node, self)`, worked out once for this check."""

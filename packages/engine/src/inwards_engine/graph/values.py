@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from inwards_engine.syntax.constants import NotConstantError, fold, operands
@@ -34,11 +35,14 @@ def value_of(node: Node, program: Program) -> Node:
     return value
 
 
-def constant(node: Node, program: Program) -> object:
-    """Return a string, integer, boolean or None, else `UNREADABLE`. Strings may be put together."""
+def constant(node: Node, program: Program, given: Mapping[str, Node] | None = None) -> object:
+    """Return a string, integer, boolean or None, else `UNREADABLE`. Strings may be put together.
+
+    `given` holds values for some names.
+    """
 
     def resolve(name: Node) -> Node | None:
-        value = value_of(name, program)
+        value = (given or {}).get(name.text) or value_of(name, program)
         return None if value == name else value
 
     try:
@@ -48,8 +52,8 @@ def constant(node: Node, program: Program) -> object:
     return value if isinstance(value, str | int | None) else UNREADABLE
 
 
-def text_of(node: Node, program: Program) -> str | None:
-    value = constant(node, program)
+def text_of(node: Node, program: Program, given: Mapping[str, Node] | None = None) -> str | None:
+    value = constant(node, program, given)
     return value if isinstance(value, str) else None
 
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
+from inwards_engine.syntax.constants import string_of
 from inwards_engine.syntax.modules import Module
-from inwards_engine.syntax.nodes import Node
+from inwards_engine.syntax.nodes import ABSENT, Node
 from inwards_engine.syntax.scopes import home_of, may_be_builtin, reaching
 
 _MAX_ATTRIBUTES = 20
@@ -30,14 +31,15 @@ def attributes_taken(
         if word.text == name and not imported and may_be_builtin(name, word):
             return ""
         for binding in reaching(word.text, word):
-            root, attributes = binding.value.dotted()
+            root = _root_of(binding.value)
             if binding.kind == "import":
                 if ".".join(filter(None, [binding.origin, binding.member])) == imported:
                     return ""
             elif binding.kind == "assign" and root.kind == "identifier" and hops:
                 before = held_by(root, hops - 1)
-                if before is not None:
-                    return ".".join([before, *attributes])
+                end, attributes = _chain_from(root)
+                if before is not None and end == binding.value:
+                    return before + attributes
         return None
 
     for word in module.words(name, *aliases):
@@ -47,14 +49,48 @@ def attributes_taken(
             yield node, before + attributes, before if is_alias else None
 
 
+def _root_of(value: Node) -> Node:
+    for _ in range(_MAX_ATTRIBUTES):
+        value = value.dotted()[0]
+        if value.field("function").text != "getattr":
+            break
+        value = value.arguments.get("", 0)
+    return value
+
+
 def _chain_from(word: Node) -> tuple[Node, str]:
     node, attributes = word, ""
     while attributes.count(".") < _MAX_ATTRIBUTES:
-        parent = node.parent
-        if parent.kind != "attribute" or parent.start != node.start:
+        outer, name = _attribute_taken(node)
+        if not name:
             break
-        node, attributes = parent, f"{attributes}.{parent.field('attribute').text}"
+        node, attributes = outer, f"{attributes}.{name}"
     return node, attributes
+
+
+def _attribute_taken(node: Node) -> tuple[Node, str]:
+    """Read `node.x`, `getattr(node, "x")`, `vars(node)["x"]` or `node.__dict__["x"]`."""
+    outer = node.parent
+    while outer.kind == "parenthesized_expression":
+        node, outer = outer, outer.parent
+    if outer.kind == "attribute" and outer.start == node.start:
+        if (name := outer.field("attribute").text) != "__dict__":
+            return outer, name
+    elif outer.kind == "argument_list" and outer.first == node:
+        outer = outer.parent
+        if (function := outer.field("function").text) == "getattr":
+            return outer, _name_in(outer.arguments.get("", 1))
+        if function != "vars":
+            return ABSENT, ""
+    else:
+        return ABSENT, ""
+    is_looked_up = outer.parent.kind == "subscript" and outer.parent.start == outer.start
+    return outer.parent, _name_in(outer.parent.field("subscript")) if is_looked_up else ""
+
+
+def _name_in(string: Node) -> str:
+    name = string_of(string) or ""
+    return name if name.isidentifier() else ""
 
 
 def _is_read(word: Node) -> bool:

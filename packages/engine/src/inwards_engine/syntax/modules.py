@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from typing import Any
+from weakref import WeakSet
 
 from inwards_engine.facts.source import Source
 from inwards_engine.syntax.nodes import ABSENT, CLASS, COMPREHENSIONS, FUNCTION, Node
@@ -19,6 +20,9 @@ _tools: dict[str, Any] = {}
 # By path, least recently used first.
 _kept: dict[str, Module] = {}
 _parsed_bytes = [0]
+_released: WeakSet[Module] = WeakSet()
+# Whoever holds nodes from one file to the next lets go of them when this count changes.
+trims = [0]
 
 
 def _language() -> Any:
@@ -63,6 +67,7 @@ class Module:
     """`memo` is for whatever else is worked out from this text."""
 
     __slots__ = (
+        "__weakref__",
         "_own",
         "_root",
         "_scopes",
@@ -106,6 +111,7 @@ class Module:
         if module is None:
             return None
         if module.digest != digest or module.name != name:
+            _parsed_bytes[0] -= len(module.data)
             module._release()
             return None
         _kept[path] = module
@@ -113,8 +119,8 @@ class Module:
 
     def _release(self) -> None:
         """Break the cycles that would keep the tree alive. It is parsed again if need be."""
-        _parsed_bytes[0] -= len(self.data)
         self._root, self._own, self._scopes, self.memo = ABSENT, {}, {}, {}
+        _released.add(self)
 
     @property
     def root(self) -> Node:
@@ -246,7 +252,12 @@ class Module:
 
 def _trim() -> None:
     for path in list(_kept):
-        if _parsed_bytes[0] <= _MAX_KEPT_BYTES * 0.9:
+        if _parsed_bytes[0] <= _MAX_KEPT_BYTES * 0.6:
             break
         if module := _kept.pop(path, None):
+            _parsed_bytes[0] -= len(module.data)
             module._release()
+    # These were still in use when they were released, and may have been filled again.
+    for module in list(_released):
+        module._release()
+    trims[0] += 1

@@ -243,10 +243,12 @@ class Arguments:
         return self.keywords.get(keyword, ABSENT)
 
     def by_parameter(self, function: Node) -> list[tuple[Parameter, Node]]:
-        """Pair the parameters of a plain function with what this call passes for them."""
+        """Pair the parameters of a function or bound method with what this call passes."""
+        parameters = function.parameters
+        is_bound = bool(parameters) and parameters[0].name in ("self", "cls")
         pairs = (
             (parameter, self.get(parameter.name, position if parameter.is_positional else None))
-            for position, parameter in enumerate(function.parameters)
+            for position, parameter in enumerate(parameters[is_bound:])
             if not parameter.is_splat
         )
         return [pair for pair in pairs if pair[1]]

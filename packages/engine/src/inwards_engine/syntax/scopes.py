@@ -42,13 +42,14 @@ class Binding:
         "name",
         "node",
         "origin",
+        "owner",
         "position",
-        "scope",
         "value",
     )
 
     def __init__(self, scope: Scope, kind: str, name: str, node: Node, value: Node) -> None:
-        self.scope = scope
+        # Holding the scope itself would make a cycle, and a check runs with the collector off.
+        self.owner = scope.owner
         self.kind = kind
         self.name = name
         self.node = node
@@ -61,12 +62,16 @@ class Binding:
         self.block = (0, _END)
 
     @property
+    def scope(self) -> Scope:
+        return self.owner.module.scope_of(self.owner.raw)
+
+    @property
     def qualified(self) -> str:
         return f"{self.scope.name}.{self.name}"
 
     @property
     def is_top_level(self) -> bool:
-        return self.scope.is_module
+        return self.owner.kind not in _SCOPES
 
 
 class Scope:

@@ -43,29 +43,27 @@ def _check_file(source: Source, program: Program) -> Iterator[Finding]:
 
 def _hop(call: Node, receivers: Receivers, program: Program) -> tuple[Client, str] | None:
     """If a call is to a helper that blocks, return the client and the helper's blocking call."""
-    callee = call.field("function").bare
-    if callee.dotted()[0].kind != "identifier" or call.parent.kind == "await":
+    callee, arguments = call.field("function").bare, call.arguments
+    if call.parent.kind == "await":
         return None
-    arguments = call.arguments
-    names = [*arguments.positional, *arguments.keywords.values()]
-    clients = {name: receivers.client_of(name) for name in names if name.kind == "identifier"}
-    if not any(clients.values()) and not program.model.shared(TextFilter).passes(callee, True):
-        return None
-    symbol = program.resolve(callee)
-    helper = symbol.function
-    if not (helper and symbol.binding and symbol.binding.is_top_level):
+    values = [*arguments.positional, *arguments.keywords.values()]
+    names = [value for value in values if value.kind in ("identifier", "attribute")]
+    clients = {name: receivers.objects.makers(name) for name in names if receivers.client_of(name)}
+    helper = receivers.helper(callee, bool(clients))
+    decorators = {decorator.first.text for decorator in helper.decorators}
+    if not helper or decorators - {"staticmethod", "classmethod"}:
         return None
     # Calling a generator function runs none of its body.
-    if helper.is_async or helper.decorators or helper.own("yield"):
+    if helper.is_async or helper.own("yield"):
         return None
     followed = program.model.config.options(AsyncBlockingOptions).follow_modules
     home = helper.module.name
     if followed is not None and home != call.module.name and home not in Owners.of(followed):
         return None
     passed = {
-        parameter.node: client
+        parameter.node: clients[argument]
         for parameter, argument in arguments.by_parameter(helper)
-        if (client := clients.get(argument))
+        if argument in clients
     }
     if blocking := receivers.first_in_helper(helper, passed):
         return blocking[1], _spelled(blocking[0])

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from inwards_engine.base.place import Place
 from inwards_engine.base.wording import listed
 from inwards_engine.config.code_options import ConstructOnlyInOptions
-from inwards_engine.config.patterns import Owners
+from inwards_engine.config.patterns import Owners, lineage
 from inwards_engine.facts.kinds import DYNAMIC, TYPE_ONLY
 from inwards_engine.facts.source import Source
 from inwards_engine.facts.statements import Import
@@ -18,6 +18,7 @@ from inwards_engine.graph.program import Program, Symbol
 from inwards_engine.graph.resolver import Request
 from inwards_engine.rules.code.mentions import uses_of
 from inwards_engine.rules.finding import Finding
+from inwards_engine.rules.objects import Objects
 from inwards_engine.syntax.nodes import Node
 from inwards_engine.tree.index import File
 
@@ -47,15 +48,18 @@ class _Guard:
             return is_near
         return bool((found := self._index.find(module)) and found.folders)
 
-    def class_of(self, symbol: Symbol) -> str:
-        """Return the name of the role's class that a symbol stands for, or nothing."""
-        class_, binding = symbol.class_, symbol.binding
-        if not (class_ and binding and binding.is_top_level and class_.module.name in self.role):
-            return ""
-        name = class_.name
+    def holds(self, symbol: Symbol) -> bool:
+        """Is a symbol a top-level class or function of the role, passed on by the usual ways?"""
+        definition, binding = symbol.class_ or symbol.function, symbol.binding
+        if not (binding and binding.is_top_level and definition):
+            return False
         homes = filter(None, map(self._index.nearest, symbol.names[1:]))
+        return definition.module.name in self.role and all(self.may_pass_on(h.name) for h in homes)
+
+    def is_adapter(self, symbol: Symbol) -> bool:
+        name = symbol.class_.name
         is_guarded = name[:1].isupper() and not name.endswith(_EXEMPT_ENDINGS)
-        return symbol.name if is_guarded and all(self.may_pass_on(h.name) for h in homes) else ""
+        return is_guarded and symbol.class_.module.name in self.role
 
 
 def check(model: Model) -> Iterator[Finding]:
@@ -96,15 +100,14 @@ def _is_outward(edge: Edge, model: Model) -> bool:
 def _constructions(
     source: Source, imports: list[Import], reported: list[Edge], program: Program
 ) -> Iterator[tuple[Node, str]]:
-    """Yield the calls of the role's classes that come by way of some imports."""
+    """Yield the calls that build a class of the role, and come by way of some imports."""
     guard = program.model.shared(_Guard)
     words = {
         written.rpartition(".")[2]
         for imported in imports
         for written, name in uses_of(imported, source.text)
-        if name.rpartition(".")[2][:1].isupper()
-        and re.search(re.escape(written) + r"\s*+\(", source.text)
-        and guard.class_of(program.resolve_name(name))
+        if re.search(re.escape(written) + r"\s*+\(", source.text)
+        and any(guard.holds(program.resolve_name(one)) for one in lineage(name)[-2:])
     }
     if not words:
         return
@@ -116,8 +119,23 @@ def _constructions(
         places = (b.node.place() for near in bindings for b in near.scope.names[near.name])
         is_starred = not bindings and any(edge.member == "*" for edge in reported)
         is_reported = is_starred or any((p.line, p.column) in positions for p in places)
-        if not is_reported and (name := guard.class_of(program.callee(call))):
+        if not is_reported and (name := _class_built(call, guard, program)):
             yield call, name
+
+
+def _class_built(call: Node, guard: _Guard, program: Program) -> str:
+    """Return the adapter that `Db()`, `Db.create()` or a factory function of the role gives."""
+    callee, objects = call.field("function"), Objects(program)
+    holder = program.resolve(callee.field("object"))
+    is_method = bool(holder.class_) and guard.holds(holder)
+    if not is_method and not guard.holds(program.resolve(callee)):
+        return ""
+    if is_method and not objects.function(callee):
+        # What a class is asked for, and has from a library, is mostly a `from_url` or the like.
+        made = [holder]
+    else:
+        made = [maker.symbol for maker in objects.results(call)]
+    return next((symbol.name for symbol in made if guard.is_adapter(symbol)), "")
 
 
 def _finding(place: Place, verb: str, name: str, guard: _Guard) -> Finding:

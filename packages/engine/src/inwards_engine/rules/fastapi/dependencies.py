@@ -25,13 +25,20 @@ _SUPPLIED = re.compile(
 def target_of(marker: Node, program: Program) -> Node:
     """Return the `x` of `Depends(x)`, or of a name that holds such a call."""
     call = value_of(marker, program)
-    is_marker = call.kind == "call" and program.callee(call).name in _NAMES
-    return call.arguments.get("dependency", 0) if is_marker else ABSENT
+    return call.arguments.get("dependency", 0) if _is_marker(call, program) else ABSENT
 
 
 def targets_of(parameter: Parameter, program: Program) -> list[Node]:
-    markers = [parameter.default, *annotation(parameter.annotation, program).metadata]
-    return [target for marker in markers if (target := target_of(marker, program))]
+    """Return a parameter's dependencies. A bare `Depends()` stands for its annotation."""
+    declared = annotation(parameter.annotation, program)
+    calls = (value_of(marker, program) for marker in [parameter.default, *declared.metadata])
+    own = declared.types[0].node if len(declared.types) == 1 else ABSENT
+    targets = (target_of(call, program) or own for call in calls if _is_marker(call, program))
+    return list(filter(None, targets))
+
+
+def _is_marker(call: Node, program: Program) -> bool:
+    return call.kind == "call" and program.callee(call).name in _NAMES
 
 
 def takes_input(function: Node, program: Program) -> bool:

@@ -2,20 +2,25 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from inwards_engine.facts.source import Source
+from inwards_engine.graph.annotations import lineage
 from inwards_engine.graph.model import Model
 from inwards_engine.graph.program import Program
 from inwards_engine.graph.values import SEQUENCES
 from inwards_engine.rules.fastapi.dependencies import MARKERS, target_of
 from inwards_engine.rules.finding import Finding
+from inwards_engine.rules.objects import Objects
 from inwards_engine.syntax.nodes import COMPREHENSIONS, STRINGS, Node
 
 _NEVER_CALLABLE = frozenset(
     {"", "none", "true", "false", "integer", "float", "dictionary"}
     | {"comparison_operator", "not_operator", *STRINGS, *SEQUENCES, *COMPREHENSIONS}
 )
+_EMPTY_BASES = ("object", "abc.ABC", "typing.Generic", "pydantic.BaseModel")
+_MAY_BE_CALLABLE = re.compile(r"\b__(?:call|new)__\b").search
 
 
 def _result_of(function: Node) -> str:
@@ -31,6 +36,22 @@ def _result_of(function: Node) -> str:
     return "a plain value" if kinds <= _NEVER_CALLABLE else ""
 
 
+def _result_of_call(call: Node, program: Program) -> str:
+    objects, symbol = Objects(program), program.callee(call)
+    if function := objects.function(call.field("function")):
+        return _result_of(function)
+    family = [base for base in lineage(symbol, program) if base.name not in _EMPTY_BASES]
+    is_plain = all(
+        base.class_
+        and not base.class_.arguments.keywords
+        and not _MAY_BE_CALLABLE(base.class_.text)
+        for base in family
+    )
+    decorators = [program.callee(d.first).name for base in family for d in base.class_.decorators]
+    is_sure = family and is_plain and set(decorators) <= {"dataclasses.dataclass"}
+    return "an object without __call__" if is_sure else ""
+
+
 def check(model: Model) -> Iterator[Finding]:
     for file in model.checked:
         yield from _check_file(model.source(file), model.shared(Program))
@@ -44,7 +65,7 @@ def _check_file(source: Source, program: Program) -> Iterator[Finding]:
             continue
         target = target_of(call, program)
         symbol = program.callee(target)
-        if symbol.function and (result := _result_of(symbol.function)):
+        if result := _result_of_call(target, program):
             marker, name = call.field("function").text, target.field("function").text
             steps = [f"Write {marker}({name}), without the brackets after {name}."]
             if target.field("arguments").children:

@@ -10,6 +10,11 @@ from inwards_engine.rules.fastapi.order import Clashes, Entry, clashes
 from inwards_engine.rules.finding import Finding
 
 
+def _conditions(entry: Entry) -> set[object]:
+    timings = (step.timing for step in entry.steps())
+    return {(timing.path, branch) for timing in timings for branch in timing.branches}
+
+
 def _repeats(orders: list[list[Entry]]) -> Clashes:
     found: Clashes = {}
     for order in orders:
@@ -20,8 +25,8 @@ def _repeats(orders: list[list[Entry]]) -> Clashes:
                 continue
             earlier = users.setdefault(route.operation_id, [])
             if twin := next((other for other in earlier if other.route is route), None):
-                # Of two inclusions under conditions, only one may run.
-                if not any(step.timing.branches for step in twin.steps() + entry.steps()):
+                # Of two inclusions under different conditions, only one may run.
+                if _conditions(twin) == _conditions(entry):
                     found.setdefault(route, (entry, [twin]))
                 continue
             if first := next((other for other in earlier if other.runs_with(entry)), None):

@@ -44,18 +44,19 @@ def _gaps(
         has_docstring = next(iter(operation.function.statements), ABSENT).is_docstring
         if mode == "summary":
             yield "a summary", "Add summary= with one line on what the route does."
-        elif not has_docstring and not get("description"):
+        elif operation.function and not has_docstring and not get("description"):
             yield "a summary", "Say what the route does, in a docstring or in summary=."
     if options.require_response_model and not _has_model(operation, program):
         yield _MODEL, "Annotate what the function returns, or pass response_model=."
     needy = options.require_status_code or ()
     if not get("status_code") and any(method.lower() in needy for method in route.methods or ()):
         yield "a status code", "Add status_code= with the code that it answers with today."
-    for pair in get("responses").children:
-        is_literal = pair.kind == "pair" and pair.field("value").kind == "dictionary"
-        fields = entries(pair.field("value"), program) if is_literal else None
+    responses = get("responses")
+    written = [(pair.field("key"), pair.field("value")) for pair in responses.children]
+    for key, value in entries(responses, program) or written:
+        fields = entries(value, program)
         names = [text_of(name, program) for name, _ in fields or ()]
-        code = status_of(key := pair.field("key"), program) or text_of(key, program) or key.text
+        code = status_of(key, program) or text_of(key, program) or key.text
         for name in options.require_response_fields or ():
             if fields is not None and None not in names and name not in names:
                 yield f'"{name}" for response {code}', f'Add "{name}" to responses[{key.text}].'
@@ -67,7 +68,7 @@ def _gaps(
 
 def _has_model(operation: Operation, program: Program) -> bool:
     get = operation.arguments.get
-    if get("response_model") or not operation.route.settings.is_json:
+    if get("response_model") or not operation.route.settings.is_json or not operation.function:
         return True
     if get("status_code") and status_of(get("status_code"), program) in (None, *_WITHOUT_BODY):
         return True
@@ -81,13 +82,13 @@ def check(model: Model) -> Iterator[Finding]:
     for routes in filter(None, model.per_file(read_gaps, model.checked)):
         routing = model.shared(Routing)
         for route, own_gaps in routes:
-            above = routing.above(route.owner).settings
+            ways = [way for way in routing.ways(route.owner) if way.is_shown]
             supplied = {
-                _TAGS: any(settings.has_tags is not False for settings in above),
-                _MODEL: not all(settings.is_json for settings in above),
+                _TAGS: all(way.may_have_tags for way in ways),
+                _MODEL: not any(way.is_json for way in ways),
             }
             gaps = {gap: step for gap, step in own_gaps.items() if not supplied.get(gap)}
-            if gaps and routing.is_shown(route):
+            if gaps and ways:
                 yield Finding(
                     "FAPI001",
                     route.place,

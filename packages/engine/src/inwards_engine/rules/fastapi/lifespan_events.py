@@ -10,10 +10,11 @@ from inwards_engine.graph.model import Model
 from inwards_engine.graph.program import Program
 from inwards_engine.graph.values import text_of
 from inwards_engine.rules.fastapi.model import Owner, Settings
-from inwards_engine.rules.fastapi.owners import APP, built_by, owner_assigned, owner_of
+from inwards_engine.rules.fastapi.owners import APP, CLASSES, built_by, owner_assigned, owner_of
 from inwards_engine.rules.fastapi.routing import Routing
 from inwards_engine.rules.fastapi.settings import is_given
 from inwards_engine.rules.finding import WARNING, Finding
+from inwards_engine.rules.objects import Objects
 from inwards_engine.syntax.nodes import Node
 from inwards_engine.tree.index import File
 
@@ -37,7 +38,8 @@ def read_events(file: File, model: Model) -> list[Event]:
     events = []
     for call in module.calls_to(*_METHODS):
         method = call.field("function")
-        if owner := owner_of(method.field("object"), program):
+        holder = method.field("object")
+        if owner := owner_of(holder, program) or _owner_by_type(holder, program):
             event = text_of(call.arguments.get("event_type", 0), program)
             name = method.field("attribute").text
             form = f'{name}("{event[:40]}")' if event else f"{name}(...)"
@@ -50,6 +52,17 @@ def read_events(file: File, model: Model) -> list[Event]:
         if is_used and (owner := _owner_built(keyword.parent.parent, program)):
             events.append(Event(owner, f"{word.text}=", keyword.place()))
     return events
+
+
+def _owner_by_type(holder: Node, program: Program) -> Owner | None:
+    """Return a stand-in for an app or a router that was built elsewhere, such as a parameter."""
+    objects = Objects(program)
+    classes = objects.classes(holder)
+    if not classes and holder.field("attribute").text == "router":
+        classes = objects.classes(holder := holder.field("object"))
+    kinds = [CLASSES[one.name] for one in classes if one.name in CLASSES]
+    name = holder.text[:80]
+    return Owner(name, name, holder.place(), kinds[0] == APP, Settings()) if kinds else None
 
 
 def _owner_built(call: Node, program: Program) -> Owner | None:
@@ -76,16 +89,14 @@ def _is_ignored(owner: Owner, model: Model) -> bool:
         return owner.has_lifespan
     if model.is_edit:
         return False
-    routing = model.shared(Routing)
-    above = routing.above(owner)
-    edges = (edge for member in above.owners for edge in routing.includers(member))
-    is_known = bool(above.apps) and all(edge.parent for edge in edges)
-    return is_known and all(member.has_lifespan for member in above.owners)
+    ways = model.shared(Routing).ways(owner)
+    return bool(ways) and all(way.apps and way.has_lifespans for way in ways)
 
 
 def _finding(event: Event, model: Model) -> Finding:
     owner, form, place = event
-    apps = [] if owner.is_app or model.is_edit else model.shared(Routing).above(owner).apps
+    ways = [] if owner.is_app or model.is_edit else model.shared(Routing).ways(owner)
+    apps = [app for way in ways for app in way.apps]
     holder = next((one for one in [owner, *apps] if one.has_lifespan), None)
     is_ignored = _is_ignored(owner, model)
     if is_ignored and owner.is_app:

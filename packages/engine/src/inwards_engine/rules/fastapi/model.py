@@ -8,6 +8,8 @@ from inwards_engine.base.place import Place
 from inwards_engine.syntax.nodes import Node
 
 INCLUDE, MOUNT, FACTORY = "include", "mount", "factory"
+# What a websocket and a mount have in place of an HTTP method.
+WEBSOCKET, ANY_METHOD = "WEBSOCKET", "*"
 
 
 class Settings(NamedTuple):
@@ -39,6 +41,8 @@ class Owner(NamedTuple):
     settings: Settings
     is_top_level: bool = False
     is_custom: bool = False
+    # Is it kept in an attribute, from where any code may take it?
+    is_attribute: bool = False
     has_lifespan: bool = False
     # Is it built with a route class that decides for itself which requests it takes?
     has_own_matching: bool = False
@@ -52,9 +56,14 @@ class Timing(NamedTuple):
 
     path: str
     position: tuple[int, int] = (0, 0)
-    is_top_level: bool = False
+    # The offset of the function round it, or else -1.
+    function: int = -1
     # For each `if` or `match` round it: its offset, and that of the branch that it is in.
     branches: tuple[tuple[int, int], ...] = ()
+
+    @property
+    def is_top_level(self) -> bool:
+        return self.function < 0
 
     def excludes(self, other: Timing) -> bool:
         """Do the two stand in different branches, so that only one of them runs?"""
@@ -65,22 +74,22 @@ class Timing(NamedTuple):
 
 
 def timing_of(node: Node, position: tuple[int, int]) -> Timing:
-    is_top_level = True
+    function = -1
     branches = []
     inner = [node, node]
     for outer in node.ancestors():
         if outer.kind == "function_definition":
-            is_top_level = False
+            function = max(function, outer.start)
         elif outer.kind == "if_statement":
             branches.append((outer.start, inner[-1].start))
         elif outer.kind == "match_statement":
             branches.append((outer.start, inner[-2].start))
         inner.append(outer)
-    return Timing(node.module.path, position, is_top_level, tuple(branches))
+    return Timing(node.module.path, position, function, tuple(branches))
 
 
 class Route(NamedTuple):
-    """One path operation: one decorator of one function."""
+    """One path operation, websocket or mount: one decorator or call that registers it."""
 
     owner: Owner
     function: str

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 
 from inwards_engine.base.errors import InwardsError
 from inwards_engine.graph.model import Model
-from inwards_engine.rules.fastapi.model import FACTORY, MOUNT, Inclusion, Owner, Route, Step
+from inwards_engine.rules.fastapi.model import FACTORY, MOUNT, Inclusion, Owner, Route, Step, Timing
 from inwards_engine.rules.fastapi.routes import routes_in
 from inwards_engine.rules.fastapi.routing import Routing
 
@@ -62,13 +62,20 @@ class Entry:
         )
 
     def is_surely_before(self, later: Entry) -> bool:
-        """What two files add to one owner comes in the order of imports, which is not known."""
+        """Does this entry come first whenever both are registered?"""
         for mine, theirs in zip(self.steps(), later.steps(), strict=False):
             if mine is not theirs:
                 is_factory = isinstance(mine, Inclusion) and mine.kind == FACTORY
-                is_ordered = is_factory or mine.place.path == theirs.place.path
+                is_ordered = is_factory or _is_ordered(mine.timing, theirs.timing)
                 return is_ordered and self.runs_with(later)
         return False
+
+
+def _is_ordered(earlier: Timing, later: Timing) -> bool:
+    """The order of two files depends on their imports, and that of two functions on their calls."""
+    return earlier.path == later.path and (
+        earlier.is_top_level or earlier.function == later.function
+    )
 
 
 def clashes(model: Model, find: Callable[[list[list[Entry]]], Clashes]) -> Clashes:

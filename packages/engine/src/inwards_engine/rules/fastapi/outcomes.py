@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from inwards_engine.config.fastapi_options import MAX_DEPTH
-from inwards_engine.graph.program import Program
-from inwards_engine.graph.values import items
+from inwards_engine.graph.program import Program, Symbol
+from inwards_engine.graph.values import items, value_of
 from inwards_engine.rules.fastapi.dependencies import target_of, targets_of
 from inwards_engine.rules.fastapi.exceptions import (
     HTTP_EXCEPTIONS,
@@ -16,6 +16,7 @@ from inwards_engine.rules.fastapi.exceptions import (
     status_raised,
 )
 from inwards_engine.rules.fastapi.statuses import response_classes, status_of
+from inwards_engine.rules.objects import Objects
 from inwards_engine.syntax.nodes import ABSENT, Node
 from inwards_engine.syntax.statements import catchers_of, caught_by
 
@@ -33,7 +34,7 @@ class _Effects:
     __slots__ = ("outcomes", "uses")
 
     def __init__(self, function: Node, program: Program) -> None:
-        origin = f"{function.module.name}.{function.name}"
+        origin = Symbol.defined_by(function).name
         self.outcomes: list[Outcome] = [(c, (), origin) for c in returned_codes(function, program)]
         for statement in function.own("raise_statement"):
             raised = statement.first.bare
@@ -44,10 +45,11 @@ class _Effects:
             code = status_raised(raised, program) if STARLETTE in names else None
             if (code or symbol.class_) and _escapes(names, _catchers(statement, program)):
                 self.outcomes.append((code or 0, names, origin))
+        objects = Objects(program)
         self.uses: list[tuple[Node, Catchers]] = [
             (callee, _catchers(call, program))
             for call in function.own("call")
-            if (callee := _function_at(call.field("function"), program))
+            if (callee := objects.function(call.field("function")))
         ]
 
 
@@ -60,14 +62,26 @@ def returned_codes(function: Node, program: Program) -> Iterator[int]:
             yield code
 
 
-def _function_at(name: Node, program: Program) -> Node:
-    symbol = program.resolve(name)
-    return symbol.function if symbol.binding and symbol.binding.is_top_level else ABSENT
+def _functions_run(target: Node, program: Program) -> list[Node]:
+    """Return what FastAPI calls for `Depends(target)`."""
+    objects = Objects(program)
+    symbol = program.resolve(target)
+    if symbol.class_:
+        found = [objects.member(objects.family(symbol), "__init__").method]
+    elif function := objects.function(target):
+        found = [function]
+    elif (made := value_of(target, program)).kind == "call":
+        # An object that can be called, or a function that another one returns.
+        found = [objects.member(objects.classes(made), "__call__").method]
+        found += map(objects.function, objects.function(made.field("function")).returned())
+    else:
+        found = []
+    return list(filter(None, found))
 
 
 def _dependencies(function: Node, program: Program) -> list[Node]:
     targets = [t for parameter in function.parameters for t in targets_of(parameter, program)]
-    return [found for target in targets if (found := _function_at(target, program))]
+    return [found for target in targets for found in _functions_run(target, program)]
 
 
 def _catchers(node: Node, program: Program) -> Catchers:
@@ -122,17 +136,17 @@ _INJECTED = [_Within(depth, True) for depth in range(MAX_DEPTH + 1)]
 
 def outcomes_of(function: Node, depth: int, program: Program) -> list[Outcome]:
     """Return those of an endpoint or a dependency."""
-    return program.remembered(_INJECTED[depth], function)
+    return program.remembered(_INJECTED[depth], function) if function else []
 
 
 def direct_raises(function: Node, program: Program) -> list[Outcome]:
     """Return the outcomes of each `raise HTTPException(...)` in a function's own body."""
-    own = program.remembered(_Effects, function).outcomes
+    own = program.remembered(_Effects, function).outcomes if function else []
     return [outcome for outcome in own if outcome[1] and outcome[1][0] in HTTP_EXCEPTIONS]
 
 
 def outcomes_of_listed(dependencies: Node, depth: int, program: Program) -> list[Outcome]:
     """Return those of a `dependencies=` list."""
     markers = items(dependencies, program) or dependencies.children
-    functions = [_function_at(target_of(marker, program), program) for marker in markers]
-    return [o for f in functions if f and depth for o in outcomes_of(f, depth - 1, program)]
+    functions = [f for m in markers for f in _functions_run(target_of(m, program), program)]
+    return [o for f in functions if depth for o in outcomes_of(f, depth - 1, program)]

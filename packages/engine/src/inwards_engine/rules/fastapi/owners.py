@@ -9,6 +9,7 @@ from inwards_engine.graph.program import Program, Symbol
 from inwards_engine.rules.fastapi.model import Owner, Settings
 from inwards_engine.rules.fastapi.route_classes import has_own_matching
 from inwards_engine.rules.fastapi.settings import is_given, read_settings
+from inwards_engine.rules.objects import member_of
 from inwards_engine.syntax.nodes import ABSENT, CLASS, FUNCTION, Node
 from inwards_engine.syntax.scopes import Binding, Scope
 
@@ -25,7 +26,21 @@ _MAX_HOPS = 2
 
 def owner_of(node: Node, program: Program) -> Owner | None:
     """Resolve a name that is bound to an app or a router. `app.router` stands for the app."""
+    if node.field("object").text == "self":
+        return _owner_in_attribute(node, program)
     return owner_named(program.resolve(node), program)
+
+
+def _owner_in_attribute(attribute: Node, program: Program) -> Owner | None:
+    """Resolve a `self.router` that its class builds in one place."""
+    class_ = next((node for node in attribute.ancestors() if node.kind == CLASS), ABSENT)
+    name = attribute.field("attribute").text
+    values = [value.bare for _, value in member_of(class_, name).given if value]
+    if len(values) != 1 or values[0].kind != "call":
+        return None
+    binding = Binding(attribute.module.scope(class_), "assign", name, values[0], values[0])
+    owner = _read_owner(_Assignment(binding, 0, False), program, _MAX_HOPS)
+    return owner and owner._replace(is_attribute=True)
 
 
 def owner_named(symbol: Symbol, program: Program, hops: int = _MAX_HOPS) -> Owner | None:
@@ -37,7 +52,9 @@ def owner_named(symbol: Symbol, program: Program, hops: int = _MAX_HOPS) -> Owne
             owner = (
                 program.remembered(owner_assigned, binding.node)
                 if is_first_hop
-                else _read_owner(binding, program, hops)
+                else _read_owner(
+                    _calls_assigned(binding.scope, binding.name)[binding.node], program, hops
+                )
             )
             if owner and (owner.is_app or not symbol.rest):
                 return owner
@@ -61,7 +78,7 @@ def owner_assigned(name: Node, program: Program) -> Owner | None:
     # The module comes first, since it holds the names that a function declares `global`.
     for scope in [module.scope(), *map(module.scope, scopes)] if name else ():
         if assignment := _calls_assigned(scope, name.text).get(name):
-            return _read_owner(assignment.binding, program, _MAX_HOPS)
+            return _read_owner(assignment, program, _MAX_HOPS)
     return None
 
 
@@ -98,14 +115,14 @@ def _rivals(scope: Scope, name: str) -> set[Binding]:
     return {binding for group in groups if len(group) > 1 for binding in group}
 
 
-def _read_owner(binding: Binding, program: Program, hops: int) -> Owner | None:
+def _read_owner(assignment: _Assignment, program: Program, hops: int) -> Owner | None:
+    binding, number, is_merged = assignment
     call = binding.value
     kind, source = _built_by(call, program, hops)
     kind = kind or _promised_kind(binding, program)
     if not kind:
         return None
     callee = program.callee(call)
-    _, number, is_merged = _calls_assigned(binding.scope, binding.name)[binding.node]
     is_custom = is_merged or callee.name not in CLASSES
     arguments = (ABSENT if callee.function else call).arguments
     if source and source.is_app and not is_merged:
@@ -172,7 +189,7 @@ def _built_by(call: Node, program: Program, hops: int) -> tuple[str, Owner | Non
 
 def _promised_kind(binding: Binding, program: Program) -> str:
     """Return the kind of a local name that its function returns, going by the return type."""
-    function = binding.scope.owner
+    function = binding.owner
     kind = _annotated_kind(function.field("return_type"), program)
     return kind if kind and any(value.text == binding.name for value in function.returned()) else ""
 

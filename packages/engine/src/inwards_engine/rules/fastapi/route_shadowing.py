@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from inwards_engine.graph.model import Model
+from inwards_engine.rules.fastapi.model import ANY_METHOD
 from inwards_engine.rules.fastapi.order import Clashes, Entry, clashes
 from inwards_engine.rules.finding import Finding
 
@@ -70,7 +71,8 @@ def _shadowed(orders: list[list[Entry]]) -> Clashes:
             segments = _segments(entry.path)
             takers: dict[str, Entry] = {}
             for other in earlier.covering(segments):
-                taken = [m for m in other.route.methods or () if m in route.methods]
+                theirs = other.route.methods or ()
+                taken = [m for m in route.methods if m in theirs or ANY_METHOD in theirs]
                 if taken and other.is_surely_before(entry):
                     takers = dict.fromkeys(taken, other) | takers
             if takers.keys() >= set(route.methods):
@@ -83,13 +85,18 @@ def _shadowed(orders: list[list[Entry]]) -> Clashes:
 
 def _shown(entry: Entry) -> str:
     route = entry.route
+    if route.methods == (ANY_METHOD,):
+        prefix = (entry.path or "").removesuffix("{path:path}")
+        return f'"{route.function}" (mounted at {prefix[:200]})'
     return f'"{route.function}" ({"/".join(route.methods or ())} {(entry.path or "")[:200]})'
 
 
 def check(model: Model) -> Iterator[Finding]:
     for route, (entry, takers) in clashes(model, _shadowed).items():
         first = takers[0].route
-        if first.owner.key == route.owner.key:
+        if first.methods == (ANY_METHOD,):
+            move = f"Mount {first.function} after {route.function} is registered."
+        elif first.owner.key == route.owner.key:
             move = f"Move {route.function} above {first.function}."
         else:
             move = f"Include {route.owner.name} before {first.owner.name}, or change a prefix."

@@ -109,7 +109,8 @@ def _unreached(model: Model) -> Iterator[Finding]:
     loose = [
         e.child for edges in routing.inward.values() for e in edges if e.child and not e.parent
     ]
-    reached = routing.reached(apps + loose)
+    held = [owner for owner in routing.owners.values() if owner.is_attribute and not owner.is_app]
+    reached = routing.reached(apps + loose + held)
     # What is mounted is an app, which counts by itself unless only some apps do.
     unresolved = routing.unresolved + (routing.unresolved_mounts if options.entrypoints else [])
     if unresolved and options.unresolved_includes == "silent":
@@ -123,8 +124,8 @@ def _unreached(model: Model) -> Iterator[Finding]:
         if not (router.is_custom and unresolved)
     ]
     if lost:
-        holders = {holder for router in lost for holder in routing.above(router).owners}
-        reached = routing.reached(handed_over([h for h in holders if not h.is_app], model))
+        holders = [holder for holder in routing.holders(lost) if not holder.is_app]
+        reached = routing.reached(handed_over(holders, model))
     for router in lost:
         if router.key not in reached:
             yield _unreached_router(router, routing, unresolved)

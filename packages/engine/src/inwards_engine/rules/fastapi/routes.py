@@ -10,19 +10,35 @@ from inwards_engine.config.fastapi_options import VERBS
 from inwards_engine.graph.model import Model
 from inwards_engine.graph.program import Program
 from inwards_engine.graph.values import entries, items, text_of
-from inwards_engine.rules.fastapi.model import Owner, Route, Settings, timing_of
+from inwards_engine.rules.fastapi.model import (
+    ANY_METHOD,
+    WEBSOCKET,
+    Owner,
+    Route,
+    Settings,
+    timing_of,
+)
 from inwards_engine.rules.fastapi.owners import owner_of
 from inwards_engine.rules.fastapi.route_classes import has_own_matching
 from inwards_engine.rules.fastapi.settings import read_settings, response_keys
+from inwards_engine.rules.objects import Objects
 from inwards_engine.syntax.modules import Module
-from inwards_engine.syntax.nodes import FUNCTION, Arguments, Node
+from inwards_engine.syntax.nodes import ABSENT, FUNCTION, Arguments, Node
 from inwards_engine.tree.index import File
 
 DECORATOR = re.compile(rf"@ *+(?:\w++\.)++(?:{'|'.join(VERBS)}|api_route) *+\(")
+_AS_DECORATOR = rf"\.(?:{'|'.join(VERBS)}|api_route|websocket) *+\("
+# A decorator, a call of what a decorator's method returns, and a call that takes the endpoint.
+_REGISTRATIONS = (
+    re.compile(rf"@ *+\w++(?:\.\w++)*?{_AS_DECORATOR}"),
+    re.compile(rf"{_AS_DECORATOR}(?=(?:[^()]++|\([^()]*+\)){{0,50}}+\)\()"),
+    re.compile(r"\.(?:add_api_route|add_api_websocket_route|mount) *+\("),
+)
+_SOCKETS = ("websocket", "add_api_websocket_route")
 
 
 class Operation(NamedTuple):
-    """A route with the nodes that it was read from."""
+    """A route with the nodes that it was read from. `function` is absent if it is not known."""
 
     route: Route
     arguments: Arguments
@@ -39,7 +55,7 @@ def read_routes(file: File, model: Model) -> list[Route]:
 
 def operations(file: File, model: Model) -> list[Operation]:
     source = model.source(file)
-    if file.path.endswith(".pyi") or not DECORATOR.search(source.text):
+    if file.path.endswith(".pyi") or not any(r.search(source.text) for r in _REGISTRATIONS):
         return []
     program = model.shared(Program)
     return operations_in(program.open(source), program)
@@ -50,28 +66,49 @@ def operations_in(module: Module, program: Program) -> list[Operation]:
 
 
 def _read_operations(root: Node, program: Program) -> list[Operation]:
-    found = []
-    for decorator in root.module.matches(DECORATOR):
-        call, decorated = decorator.first, decorator.parent
-        method = call.field("function")
-        if decorator.kind != "decorator" or decorated.definition.kind != FUNCTION:
-            continue
-        if owner := owner_of(method.field("object"), program):
-            function, arguments = decorated.definition, call.arguments
-            route = Route(
-                owner=owner,
-                function=function.name,
-                place=decorator.place(call),
-                # Stacked decorators run from the bottom up.
-                timing=timing_of(decorator, (decorated.start, -decorator.start)),
-                settings=_settings(arguments, program),
-                path=text_of(arguments.get("path", 0), program),
-                methods=_methods(method.field("attribute").text, arguments, program),
-                operation_id=text_of(arguments.get("operation_id"), program),
-                has_own_matching=_matches_by_itself(owner, root.module, program),
-            )
-            found.append(Operation(route, arguments, function))
-    return found
+    matches = (node for pattern in _REGISTRATIONS for node in root.module.matches(pattern))
+    calls = dict.fromkeys(node.first if node.kind == "decorator" else node for node in matches)
+    operations = (_operation(call, program) for call in calls if call.kind == "call")
+    return sorted(filter(None, operations), key=lambda operation: operation.route.place)
+
+
+def _operation(call: Node, program: Program) -> Operation | None:
+    method, arguments, outer = call.field("function"), call.arguments, call.parent
+    verb = method.field("attribute").text
+    owner = owner_of(method.field("object"), program)
+    # Not every FastAPI takes a router's mounts along when it includes the router.
+    if not owner or (verb == "mount" and not owner.is_app):
+        return None
+    if outer.kind == "decorator":
+        function = outer.parent.definition
+        if function.kind != FUNCTION:
+            return None
+        name, place = function.name, outer.place(call)
+        # Stacked decorators run from the bottom up.
+        position = (outer.parent.start, -outer.start)
+    else:
+        is_applied = outer.field("function") == call
+        given = arguments.get("app" if verb == "mount" else "endpoint", 1)
+        given = outer.arguments.get("", 0) if is_applied else given
+        function = ABSENT if verb == "mount" else Objects(program).function(given)
+        name = function.name or " ".join((given.field("function") or given).text.split())[:80]
+        place, position = call.place(), (call.start, 0)
+    path, settings = text_of(arguments.get("path", 0), program), _settings(arguments, program)
+    if verb == "mount" and path is not None:
+        path = path.rstrip("/") + "/{path:path}"
+    route = Route(
+        owner=owner,
+        function=name,
+        place=place,
+        timing=timing_of(call, position),
+        settings=settings._replace(is_hidden=True) if verb in (*_SOCKETS, "mount") else settings,
+        path=path,
+        methods=_methods(verb, arguments, program),
+        operation_id=text_of(arguments.get("operation_id"), program),
+        has_own_matching=_matches_by_itself(owner, call.module, program)
+        or has_own_matching(arguments.get("route_class_override"), program),
+    )
+    return Operation(route, arguments, function)
 
 
 def _matches_by_itself(owner: Owner | None, module: Module, program: Program) -> bool:
@@ -99,7 +136,11 @@ def _given_own_matching(root: Node, program: Program) -> set[str]:
 
 
 def _methods(verb: str, arguments: Arguments, program: Program) -> tuple[str, ...] | None:
-    if verb != "api_route":
+    if verb in _SOCKETS:
+        return (WEBSOCKET,)
+    if verb == "mount":
+        return (ANY_METHOD,)
+    if verb in VERBS:
         return (verb.upper(),)
     if (methods := arguments.get("methods")).kind in ("", "none"):
         return None if arguments.is_open else ("GET",)

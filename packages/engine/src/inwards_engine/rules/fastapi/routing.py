@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from typing import NamedTuple
 
+from inwards_engine.base.place import Place
+from inwards_engine.config.patterns import is_test
 from inwards_engine.graph.model import Model
 from inwards_engine.graph.searches import reachable
 from inwards_engine.rules.fastapi.model import (
@@ -12,7 +14,6 @@ from inwards_engine.rules.fastapi.model import (
     MOUNT,
     Inclusion,
     Owner,
-    Route,
     Settings,
     Timing,
 )
@@ -21,17 +22,57 @@ from inwards_engine.rules.fastapi.wiring import inclusions_in
 _PLAIN = Settings(prefix="", has_tags=False, responses=frozenset())
 
 
-class Above(NamedTuple):
-    """All that includes an owner, at any height, with the owner itself. Mounts pass nothing down.
+# Routers that each include the next one twice double the ways at each level.
+_MAX_WAYS = 64
 
-    Where there are several ways up, whatever one of them sets counts as set.
+
+class Way(NamedTuple):
+    """What an owner's routes get on one way down to them, with the owner's own settings.
+
+    Mounts pass nothing down. The defaults stand for the start of a way.
     """
 
-    owners: list[Owner]
-    apps: list[Owner]
-    settings: list[Settings]
-    # Is there a way up on which nothing may hide its routes from the schema?
-    is_shown: bool
+    apps: tuple[Owner, ...] = ()
+    # The keys of every `responses=`, or None if one cannot be read.
+    responses: frozenset[str] | None = frozenset()
+    dependencies: frozenset[Place] = frozenset()
+    is_shown: bool = True
+    may_have_tags: bool = False
+    is_json: bool = True
+    # Is every owner on the way known to have a lifespan?
+    has_lifespans: bool = True
+    is_in_a_test: bool = False
+
+    def through(self, settings: Settings) -> Way:
+        own, above = settings.responses, self.responses
+        dependencies = self.dependencies
+        return self._replace(
+            responses=None if own is None or above is None else above | own,
+            dependencies=dependencies | {place}
+            if (place := settings.dependencies)
+            else dependencies,
+            is_shown=self.is_shown and settings.is_hidden is False,
+            may_have_tags=self.may_have_tags or settings.has_tags is not False,
+            is_json=self.is_json and settings.is_json,
+        )
+
+    def along(self, inclusion: Inclusion) -> Way:
+        is_in_a_test = self.is_in_a_test or is_test(inclusion.place.module)
+        return self.through(inclusion.settings)._replace(is_in_a_test=is_in_a_test)
+
+    def into(self, owner: Owner) -> Way:
+        apps = list(self.apps)
+        app: Owner | None = owner
+        while app and app.is_app:
+            apps.append(app)
+            app = app.source
+        return self.through(owner.settings)._replace(
+            apps=tuple(dict.fromkeys(apps)), has_lifespans=self.has_lifespans and owner.has_lifespan
+        )
+
+
+# Code that is out of sight may have set anything.
+_UNKNOWN_START = Way(has_lifespans=False).through(Settings())
 
 
 class Routing:
@@ -43,7 +84,7 @@ class Routing:
         self.inward: dict[str, list[Inclusion]] = {}
         self.unresolved: list[Inclusion] = []
         self.unresolved_mounts: list[Inclusion] = []
-        self._above: dict[str, Above] = {}
+        self._ways: dict[str, list[Way]] = {}
         for inclusion in inclusions_in(model.files, model):
             self._link(inclusion)
 
@@ -66,7 +107,7 @@ class Routing:
             if owner.source and owner.source.key != owner.key:
                 timing = Timing(owner.place.path)
                 self._link(Inclusion(FACTORY, owner, owner.source, owner.place, timing, _PLAIN))
-                self._above.clear()
+                self._ways.clear()
 
     def includers(self, owner: Owner) -> list[Inclusion]:
         return [edge for edge in self.inward.get(owner.key, ()) if edge.kind != MOUNT]
@@ -80,42 +121,41 @@ class Routing:
             lambda key: [edge.child.key for edge in self.outward.get(key, ()) if edge.child],
         )
 
-    def above(self, owner: Owner) -> Above:
-        if owner.key not in self._above:
-            self._above[owner.key] = self._find_above(owner)
-        return self._above[owner.key]
-
-    def _find_above(self, owner: Owner) -> Above:
-        apps, settings = [], []
-        owners = self._upwards(owner, only_shown=False)
-        for member in owners:
-            edges = self.includers(member)
-            settings += [member.settings, *(edge.settings for edge in edges)]
-            is_loose = not edges and not member.is_app and bool(self.unresolved)
-            if is_loose or any(edge.parent is None for edge in edges):
-                settings.append(Settings())
-            app: Owner | None = member
-            while app and app.is_app:
-                apps.append(app)
-                app = app.source
-        is_shown = any(map(self._is_shown_top, self._upwards(owner, only_shown=True)))
-        return Above(owners, apps, list(dict.fromkeys(settings)), is_shown)
-
-    def is_shown(self, route: Route) -> bool:
-        return route.settings.is_hidden is False and self.above(route.owner).is_shown
-
-    def _is_shown_top(self, owner: Owner) -> bool:
-        edges = self.includers(owner)
-        return owner.settings.is_hidden is False and (
-            not edges or any(not e.parent and e.settings.is_hidden is False for e in edges)
-        )
-
-    def _upwards(self, owner: Owner, only_shown: bool) -> list[Owner]:
-        found, seen = [owner], {owner.key}
+    def holders(self, owners: Iterable[Owner], known: Container[str] = ()) -> list[Owner]:
+        """Return some owners and all that includes them, at any height, but for the `known`."""
+        found = list({owner.key: owner for owner in owners}.values())
+        seen = {owner.key for owner in found}
         for member in found:
-            for edge in self.includers(member):
-                is_open = member.settings.is_hidden is False and edge.settings.is_hidden is False
-                if edge.parent and edge.parent.key not in seen and (is_open or not only_shown):
-                    seen.add(edge.parent.key)
-                    found.append(edge.parent)
+            for parent in filter(None, (edge.parent for edge in self.includers(member))):
+                if parent.key not in seen and parent.key not in known:
+                    seen.add(parent.key)
+                    found.append(parent)
         return found
+
+    def ways(self, owner: Owner) -> list[Way]:
+        """Return the ways that differ. One that a test builds counts only if there is no other."""
+        if owner.key not in self._ways:
+            self._find_ways(self.holders([owner], self._ways))
+        ways = self._ways[owner.key]
+        return [way for way in ways if not way.is_in_a_test] or ways
+
+    def _find_ways(self, owners: list[Owner]) -> None:
+        """Pass each way down to some owners. What else includes them has its ways already."""
+        pending: list[tuple[Owner, Way]] = []
+        below: dict[str, list[tuple[Owner, Inclusion]]] = {}
+        for owner in owners:
+            edges = self.includers(owner)
+            if not edges:
+                is_loose = not owner.is_app and self.unresolved
+                pending.append((owner, _UNKNOWN_START if is_loose else Way()))
+            for edge in edges:
+                starts = self._ways.get(edge.parent.key) if edge.parent else [_UNKNOWN_START]
+                pending += [(owner, way.along(edge)) for way in starts or ()]
+                if edge.parent and starts is None:
+                    below.setdefault(edge.parent.key, []).append((owner, edge))
+        self._ways.update({owner.key: [] for owner in owners})
+        for owner, above in pending:
+            way, ways = above.into(owner), self._ways[owner.key]
+            if way not in ways and len(ways) < _MAX_WAYS:
+                ways.append(way)
+                pending += [(child, way.along(edge)) for child, edge in below.get(owner.key, ())]

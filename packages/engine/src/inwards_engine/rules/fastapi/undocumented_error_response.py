@@ -18,7 +18,7 @@ from inwards_engine.rules.fastapi.outcomes import (
     outcomes_of_listed,
 )
 from inwards_engine.rules.fastapi.routes import DECORATOR, Operation, operations
-from inwards_engine.rules.fastapi.routing import Routing
+from inwards_engine.rules.fastapi.routing import Routing, Way
 from inwards_engine.rules.fastapi.shared_errors import Handlers, shared_errors
 from inwards_engine.rules.fastapi.statuses import status_of
 from inwards_engine.rules.finding import Finding
@@ -61,7 +61,8 @@ def _validates(operation: Operation, program: Program) -> bool:
     # Another decorator may give it any signature.
     is_wrapped = not all(DECORATOR.match(decorator.text) for decorator in function.decorators)
     return (
-        (is_wrapped and bool(function.parameters))
+        not function
+        or (is_wrapped and bool(function.parameters))
         or takes_input(function, program)
         or listed_take_input(operation.arguments.get("dependencies"), program)
     )
@@ -77,25 +78,30 @@ class _Judge:
 
     def undeclared(self, route: Route, own: set[str], outcomes: list[Outcome]) -> dict[int, str]:
         """Return the origin of each code that a route can give and does not declare."""
-        above = self.routing.above(route.owner)
-        if not above.is_shown or any(settings.responses is None for settings in above.settings):
-            return {}
-        declared = own.union(*(settings.responses or () for settings in above.settings))
-        for place in filter(None, (settings.dependencies for settings in above.settings)):
-            outcomes = outcomes + self.shared.dependencies.get(place, [])
-            if place in self.shared.with_input and self.options.explicit_422 == "ignore":
-                declared.add("422")
+        found: dict[int, str] = {}
+        for way in self.routing.ways(route.owner):
+            if way.is_shown and way.responses is not None:
+                found = self._undeclared_on(way, own | way.responses, outcomes) | found
+        return dict(sorted(found.items()))
+
+    def _undeclared_on(
+        self, way: Way, declared: set[str], outcomes: list[Outcome]
+    ) -> dict[int, str]:
+        places = sorted(way.dependencies)
+        outcomes = outcomes + [o for at in places for o in self.shared.dependencies.get(at, ())]
+        if self.options.explicit_422 == "ignore" and not self.shared.with_input.isdisjoint(places):
+            declared.add("422")
         limit = 500 if self.options.codes == "4xx" else 600
         found: dict[int, str] = {}
         for outcome in outcomes:
-            for code, origin in self._codes(outcome, above.apps):
+            for code, origin in self._codes(outcome, way.apps):
                 if 400 <= code < limit and declared.isdisjoint(
                     (str(code), f"{code // 100}XX", "DEFAULT")
                 ):
                     found.setdefault(code, origin)
-        return dict(sorted(found.items()))
+        return found
 
-    def _codes(self, outcome: Outcome, apps: list[Owner]) -> Iterator[tuple[int, str]]:
+    def _codes(self, outcome: Outcome, apps: tuple[Owner, ...]) -> Iterator[tuple[int, str]]:
         code, names, function = outcome
         if not names:
             yield code, f"returned by {function}"
@@ -130,6 +136,9 @@ def check(model: Model) -> Iterator[Finding]:
                     "List each error in responses=.",
                     (
                         f"Add {additions} to the route's responses=, and say when each happens.",
-                        "A code that all routes of a router share can go on the router.",
+                        "A code that all routes of a router share can go on the router."
+                        if len(model.shared(Routing).ways(route.owner)) == 1
+                        else "Its router is included more than once. Put a code that its routes "
+                        "share on the router, or on every inclusion.",
                     ),
                 )

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from inwards_engine.graph.model import Model
 from inwards_engine.graph.program import Program
-from inwards_engine.graph.values import entries, items, value_of
+from inwards_engine.graph.values import entries, items, text_of, value_of
 from inwards_engine.rules.fastapi.model import INCLUDE, MOUNT, Inclusion, Settings, timing_of
 from inwards_engine.rules.fastapi.owners import built_by, owner_named, owner_of
 from inwards_engine.rules.fastapi.settings import read_settings
@@ -51,8 +51,15 @@ def _inclusions(call: Node, program: Program) -> Iterator[Inclusion]:
         written, parent, settings = arguments.positional, None, Settings()
     is_sure = name == "include_router" or parent is not None
     targets = [target for value in written for target in alternatives(value, program)]
-    for number, (target, attributes) in enumerate(targets):
-        child = owner_named(program.resolve(target, *attributes), program)
+    passes = [(target, attributes, settings) for target, attributes in targets]
+    if len(targets) == 1 and (prefixes := _prefixes_in_turn(arguments.get("prefix"), program)):
+        passes = [(*targets[0], settings._replace(prefix=prefix)) for prefix in prefixes]
+    for number, (target, attributes, settings) in enumerate(passes):
+        child = (
+            owner_named(program.resolve(target, *attributes), program)
+            if attributes
+            else owner_of(target, program)
+        )
         if child is None and target.kind == "call" and not attributes:
             built, child = built_by(target, program)
             if built and not child and not program.callee(target).function:
@@ -60,6 +67,17 @@ def _inclusions(call: Node, program: Program) -> Iterator[Inclusion]:
         if child or (is_sure and not _is_from_library(target, program)):
             timing = timing_of(call, (call.start, number))
             yield Inclusion(kind, parent, child, call.place(), timing, settings)
+
+
+def _prefixes_in_turn(prefix: Node, program: Program) -> list[str | None]:
+    """Return the prefix for each pass of a loop whose variable it holds, as in `f"/{version}"`."""
+    for word in (
+        prefix.module.words(*re.findall(r"\w+", prefix.text), within=prefix) if prefix else ()
+    ):
+        values = [value for value, _ in alternatives(word, program)]
+        if values != [word]:
+            return [text_of(prefix, program, {word.text: value}) for value in values]
+    return []
 
 
 def alternatives(node: Node, program: Program) -> list[tuple[Node, list[str]]]:

@@ -2,23 +2,18 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from functools import partial
 
-from inwards_engine.config.fastapi_options import VERBS
 from inwards_engine.facts.source import Source
 from inwards_engine.graph.model import Model
 from inwards_engine.graph.program import Program, Symbol
-from inwards_engine.rules.fastapi.dependencies import MARKERS
+from inwards_engine.rules.fastapi.generators import may_be_dependency
 from inwards_engine.rules.finding import Finding
+from inwards_engine.rules.objects import Objects
 from inwards_engine.syntax.nodes import ABSENT, COMPREHENSIONS, FUNCTION, Node
 from inwards_engine.syntax.statements import always_raises, catchers_of, caught_by, is_raise
 
-_NOT_DEPENDENCIES = ("contextmanager", "asynccontextmanager", "fixture")
-_ROUTE_DECORATOR = re.compile(rf"@.*\.(?:{'|'.join(VERBS)}|api_route|websocket) *+\(").match
-# What takes a generator as an endpoint, as the body of a response, or as a lifespan.
-_OTHER_TAKER = re.compile(r"add_api_route|APIRoute|\w*Response|lifespan").fullmatch
 _LOOPS = ("for_statement", "while_statement", *COMPREHENSIONS)
 
 
@@ -33,13 +28,15 @@ def _check_file(source: Source, program: Program) -> Iterator[Finding]:
         return
     for word in program.open(source).words("yield"):
         clauses = [c for group in catchers_of(word) for c in group if not always_raises(c)]
-        function = _dependency_of(word, program) if clauses else ABSENT
+        function = _generator_of(word) if clauses else ABSENT
         for clause in clauses if function else ():
             caught = caught_by(clause)
             # That is how a generator is closed, and no error of a request.
             if caught and all(program.resolve(one).name == "GeneratorExit" for one in caught):
                 continue
             if always_raises(clause, partial(_raises, program)):
+                continue
+            if not program.remembered(may_be_dependency, function):
                 continue
             header = " ".join(["except", ", ".join(one.text for one in caught)]).strip()[:200]
             name = Symbol.defined_by(function).name.removeprefix(f"{source.module}.")
@@ -64,36 +61,20 @@ def _raises(program: Program, statement: Node) -> bool:
     value = statement.first.bare if statement.kind == "expression_statement" else ABSENT
     is_awaited = value.kind == "await"
     call = value.first.bare if is_awaited else value
-    function = program.callee(call).function if call.kind == "call" else ABSENT
+    function = Objects(program).function(call.field("function")) if call.kind == "call" else ABSENT
     if not function or function.is_async != is_awaited:
         return is_raise(statement)
     if function.field("return_type").text.rpartition(".")[2] in ("NoReturn", "Never"):
         return True
-    return not function.decorators and not function.own("yield") and always_raises(function)
+    is_wrapped = any(
+        d.first.text not in ("staticmethod", "classmethod") for d in function.decorators
+    )
+    return not is_wrapped and not function.own("yield") and always_raises(function)
 
 
-def _dependency_of(word: Node, program: Program) -> Node:
-    """Return the function round a `yield`, if it yields just once and may be a dependency."""
+def _generator_of(word: Node) -> Node:
+    """Return the function round a `yield`, if it yields just once."""
     stops = (node for node in word.ancestors() if node.kind in (FUNCTION, "lambda", *_LOOPS))
     function = next(stops, ABSENT)
-    if function.kind != FUNCTION or len(function.own("yield")) != 1:
-        return ABSENT
-    names = [n for d in function.decorators for n in program.callee(d.first).names]
-    if any(name.rpartition(".")[2] in _NOT_DEPENDENCIES for name in names):
-        return ABSENT
-    if any(_ROUTE_DECORATOR(decorator.text) for decorator in function.decorators):
-        return ABSENT
-    takers = {_taker_of(use) for use in function.module.words(function.name)}
-    has_other_job = any(map(_OTHER_TAKER, takers))
-    return ABSENT if has_other_job and takers.isdisjoint(MARKERS) else function
-
-
-def _taker_of(name: Node) -> str:
-    """Return the last name of what is given a function or its result, or else "lifespan"."""
-    given = name.parent if name.parent.field("function") == name else name
-    if given.parent.kind == "keyword_argument" and given.parent.field("value") == given:
-        given = given.parent
-        if given.name == "lifespan":
-            return given.name
-    call = given.parent.parent if given.parent.kind == "argument_list" else ABSENT
-    return call.field("function").text.rpartition(".")[2]
+    is_one_yield = function.kind == FUNCTION and len(function.own("yield")) == 1
+    return function if is_one_yield else ABSENT

@@ -15,9 +15,11 @@ from inwards_engine.graph.edges import Edge, load_edge
 from inwards_engine.graph.model import Model
 from inwards_engine.tree.index import File
 
-_ATTRIBUTES = r"((?:[\s\\]*+\.[\s\\]*+\w++){0,20}+)"
+# `.x`, or how `getattr(name, "x")`, `vars(name)["x"]` and `name.__dict__["x"]` go on.
+_ATTRIBUTE = r"""\)?[\s\\]*+\.[\s\\]*+(\w++)|(?:\s*+,\s*+|\)?\[)["'](\w++)["'](?:[^][()]*+[])])?"""
+_ATTRIBUTES = rf"((?:{_ATTRIBUTE}){{0,20}})"
 # What stands before the value in `alias = name` or `alias: Type = name`.
-_ASSIGNED = r"[ \t]*+(\w++) *+(?::[^=]*+)?= *+"
+_ASSIGNED = r"[ \t]*+(\w++) *+(?::[^=]*+)?= *+(?:getattr\()*+"
 _MAX_ALIASES = 50
 
 
@@ -109,9 +111,10 @@ def _attributes_in_text(source: Source, name: str) -> tuple[set[str], list[str]]
     written = set()
     names = [(name, "")]
     for own, before in names:
-        use = rf"""{own}(?<![\w."'`]{own})\b{_ATTRIBUTES}(?! import\b)"""
+        use = rf"""{own}(?<![\w."'`]{own})\b(?>{_ATTRIBUTES})(?! import\b)"""
         for found in re.finditer(use, text):
-            attributes = before + "".join(found[1].replace("\\", " ").split())
+            taken = map("".join, re.findall(_ATTRIBUTE, found[1]))
+            attributes = before + "".join(f".{one}" for one in taken if one != "__dict__")
             written.add(attributes)
             alias = _alias_made(text, found)
             if alias and (alias, attributes) not in names and len(names) <= _MAX_ALIASES:
@@ -121,7 +124,9 @@ def _attributes_in_text(source: Source, name: str) -> tuple[set[str], list[str]]
 
 def _alias_made(text: str, value: re.Match[str]) -> str:
     start, end = value.span()
-    if not text.endswith(("=", "= "), 0, start) or text.startswith(("(", "[", ","), end):
+    if not text.endswith(("=", "= ", "getattr("), 0, start) or text.startswith(
+        ("(", "[", ","), end
+    ):
         return ""
     assigned = re.fullmatch(_ASSIGNED, text[max(start - 200, 0) : start].rpartition("\n")[2])
     return assigned[1] if assigned else ""

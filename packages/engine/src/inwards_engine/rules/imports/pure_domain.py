@@ -15,6 +15,7 @@ from inwards_engine.graph.presence import ELSEWHERE, presence_of
 from inwards_engine.rules.advice.steps import USE_A_PROTOCOL, no_dodges, step_for_importer
 from inwards_engine.rules.finding import Finding
 from inwards_engine.rules.imports.attribute_uses import Root, roots_of, uses_of
+from inwards_engine.rules.imports.library_aliases import other_names
 from inwards_engine.rules.libraries import longest_entry, may_use
 from inwards_engine.tree.index import File
 
@@ -41,9 +42,28 @@ class _Limits(NamedTuple):
     entries: tuple[str, ...]
     # The names of the denied built-ins.
     builtins: tuple[str, ...]
+    # The entries that may name a method of a class.
+    methods: tuple[str, ...]
+    # Each other name that an entry has, with the entry. `entries` holds those names too.
+    aliases: tuple[tuple[str, str], ...]
 
     def denied_start(self, name: str) -> str:
-        """Return the entry that denies a dotted name, or nothing."""
+        """Return the start of a dotted name that is denied, or nothing."""
+        return self._listed_start(name) or (self._alias_in(name) if self.aliases else "")
+
+    def as_listed(self, name: str) -> str:
+        """Return a denied name as its entry spells it."""
+        alias = "" if self._listed_start(name) else self._alias_in(name)
+        return dict(self.aliases).get(alias, "") + name[len(alias) :]
+
+    def _alias_in(self, name: str) -> str:
+        entries = dict(self.aliases)
+        alias = name[: longest_entry(list(entries), name)]
+        is_denied = alias and self._listed_start(entries[alias] + name[len(alias) :])
+        is_allowed = self.layer and longest_entry(self.layer.allowed, name) >= len(alias)
+        return alias if is_denied and not is_allowed else ""
+
+    def _listed_start(self, name: str) -> str:
         if self.layer and not may_use(self.layer, name):
             return name[: longest_entry(self.layer.denied, name)] or name.partition(".")[0]
         return name[: max([longest_entry(d.libraries, name) for d in self.denials], default=0)]
@@ -65,6 +85,12 @@ def check(model: Model) -> Iterator[Finding]:
         if own and (own.builtins or file.path in imports):
             for use in _denied_uses(file, imports.get(file.path, []), own, model):
                 yield _refused(use, own, model, "use")
+        if own and own.methods:
+            from inwards_engine.rules.imports.method_uses import method_uses
+
+            for use in method_uses(own.methods, file, model):
+                if own.denied_start(use.name):
+                    yield _refused(use, own, model, "use")
 
 
 def _limits_of(model: Model) -> Callable[[str], _Limits | None]:
@@ -74,8 +100,11 @@ def _limits_of(model: Model) -> Callable[[str], _Limits | None]:
     def combined(layer: Layer | None, denied: tuple[Denial, ...]) -> _Limits | None:
         entries = (*(layer.denied if layer else ()), *(e for d in denied for e in d.libraries))
         is_limited = entries or (layer and layer.allowed is not None)
+        aliases = tuple(other_names(entries))
+        methods = tuple(entry for entry in entries if entry.count(".") > 1)
+        entries += tuple(alias for alias, _ in aliases)
         builtins = tuple(_members("builtins", entries))
-        return _Limits(layer, denied, entries, builtins) if is_limited else None
+        return _Limits(layer, denied, entries, builtins, methods, aliases) if is_limited else None
 
     @cache
     def limits_of(module: str) -> _Limits | None:
@@ -127,19 +156,20 @@ def _is_library(edge: Edge, layer: Layer | None, model: Model) -> bool:
 
 
 def _refused(edge: Edge, limits: _Limits, model: Model, act: str) -> Finding:
-    layer, target = limits.layer, edge.name
+    layer, target = limits.layer, limits.as_listed(edge.name)
     library = limits.denied_start(target)
+    shown = f'"{target}"' if target == edge.name else f'"{target}" as "{edge.name}"'
     named = [denial for denial in limits.denials if longest_entry(denial.libraries, target)]
     steps = [denial.reason for denial in named if denial.reason]
     if layer and not may_use(layer, target):
         verdict = "which it may not" if act == "use" else f'but may not use "{library}"'
-        message = f'Layer "{layer.name}" {act}s "{target}", {verdict}.'
+        message = f'Layer "{layer.name}" {act}s {shown}, {verdict}.'
     else:
         library = target[: longest_entry(named[0].libraries, target)]
         owner = named[0].modules.match(edge.importer)
         denied = "which" if act == "use" else f'but "{library}"'
         message = (
-            f'Module "{edge.importer}" {act}s "{target}", {denied} is denied '
+            f'Module "{edge.importer}" {act}s {shown}, {denied} is denied '
             f'to "{owner and owner.pattern}".'
         )
     layers = model.config.layers.all
@@ -153,6 +183,6 @@ def _refused(edge: Edge, limits: _Limits, model: Model, act: str) -> Finding:
         message,
         f'Keep "{library}" in code that may use it.',
         tuple([*steps, no_dodges(layer)] if layer and act == "import" else steps),
-        imported=target,
+        imported=edge.name,
         statement=edge.statement.line,
     )

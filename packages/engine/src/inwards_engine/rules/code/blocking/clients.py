@@ -24,6 +24,10 @@ class Client:
         self._only = NamePatterns(only.split())
         self._but = NamePatterns(but.split())
 
+    @property
+    def is_configured(self) -> bool:
+        return self is _CONFIGURED
+
     def blocks(self, method: str) -> bool:
         # boto3 capitalises the methods that only build a handle on a resource.
         is_handle = self is _AWS and method[:1].isupper()
@@ -34,7 +38,7 @@ def _each(packages: str, names: str) -> list[str]:
     return [f"{package}.{name}" for package in packages.split() for name in names.split()]
 
 
-SESSION = Client(
+_SESSION = Client(
     "a synchronous SQLAlchemy session",
     "AsyncSession",
     _each("sqlalchemy.orm sqlalchemy.orm.session sqlmodel sqlmodel.orm.session", "Session")
@@ -42,7 +46,9 @@ SESSION = Client(
     only="execute scalar scalars get get_one flush commit rollback delete merge refresh "
     "connection close invalidate reset query exec bulk_*",
 )
-SESSION_FACTORIES = _each("sqlalchemy.orm sqlalchemy.orm.session", "sessionmaker")
+# What these make does not block, but gives clients.
+_FACTORIES = _each("sqlalchemy.orm sqlalchemy.orm.session", "sessionmaker")
+_FACTORIES += _each("boto3 boto3.session", "Session")
 _ENGINE = Client(
     "a synchronous SQLAlchemy engine or connection",
     "create_async_engine",
@@ -61,7 +67,7 @@ _REDIS = Client(
 _AWS = Client(
     "a boto3 client",
     "aioboto3 or aiobotocore",
-    _each("boto3", "client resource"),
+    _each("boto3 boto3.Session boto3.session.Session", "client resource"),
     but="generate_presigned_url generate_presigned_post get_paginator get_waiter can_paginate",
 )
 _CONNECTS = _each(
@@ -78,7 +84,9 @@ _DRIVER = Client(
 )
 _CONFIGURED = Client("code that this project lists as blocking", "an async client", ())
 _BY_MAKER = {
-    maker: client for client in (SESSION, _ENGINE, _REDIS, _AWS, _DRIVER) for maker in client.makers
+    maker: client
+    for client in (_SESSION, _ENGINE, _REDIS, _AWS, _DRIVER)
+    for maker in client.makers
 }
 _PACKAGES = {maker.partition(".")[0] for maker in _BY_MAKER}
 
@@ -97,7 +105,7 @@ class Clients:
 
     def knows(self, name: str) -> bool:
         """Is this the full name of a blocking type, factory or function?"""
-        is_built_in = name in _BY_MAKER or name in SESSION_FACTORIES
+        is_built_in = name in _BY_MAKER or name in _FACTORIES
         return is_built_in or (self.has_patterns and (name in self._types or name in self._calls))
 
     def made_by(self, symbol: Symbol) -> Client | None:

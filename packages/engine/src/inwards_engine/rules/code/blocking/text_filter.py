@@ -7,81 +7,51 @@ follows imports, and the words of the statements that define a name. In doubt it
 from __future__ import annotations
 
 import re
-from functools import lru_cache
+from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
 from inwards_engine.config.patterns import lineage
-from inwards_engine.facts.literals import blanked
 from inwards_engine.facts.source import Source
-from inwards_engine.facts.statements import Import, bound_name, bound_target
+from inwards_engine.facts.statements import Import, bound_target
 from inwards_engine.graph.exports.stars import Stars
 from inwards_engine.graph.model import Model
 from inwards_engine.graph.program import Program
 from inwards_engine.rules.code.blocking.clients import Clients
+from inwards_engine.rules.code.blocking.definitions import Definitions, definitions_in
 from inwards_engine.rules.code.mentions import dotted_names, uses_of
 from inwards_engine.syntax.nodes import Node
 
 # A longer search counts as a yes, so that no name costs more than this many steps.
 _MAX_STEPS = 400
-# An unindented line and what is indented below it. Inside brackets any line may be unindented.
-_STATEMENT = re.compile(r"\n\w(?:[^\n,(\[{]++|[,(\[{]\s*+|\n(?![a-zA-Z_@]))*+")
-_DEFINITION = re.compile(r"\n(?:async|def|class)\b(?: ++(\w++))?").match
-_FUNCTIONS = re.compile(r"\bdef ++(\w++)").findall
-# `x: T`, `x =` but for a keyword argument, `x :=`, `as x` and `type x`.
-_ASSIGNED = re.compile(
-    r"\n *+(?!else\b|try\b|except\b|finally\b)(\w++) *+:[^=\n]*+"
-    r"|(?<![\w(.])(?<!, )(\w++) *+=(?!=)|\b(\w++) *+:=|\b(?:as|type) ++(\w++)"
-).findall
-_GLOBAL = re.compile(r"global (.*)").findall
+_MAX_PARTS = 8
+# A name that is remembered takes about a kilobyte.
+_MAX_REMEMBERED = 30_000
 
 
 class _Name(NamedTuple):
-    """A dotted name inside a module. With `may_be_helper`, a function that uses a client counts."""
+    """A dotted name inside a module.
+
+    With `may_be_helper`, a function or class that only uses a client counts too.
+    """
 
     module: str
     dotted: str
     may_be_helper: bool
 
 
-class _Statement(NamedTuple):
-    module: str
-    text: str
-    may_be_helper: bool
+def _statements_behind(name: _Name, definitions: Definitions) -> Iterator[tuple[str, str, bool]]:
+    """Yield what a name's definitions mention, the attributes left over, and `may_be_helper`."""
+    for key in lineage(name.dotted)[:2]:
+        for text in definitions.values(key):
+            yield text, name.dotted[len(key) :], name.may_be_helper
+    for text in definitions.bodies(name.dotted) if name.may_be_helper else ():
+        yield text, "", False
 
 
-class _Definitions(NamedTuple):
-    """By the name that they may bind: a module's imports, and the text of its statements."""
-
-    imports: dict[str, list[Import]]
-    values: dict[str, list[str]]
-    functions: dict[str, list[str]]
-
-
-# Each edit of a file leads through the same few dozen others.
-@lru_cache(maxsize=512)
-def _definitions_in(path: str, module: str, package: str, text: str) -> _Definitions:
-    found = _Definitions({}, {}, {})
-    for imported in Source(path, module, package, text).statements():
-        found.imports.setdefault(bound_name(imported), []).append(imported)
-    text = "\n" + text
-    for match in _STATEMENT.finditer(blanked(text, len(text))):
-        code, statement = match[0], text[match.start() : match.end()]
-        if definition := _DEFINITION(code):
-            values, functions = set(), {definition[1]} if code.startswith("\ndef") else set()
-        else:
-            values, functions = _assigned_in(code), set(_FUNCTIONS(code))
-        if "global " in code:
-            values |= dotted_names(" ".join(_GLOBAL(code))) & _assigned_in(code)
-        for name in values:
-            found.values.setdefault(name, []).append(statement)
-        for name in functions:
-            found.functions.setdefault(name, []).append(statement)
-    return found
-
-
-def _assigned_in(code: str) -> set[str]:
-    return set(map("".join, _ASSIGNED(code)))
+def _shortened(dotted: str) -> str:
+    """End the growth of a name that is defined by way of itself."""
+    return ".".join(dotted.split(".")[:_MAX_PARTS])
 
 
 class TextFilter:
@@ -91,15 +61,21 @@ class TextFilter:
         self._model = model
         self._program = model.shared(Program)
         self._clients = model.shared(Clients)
-        memo = model.facts.memo
+        self._definitions = model.facts.memo(self._read_definitions)
+        self._namespaces = model.facts.memo(self._find_namespaces)
+        self._forget()
+
+    def _forget(self) -> None:
+        memo = self._model.facts.memo
         self._sources = memo(self._find_sources)
         self._may_block = memo(self._search)
         self._mentioned = memo(self._find_mentioned)
-        self._definitions = memo(self._read_definitions)
-        self._namespaces = memo(self._find_namespaces)
+        self._remembered = 0
 
     def passes_file(self, source: Source) -> bool:
         """May a file make a blocking call, itself or through a helper?"""
+        if self._remembered > _MAX_REMEMBERED:
+            self._forget()
         clients = self._clients
         # A pattern may name a built-in, or something that this very file defines.
         if clients.has_patterns and any(
@@ -113,14 +89,16 @@ class TextFilter:
             for name in self._taken_from(imported, source.text)
         )
 
-    def passes(self, expression: Node, may_be_helper: bool = False) -> bool:
-        """May a name in an expression be a client, its type or factory, or else a helper?"""
+    def passes(self, expression: Node, attributes: str, may_be_helper: bool = False) -> bool:
+        """May a name in an expression, with some attributes after it, give a client?"""
         names = dotted_names(re.sub(r"[\s\\]*+\.\s*+", ".", expression.text))
         module = expression.module
         # Of several files with one module name, the search reads only the first.
         if [file.path for file in self._model.index.files_of(module.name)[:1]] != [module.path]:
             return True
-        return any(self._may_block(_Name(module.name, name, may_be_helper)) for name in names)
+        return any(
+            self._may_block(_Name(module.name, n + attributes, may_be_helper)) for n in names
+        )
 
     def _taken_from(self, imported: Import, text: str) -> list[_Name]:
         index, target = self._model.index, bound_target(imported)
@@ -148,6 +126,7 @@ class TextFilter:
 
     def _find_sources(self, name: _Name) -> list[_Name] | None:
         """Return the names that one may take its value from."""
+        self._remembered += 1
         module, dotted, may_be_helper = name
         if self._is_client(module, dotted):
             return None
@@ -167,31 +146,24 @@ class TextFilter:
                     found.append(_Name(imported.base, imported.name + dot + rest, may_be_helper))
                 else:
                     found.append(_Name(bound_target(imported), rest, may_be_helper))
-            statements = [(text, may_be_helper) for text in definitions.values.get(root, ())]
-            if may_be_helper:
-                statements += [(text, False) for text in definitions.functions.get(root, ())]
-            for text, through_helper in statements:
-                mentioned = self._mentioned(_Statement(home, text, through_helper))
+            for text, suffix, is_helper in _statements_behind(name, definitions):
+                mentioned = self._mentioned((home, text))
                 if mentioned is None or len(found) + len(mentioned) > _MAX_STEPS:
                     return None
-                found += mentioned
+                found += [_Name(home, _shortened(one + suffix), is_helper) for one in mentioned]
         return found
 
-    def _find_mentioned(self, statement: _Statement) -> list[_Name] | None:
+    def _find_mentioned(self, statement: tuple[str, str]) -> list[str] | None:
         """Return the names in a statement, without those that its module cannot have."""
-        module, text, may_be_helper = statement
+        module, text = statement
         if (namespaces := self._namespaces(module)) is None:
             return None
-        names = dotted_names(text)
+        names = text.split()
         homes = [home for home, _ in namespaces if self._may_hold_clients(home)]
         if any(self._is_client(home, name) for home in homes for name in names):
             return None
-        tables = [table for _, definitions in namespaces for table in definitions]
-        return [
-            _Name(module, name, may_be_helper)
-            for name in names
-            if any(name.partition(".")[0] in table for table in tables)
-        ]
+        tables = [definitions for _, definitions in namespaces]
+        return [name for name in names if any(name.partition(".")[0] in t for t in tables)]
 
     def _may_hold_clients(self, module: str) -> bool:
         return self._clients.may_be_in(module.partition(".")[0])
@@ -200,14 +172,14 @@ class TextFilter:
         names = [dotted, *lineage(f"{module}.{dotted}" if dotted else module)]
         return any(map(self._clients.knows, names))
 
-    def _find_namespaces(self, module: str) -> list[tuple[str, _Definitions]] | None:
+    def _find_namespaces(self, module: str) -> list[tuple[str, Definitions]] | None:
         """Return the definitions of a module, and of all that it star-imports."""
         stars = self._model.shared(Stars)
         modules = [module, *islice(stars.behind(stars.of(module)), _MAX_STEPS)]
         return None if len(modules) > _MAX_STEPS else [(m, self._definitions(m)) for m in modules]
 
-    def _read_definitions(self, module: str) -> _Definitions:
+    def _read_definitions(self, module: str) -> Definitions:
         for file in self._model.index.files_of(module)[:1]:
             text = self._model.source(file).text
-            return _definitions_in(file.path, file.module, file.package, text)
-        return _Definitions({}, {}, {})
+            return definitions_in(file.path, file.module, file.package, text)
+        return Definitions(Source("", module, module, ""))

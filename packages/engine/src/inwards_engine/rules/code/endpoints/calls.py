@@ -11,7 +11,8 @@ from inwards_engine.graph.annotations import annotation, lineage
 from inwards_engine.graph.model import Model
 from inwards_engine.graph.program import Program, Symbol
 from inwards_engine.rules.fastapi.dependencies import targets_of
-from inwards_engine.syntax.nodes import Node, Parameter
+from inwards_engine.rules.objects import Objects
+from inwards_engine.syntax.nodes import ABSENT, Node, Parameter
 
 _HELPER_DEPTH = 3
 # They describe a query that other code runs.
@@ -64,7 +65,7 @@ class Tracer:
         self._left_out = Owners.of(Pattern(e.text, e.at) for e in entries if e.is_negated)
 
     def trace(self, endpoint: Node, endpoints: Container[Node], program: Program) -> Calls:
-        found = Calls(endpoint)
+        found, objects = Calls(endpoint), Objects(program)
         pending = [(endpoint, 0, {parameter.name: parameter for parameter in endpoint.parameters})]
         for function, depth, parameters in pending:
             # The calls of one chain start at one place.
@@ -74,25 +75,35 @@ class Tracer:
                 symbol = program.resolve(callee)
                 if call.start not in chains:
                     chains.add(call.start)
+                    count = len(found.denied)
                     if parameter := _named(root := callee.chain_root(), parameters):
                         self._note_use(parameter, root, found, program)
+                    if len(found.denied) == count and (use := self._on_session(callee, objects)):
+                        found.denied.append(use)
                 if self._is_denied(symbol, program):
                     found.denied.append(callee)
                 if self._needs_target and self._is_target(symbol):
                     found.delegates = True
-                helper = symbol.function
+                is_near = callee.kind == "identifier" or callee.field("object").text == "self"
+                helper = objects.function(callee) if is_near else ABSENT
                 if (
                     depth < _HELPER_DEPTH
-                    and callee.kind == "identifier"
                     and helper
                     and helper.module.path == endpoint.module.path
-                    and symbol.bindings[0].is_top_level
                     and helper not in found.functions
                     and helper not in endpoints
                 ):
                     found.functions.append(helper)
                     pending.append((helper, depth + 1, self._passed(call, helper, parameters)))
         return found
+
+    def _on_session(self, callee: Node, objects: Objects) -> Node:
+        """Return the method of a chain that is taken from a session, wherever that is from."""
+        while holder := callee.field("object").bare:
+            if any(self._types.has_any(one.names) for one in objects.classes(holder)):
+                return callee
+            callee = (holder.first.bare if holder.kind == "await" else holder).field("function")
+        return ABSENT
 
     def _passed(
         self, call: Node, helper: Node, callers: dict[str, Parameter]

@@ -12,6 +12,7 @@ from inwards_engine.graph.annotations import annotation, lineage
 from inwards_engine.graph.model import Model
 from inwards_engine.graph.program import Program, Symbol
 from inwards_engine.graph.values import items, text_of
+from inwards_engine.rules.fastapi.model import WEBSOCKET
 from inwards_engine.rules.fastapi.owners import CLASSES, owner_of
 from inwards_engine.rules.fastapi.routes import DECORATOR, operations_in
 from inwards_engine.syntax.modules import Module
@@ -126,6 +127,8 @@ class Finder:
         if "fastapi" in self._frameworks and DECORATOR.search(module.text):
             for operation in operations_in(module, program):
                 route = operation.route
+                if not operation.function or route.methods == (WEBSOCKET,):
+                    continue
                 # A router at `/health` holds probes, but one at `/health-plans` does not.
                 last = (route.owner.settings.prefix or "").rpartition("/")[2]
                 yield operation.function, [route.path, last if last.isalpha() else None]
