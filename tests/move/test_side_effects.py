@@ -122,3 +122,11 @@ def test_models_would_load_before_django_is_set_up(shop, early):
     assert "before Django is set up" in refused(shop, f"{OLD}:f", f"{PACKAGE}.models")
     write(shop, **{early: ""})
     moved(shop, f"{OLD}:f", f"{PACKAGE}.models")
+
+
+def test_a_module_that_the_package_loads_only_when_needed(shop):
+    write(shop, db="def f(): ...\ndef g():\n    from . import money", money="")
+    shop.write({"shop/__init__.py": f"from {OLD} import f, g\n"})
+    assert "only when needed" in refused(shop, f"{OLD}:f", NEW)
+    write(shop, db="def f(): ...\ndef g(): ...")
+    moved(shop, f"{OLD}:f", NEW)

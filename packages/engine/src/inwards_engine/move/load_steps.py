@@ -140,7 +140,9 @@ class LoadSteps:
         whole = chain.attributes[-1].parent if chain.attributes else use
         symbol = program.resolve(use, *chain.names)
         if whole.parent.kind == "call" and (edge := self._loaded_by(whole.parent)):
-            yield Step(line, Action.READ, edge.target, whole.parent.parent.field("attribute").text)
+            whole = whole.parent.parent
+            yield Step(line, Action.READ, edge.target, name := whole.field("attribute").text)
+            symbol = program.resolve_import(edge.target, name)
         if whole.parent.kind in ("call", "decorator") and (one := symbol.function or symbol.class_):
             yield _Call(line, one)
         elif symbol.bindings and (is_filled(use) or (is_top and is_set_up(use))):

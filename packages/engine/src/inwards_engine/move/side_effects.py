@@ -59,7 +59,8 @@ def side_effect_objections(draft: Draft, was: LoadTime, now: LoadTime) -> list[s
             for module in after - before:
                 gained.setdefault(module, []).append(importer)
     objections = [*_lost_fillers(draft, was, now, lost), *_new_demands(draft, now, gained)]
-    return [*objections, *_early_models(was, now, gained, old_names)][:1]
+    objections += [*_early_models(was, now, gained, old_names), *_eager_loads(was, now, gained)]
+    return objections[:1]
 
 
 def _lost_fillers(
@@ -190,6 +191,17 @@ def _need_of(imported: str, model: Model) -> str:
     if owners.providers(imported, others):
         return "is not a required dependency"
     return "present" if owners.may_provide(imported, required) else "unknown"
+
+
+def _eager_loads(was: LoadTime, now: LoadTime, gained: dict[str, list[str]]) -> Iterator[str]:
+    """A top-level package may keep a module out of its start by importing it in functions."""
+    importers = {importer for own in gained.values() for importer in own}
+    tops = {top for top in map(top_of, importers) if not is_test(top)}
+    for top in sorted(tops):
+        loaded = was.loaded_with([top])
+        deferred = (set[str]().union(*map(was.running, loaded)) - loaded) & was.modules.keys()
+        for module in sorted(deferred & now.loaded_with([top]) & gained.keys()):
+            yield f'importing "{top}" would load "{module}", which so far loads only when needed.'
 
 
 def _early_models(
