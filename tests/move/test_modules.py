@@ -283,3 +283,9 @@ def test_a_list_of_packages_that_lacks_the_new_one(shop, name, text, is_listed):
     start = read(shop, name) if name == "pyproject.toml" else ""
     shop.write({name: f"{start}\n{text}\n"})
     assert (f"  {name}:" in moved(shop, DB, STORE)) == is_listed
+
+
+def test_a_mirror_of_the_package_is_listed(shop):
+    shop.write({"store/__init__.py": "", USER: "import store\nstore.infrastructure.db.Db\n"})
+    shop.write({"shop/domain/infrastructure/db.py": ""})
+    assert f"{USER}:2" in moved(shop, DB, STORE)

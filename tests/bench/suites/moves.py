@@ -144,7 +144,7 @@ def judge(bench, name, version, source, arguments, needs):
         return done.stdout + done.stderr if done.returncode else ""
 
     def is_at(listed, output, move):
-        """Is the failure at a listed line, or does it end once those lines are renamed?"""
+        """Is the failure at a listed line? If those lines are renamed, is any other left?"""
         old, _, symbol = move[0].partition(":")
         names = (f"{old}.{symbol}", f"{move[1]}.{symbol}") if symbol else move
         for path, number in listed:
@@ -153,13 +153,17 @@ def judge(bench, name, version, source, arguments, needs):
                 was, now = (spelled(name).encode() for name in names)
                 lines[int(number) - 1] = lines[int(number) - 1].replace(was, now)
             (root / path).write_bytes(b"\n".join(lines))
+        if not listed or names_any(output, listed):
+            return bool(listed)
+        return not (output := failure()) or names_any(output, listed)
+
+    def names_any(output, listed):
         failing = re.findall(r"(?m)^(\S+\.py):(\d+): in ", output)
-        is_named = any(
+        return any(
             path == other and int(number) in statement_at(root / path, int(line))
             for path, number in listed
             for other, line in failing
         )
-        return bool(listed) and (is_named or not failure())
 
     restore()
     assert not failure(), failure()

@@ -26,7 +26,7 @@ from inwards_engine.tree.standard_library import STANDARD_LIBRARY
 
 _OWN_PLACE = r"\b__(?:file|package|spec|path)__\b"
 _PLACE_ABOVE = r"__file__.*(?:parents\[|parent\.parent|\.\.)|dirname\(.*dirname\(.*__file__"
-_OWN_NAME = r"(?<![\w.])(?<!getLogger\()__name__\b(?!\s*[=!]=\s*[\"']__main__)"
+_OWN_NAME = r"(?<![\w.\"'`])(?<!def )(?<!getLogger\()__name__\b(?!\s*[=!]=\s*[\"']__main__)"
 
 
 def move_module(draft: Draft, old: str, new: str) -> None:
@@ -70,7 +70,7 @@ def _rename_files(draft: Draft, old: str, new: str) -> None:
         raise RefusedError(f'"{new}" exists already.{hint}')
     check_new_names(new, old, draft.code)
     holder = draft.code.program.module(parent_of(old)) if is_within(new, old) else None
-    if holder and (holder.bindings(last_of(old)) or global_uses(holder, [last_of(old)])):
+    if holder and (binds_otherwise(old, "", draft.code) or global_uses(holder, [last_of(old)])):
         raise RefusedError(
             f'"{parent_of(old)}" has the module as "{last_of(old)}", which would hide the new '
             "package of that name."
@@ -91,7 +91,7 @@ def check_new_names(new: str, old: str, code: Codebase) -> None:
     for name in lineage(new):
         if code.index.find(name):
             continue
-        if "." in name and binds_otherwise(name, old, code):
+        if "." in name and binds_otherwise(name, old if name == new else "", code):
             raise RefusedError(f'"{parent_of(name)}" already has a name "{last_of(name)}".')
         if "." not in name:
             imports = (i for file in code.mentioning(name) for i in code.imports(file))
@@ -157,6 +157,10 @@ def _seek_mentions(draft: Draft, old: str) -> None:
     ]
     if not any(f".{tail}." in f".{other}." for other in others):
         draft.sought[name].append(rf"{word(tail, '')}\b")
+    # Another top-level package may mirror this one's modules as it runs.
+    for top in (f.module for f in draft.code.files if f.is_package and "." not in f.module):
+        if not draft.code.index.find(mirrored := f"{top}.{old.partition('.')[2]}"):
+            draft.sought[name].append(rf"{word(mirrored)}\b")
     for file in draft.code.index.files_of(parent_of(old)):
         draft.sought_in.setdefault(file.path, []).append(
             rf"[\"']\.?{name}[\"'.:]|\b(?:iter_modules|walk_packages|import_module)\("
