@@ -65,3 +65,12 @@ def test_a_forced_violation_is_the_agent_s(shop):
     shop.write({"shop/infrastructure/mail.py": f"import {DB}\n"})
     agent.run(move("shop.infrastructure.mail shop.domain.mail --force"))
     assert "INW001 shop/domain/mail.py" in agent.stop().blocked
+
+
+def test_the_baseline_may_follow_a_name_that_was_moved_by_hand(shop):
+    agent = started(shop, True)
+    moved = f"from {DB} import Db\ndef use():\n    return Db\n"
+    agent.script({"shop/domain/a.py": BODY, "shop/domain/b.py": moved})
+    assert agent.run(f'"{SCRIPTS / "inwards"}" baseline').verdict == "silent"
+    assert "shop.domain.b" in (shop.root / "inwards-baseline.json").read_text()
+    assert agent.stop().verdict == "silent"

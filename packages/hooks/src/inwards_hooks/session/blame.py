@@ -8,15 +8,13 @@ from typing import NamedTuple
 from inwards_engine.base.files import is_inside
 from inwards_engine.compare.blame import on_added_imports, own_link, shown_links
 from inwards_engine.compare.comparison import compare
-from inwards_engine.compare.moves import moved_modules
-from inwards_engine.compare.noted import noted_moves
 from inwards_engine.compare.snapshot import Moves, Snapshot, is_linked
 from inwards_engine.graph.model import Model
 from inwards_engine.report.outcome import Report
 from inwards_engine.report.policy import in_order
 from inwards_engine.rules.finding import ERROR, WARNING, Finding, Identity
 from inwards_hooks.session.marks import added_links
-from inwards_hooks.session.moves import moved_files, names_moved_by_hand, paths_named
+from inwards_hooks.session.moves import moved_files, new_names, paths_named
 from inwards_hooks.session.origins import Origin
 from inwards_hooks.session.record import BASELINED, SUPPRESSED
 from inwards_hooks.session.store import short_hash
@@ -96,10 +94,8 @@ def judge(
     moves = moved_files(origin, model, asks_git=is_suspect) if gone else {}
     if not moves.items() <= origin.session.journal.moves.items():
         origin.session.note(moves=moves)
-    names = noted_moves(config, origin.head["at"]) if is_suspect else {}
-    if paths is None and _is_familiar(verdict.new + verdict.rejected, known):
-        names = names_moved_by_hand(origin, model) | names
-    if names := names | moved_modules(moves, model.index):
+    asks_git = paths is None and _is_familiar(verdict.new + verdict.rejected, known)
+    if names := new_names(origin, model, moves, asks_git) if is_suspect else {}:
         verdict = _compare(report, known, model, names)
     if any(finding.graph for finding in verdict.new):
         # One whose comment is refused stays with the comment.

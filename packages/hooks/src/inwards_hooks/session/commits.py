@@ -5,9 +5,10 @@ from collections.abc import Callable, Mapping
 
 from inwards_engine.base.errors import InwardsError
 from inwards_engine.base.git import run_git
-from inwards_engine.compare.changes import Base
+from inwards_engine.compare.changes import Base, Changes
 from inwards_engine.compare.repository import Repository
 from inwards_engine.config.discovery import CONFIG_NAME
+from inwards_engine.graph.model import Model
 from inwards_engine.project import Project
 from inwards_hooks.guards.config import table_in
 from inwards_hooks.session.checkouts import Checkout, ask_git, head_of
@@ -130,12 +131,15 @@ def terms_at(checkout: Checkout, commit: str) -> dict[str, Terms]:
     return {config: list(map(texts.get, files_of(config))) for config in tabled}
 
 
+def changes_since(checkout: Checkout, commit: str, model: Model) -> Changes:
+    return Base(Repository(checkout.top), commit).changes(file.path for file in model.files)
+
+
 def overlay_at(checkout: Checkout, commit: str, has_changed: Callable[[str], bool]) -> Overlay:
     """Put the commit's text in the place of each file that has changed."""
 
     def overlay(project: Project) -> dict[str, bytes | None]:
-        paths = [file.path for file in project.model().files]
-        old = Base(Repository(checkout.top), commit).changes(paths).old
+        old = changes_since(checkout, commit, project.model()).old
         return {path: data for path, data in old.items() if has_changed(path)}
 
     return overlay

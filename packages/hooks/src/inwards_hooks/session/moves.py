@@ -2,11 +2,13 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cache
 
 from inwards_engine.base.errors import InwardsError
 from inwards_engine.base.git import run_git
-from inwards_engine.compare.moves import find_moves, moved_names
+from inwards_engine.compare.moves import find_moves, moved_modules, moved_names
+from inwards_engine.compare.noted import noted_moves
 from inwards_engine.graph.model import Model
 from inwards_engine.rules.finding import Finding
 from inwards_hooks.session.marks import lines_of, sample_in
@@ -35,19 +37,21 @@ def moved_files(origin: Origin, model: Model, asks_git: bool) -> dict[str, str]:
     return moves
 
 
-def names_moved_by_hand(origin: Origin, model: Model) -> dict[str, str]:
-    """Return the top-level names that have moved since the commit at which the session began."""
-    from inwards_engine.compare.changes import Base
-    from inwards_engine.compare.repository import Repository
+def new_names(
+    origin: Origin, model: Model, moves: dict[str, str], asks_git: bool
+) -> dict[str, str]:
+    """Return the new name of each module and top-level name that has moved, by the old.
 
-    commit = origin.last_commit
-    if not commit or not (repository := Repository.holding(origin.checkout.folder)):
-        return {}
-    try:
-        changes = Base(repository, commit).changes(file.path for file in model.files)
-    except InwardsError:
-        return {}
-    return moved_names(changes.old, changes.new, changes.renames, model.index)
+    `inwards move` notes the names that it moves. Those moved by hand show against the commit.
+    """
+    names = noted_moves(model.config.path, origin.head["at"]) | moved_modules(moves, model.index)
+    if asks_git and origin.last_commit:
+        from inwards_hooks.session.commits import changes_since
+
+        with suppress(InwardsError):
+            changes = changes_since(origin.checkout, origin.last_commit, model)
+            return moved_names(changes.old, changes.new, changes.renames, model.index) | names
+    return names
 
 
 def _staged(folder: str, commit: str) -> dict[str, str]:

@@ -6,13 +6,11 @@ from typing import NamedTuple
 from inwards_engine.base.errors import InwardsError, shown_path
 from inwards_engine.base.files import is_inside
 from inwards_engine.base.git import conflict_sides, ignored_among
-from inwards_engine.compare.moves import moved_modules
-from inwards_engine.compare.noted import noted_moves
 from inwards_hooks.guards import settings
 from inwards_hooks.guards.config import loosenings, table_in
 from inwards_hooks.session.authors import USER, author_at, changed_at, is_agent
 from inwards_hooks.session.configs import nearest_first
-from inwards_hooks.session.moves import moved_files
+from inwards_hooks.session.moves import moved_files, new_names
 from inwards_hooks.session.origins import Origin, blank_part
 from inwards_hooks.session.record import stamp_at
 from inwards_hooks.session.terms import check, check_readable, files_of, project_of, text_at
@@ -173,7 +171,7 @@ class Trust:
         except (KeyError, InwardsError):
             return {}
         moves = moved_files(self.origin, model, asks_git=True)
-        return noted_moves(config, self.origin.head["at"]) | moved_modules(moves, model.index)
+        return new_names(self.origin, model, moves, asks_git=True)
 
     def _takes_over(self, config: str) -> bool:
         """Would a new config govern code that another does now? A copy of the project would not."""
