@@ -60,6 +60,15 @@ CASES = {
     "a fixed start": ({PRICE: LOAD + "import_module(f'shop.store.{x}')"}, STOCK, [A]),
     "another fixed start": ({PRICE: LOAD + "import_module(f'shop.pay.{x}')"}, STOCK, []),
     "any name": ({PRICE: LOAD + "import_module(x)"}, STOCK, [A]),
+    "a helper that is also run by its path": (
+        {
+            PRICE: "import runpy\nrunpy.run_path(path)",
+            B: "from tests.kit import plan",
+            "tests/kit/plan.py": "",
+        },
+        "tests/kit/plan.py",
+        [B, A],
+    ),
     "a patch": ({B: "patch('shop.store.stock.count')"}, STOCK, [B]),
     "pytest_plugins": (
         {"conftest.py": "pytest_plugins = ['kit']", "kit.py": "import shop.store.stock"},

@@ -26,7 +26,7 @@ def names(edges):
 def test_modules(graph):
     assert graph.modules("shop.domain") == ["shop.domain", ORDER]
     assert graph.modules("shop.*.order", "=shop", "(shop.later)") == ["shop", ORDER]
-    assert graph.modules("!shop.*") == ["shop"]
+    assert graph.modules("!shop.*") == graph.modules(["shop", "!shop.*"]) == ["shop"]
 
 
 def test_imports_and_importers(graph):

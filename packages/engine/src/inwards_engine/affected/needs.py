@@ -13,12 +13,15 @@ from inwards_engine.facts.kinds import TYPE_ONLY
 from inwards_engine.facts.source import Source
 from inwards_engine.graph.edges import Edge
 from inwards_engine.graph.model import Model
+from inwards_engine.graph.resolver import PATH_LOADERS
 from inwards_engine.rules.imports.attribute_uses import imported_modules, module_reached, uses_of
 from inwards_engine.tree.index import File, Index
 from inwards_engine.tree.standard_library import STANDARD_LIBRARY
 
 # A name that ends so stands for all the product's modules that start with the rest of it.
 ANY = "*"
+# Among a file's needs: it runs a file by a computed path, which may be any that is not a test.
+ANY_FILE = "@file"
 # Among a file's needs, this marks it as Django's settings.
 SETTINGS = "@settings"
 
@@ -66,6 +69,8 @@ def _of_edge(edge: Edge) -> Iterator[tuple[str, str, int]]:
         top = edge.package.partition(".")[0]
         own_package = "" if is_test(edge.importer) or not top else f"{top}."
         yield (edge.member or own_package) + ANY, "computed-name", line
+        if edge.loader.endswith(PATH_LOADERS):
+            yield ANY_FILE, "computed-name", line
 
 
 def _in_strings(source: Source) -> Iterator[tuple[str, str, int]]:
@@ -75,6 +80,9 @@ def _in_strings(source: Source) -> Iterator[tuple[str, str, int]]:
     takes_words = is_settings or is_test(source.module)
     if is_settings:
         yield SETTINGS, "string", 1
+    # The graph has this loader only where its path is a constant.
+    if run := re.search(r"""run_path\((?!\s*+["'][^"']*+["']\s*+[,)])""", source.text):
+        yield ANY_FILE, "computed-name", source.position(run.start())[0]
     for found in _QUOTED.finditer(source.text):
         name = found[1] or found[2]
         if takes_words or "." in name:

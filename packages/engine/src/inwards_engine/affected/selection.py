@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from inwards_engine.affected.needs import ANY, SETTINGS, Needs, names_of, read_needs
+from inwards_engine.affected.needs import ANY, ANY_FILE, SETTINGS, Needs, names_of, read_needs
 from inwards_engine.affected.suite import Suite
 from inwards_engine.base.errors import InwardsError, shown_path
 from inwards_engine.base.files import TOOLING_FOLDERS, folders_upward, is_inside
@@ -19,6 +19,7 @@ from inwards_engine.tree.index import File
 
 # These run before any test, and nothing imports them.
 _START_UP_FILES = ("setup.py", "hatch_build.py", "sitecustomize.py")
+_NEVER_RUN_BY_PATH = ("conftest.py", "__init__.py")
 # Test runs and Inwards itself write here, and not every project has git ignore them.
 _OUTPUT_FOLDERS = frozenset({*TOOLING_FOLDERS, ".inwards", ".git"})
 
@@ -93,7 +94,9 @@ class _Search:
                 self.dependents.setdefault(name, []).append(path)
         starts = [name.removesuffix(ANY) for name in self.dependents if name.endswith(ANY)]
         for path, file in self.files.items():
-            names = _answered(file, names_of(file, model.index), starts)
+            names = [*_answered(file, names_of(file, model.index), starts)]
+            if not (self._suite.collects(path) or os.path.basename(path) in _NEVER_RUN_BY_PATH):
+                names.append(ANY_FILE)
             self.dependents.setdefault(path, []).extend(filter(self.dependents.get, names))
 
     def _needs_of_every_test(self) -> Needs:
@@ -111,7 +114,8 @@ class _Search:
         file, name = self.files.get(path), os.path.basename(path)
         if file is None or (name in _START_UP_FILES and not self._is_in_package(path)):
             return False
-        is_used = self.dependents[path] or name == "conftest.py" or self._suite.collects(path)
+        is_named = set(self.dependents[path]) - {ANY_FILE}
+        is_used = is_named or name == "conftest.py" or self._suite.collects(path)
         # A file among the tests that nothing imports is one that they read.
         return bool(is_used) or not is_test(file.module)
 

@@ -67,9 +67,10 @@ class Graph:
         self._latest: tuple[_Resolved, set[str]] | None = None
         self._queries: dict[int, Queries] = {}
 
-    def modules(self, *selectors: str) -> list[str]:
+    def modules(self, *selectors: "Selectors") -> list[str]:
         """Return the project's modules that the selectors hold, or all."""
-        return self._queried(None).modules(selectors or "**")
+        listed = [one for s in selectors for one in ([s] if isinstance(s, str) else s)]
+        return self._queried(None).modules(listed if selectors else "**")
 
     def imports(
         self, importers: "Selectors", targets: "Selectors" = "**", *, kinds: Kinds = None

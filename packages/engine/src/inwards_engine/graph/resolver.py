@@ -13,7 +13,7 @@ from inwards_engine.graph.package_names import PackageNames
 from inwards_engine.tree.index import File, Index, Module
 from inwards_engine.tree.standard_library import BUILT_IN
 
-_PATH_LOADERS = ("spec_from_file_location", "SourceFileLoader", "run_path")
+PATH_LOADERS = ("spec_from_file_location", "SourceFileLoader", "run_path")
 
 
 class Request(NamedTuple):
@@ -89,7 +89,7 @@ class Resolver:
 
     def loaded_base(self, base: str, loader: str) -> str:
         """A loader's path starts at the project, and so may lead through a source root."""
-        if not loader.endswith(_PATH_LOADERS) or self.index.find(base):
+        if not loader.endswith(PATH_LOADERS) or self.index.find(base):
             return base
         parts = base.split(".")
         roots = [root.split(os.sep) for root in self._config.roots]
