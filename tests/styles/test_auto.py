@@ -244,6 +244,14 @@ ROOTS = {
         },
         ".",
     ),
+    "a vendored library that goes by its own name": (
+        {
+            "app/__init__.py": "import app.boto.client",
+            "app/boto/__init__.py": "import boto.client",
+            "app/boto/client.py": "",
+        },
+        ".",
+    ),
     "a module called setup": (
         {
             "app/__init__.py": "from copy import deepcopy",

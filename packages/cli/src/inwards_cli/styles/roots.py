@@ -37,7 +37,7 @@ def resolving_roots(folder: str) -> list[str]:
         roots.append(max(folders_upward(root), key=chosen.__getitem__))
     counts = Counter(votes.values())
     found = [root for root in sorted(counts) if counts[root] >= _ROOT_SHARE * len(votes)]
-    found = [root for root in found if not _hides_a_library(root, imports)]
+    found = [root for root in found if not _is_package(root, imports)]
     roots = [root for root in found if root not in roots] + roots
     roots += _imported_projects(imports, folder, roots)
     homes = [home for root in roots if (home := _home_of_tests(root, folder))]
@@ -100,11 +100,14 @@ def _votes(imports: Imports, folder: str, guessed: list[str]) -> dict[str, str]:
     return votes
 
 
-def _hides_a_library(root: str, imports: Imports) -> bool:
-    """As a root, the folder above `acme/sqlalchemy/` lacks most modules that are asked of it."""
+def _is_package(root: str, imports: Imports) -> bool:
+    """Does a folder only look like a root, since a member of it is named like a library?"""
     index = Index([root])
     edges = (edge for path, own in imports.items() if is_inside(path, root) for edge in own)
     named = {edge.base for edge in edges if edge.base and not edge.level}
+    if index.listing(root).has_module("__init__") and os.path.basename(root) in map(top_of, named):
+        return True
+    # As a root, the folder above `acme/sqlalchemy/` lacks most modules that are asked of it.
     tops = {top for top in map(top_of, named) if (found := index.find(top)) and found.home}
     is_found = Counter(bool(index.find(name)) for name in named if top_of(name) in tops)
     return is_found[False] > is_found[True]

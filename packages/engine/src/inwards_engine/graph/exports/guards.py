@@ -12,6 +12,8 @@ from inwards_engine.facts.statements import Import
 from inwards_engine.syntax.modules import Module
 from inwards_engine.syntax.nodes import FUNCTION, Node
 
+_FLAG = r"\w++ *+= *+(?:True|False|1)"
+_VERSION_TEST = r"[ (]*+(?:sys\.)?version_info\b"
 _CATCH_ALL = {"Exception", "BaseException"}
 
 
@@ -31,8 +33,21 @@ def expects_no_module(source: Source, position: str) -> bool:
 
 
 def may_lack_library(source: Source, position: str) -> bool:
-    """The same for a library, which may be the fallback for any import that failed."""
-    return _expects(source, position, {"ImportError", "ModuleNotFoundError"}, is_library=True)
+    """The same for a library, which may be the fallback for any import that failed.
+
+    It may also be a backport, for a Python that the project no longer supports.
+    """
+    errors = {"ImportError", "ModuleNotFoundError"}
+    return _depends_on_python(source, position) or _expects(source, position, errors, True)
+
+
+def _depends_on_python(source: Source, position: str) -> bool:
+    if "version_info" not in source.text:
+        return False
+    offset = _offset_of(position, source)
+    outline = Outline(code := source.code_until(offset))
+    clauses = (one for h in outline.headers(offset) for one in (h, *outline.earlier_branches(h)))
+    return any(re.compile(_VERSION_TEST).match(code, one.after_keyword) for one in clauses)
 
 
 def survives_failure(source: Source, position: str) -> bool:
@@ -48,10 +63,13 @@ def sets_type_checking(source: Source) -> bool:
 def _expects(source: Source, position: str, errors: set[str], is_library: bool = False) -> bool:
     if "except" not in source.text and "Error" not in source.text:
         return False
-    line, column = map(int, position.split(":"))
-    offset = sum(len(text) + 1 for text in source.text.split("\n")[: line - 1]) + column - 1
     top = "" if is_library else source.module.partition(".")[0]
-    return _is_guarded(Import(top, start=offset), source, errors)
+    return _is_guarded(Import(top, start=_offset_of(position, source)), source, errors)
+
+
+def _offset_of(position: str, source: Source) -> int:
+    line, column = map(int, position.split(":"))
+    return sum(len(text) + 1 for text in source.text.split("\n")[: line - 1]) + column - 1
 
 
 def _is_guarded(imported: Import, source: Source, errors: set[str]) -> bool:
@@ -90,14 +108,16 @@ def _words(node: Node) -> set[str]:
 
 
 def _expects_failure(clause: Node, statement: Node, errors: set[str]) -> bool:
-    """A catch-all counts only round imports alone: round more, it is there for the rest."""
+    """A catch-all counts only round imports and flags: round more, it is there for the rest."""
     if clause.kind != "except_clause":
         return False
     caught = {word for value in clause.fields("value") for word in _words(value)}
     if errors & caught:
         return True
     is_catch_all = not caught or not caught.isdisjoint(_CATCH_ALL)
-    return is_catch_all and all("import" in node.kind for node in statement.statements)
+    return is_catch_all and all(
+        "import" in node.kind or re.fullmatch(_FLAG, node.text) for node in statement.statements
+    )
 
 
 def _probes(statement: Node, fallback: Import) -> bool:

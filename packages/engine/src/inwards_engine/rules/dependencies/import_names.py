@@ -81,6 +81,7 @@ speechrecognition:speech_recognition strawberry-graphql:strawberry
 strawberry-graphql-django:strawberry_django tensorflow-cpu:tensorflow tortoise-orm:tortoise
 umap-learn:umap vcrpy:vcr weaviate-client:weaviate websocket-client:websocket wxpython:wx
 z3-solver:z3 zope-interface:zope.interface
+absl-py:absl dm-haiku:haiku dm-tree:tree nvidia-ml-py:pynvml pynvml:pynvml vtk:vtk,vtkmodules
 """
 # Imported under their own names. Being listed tells that they exist, and hold nothing else.
 _PLAIN = """

@@ -32,6 +32,8 @@ _DEVELOPMENT_FOLDERS = frozenset(
 _TEST_FOLDERS = frozenset(["test", "tests", "testing", "test_utils", "testutils"])
 # A tool runs these in an environment of its own.
 _TOOL_FILES = ("setup.py", "noxfile.py")
+# Only PyInstaller and pytest load files whose names start so.
+_PLUG_INS = ("hook-", "pytest_plugin", "_pytest_plugin")
 
 
 def uses_of(file: File, model: Model) -> Uses | None:
@@ -46,7 +48,7 @@ def uses_of(file: File, model: Model) -> Uses | None:
     origins = {projects.origin_of(module) for module in model.graph.modules_named(file)} - {"", own}
     if not origins:
         return None
-    if model.facts.of(file).script is not None:
+    if model.facts.imports_of(file).script is not None:
         origins.add(SCRIPT)
     uses = (own, projects.ships(file, own), tuple(sorted(origins)))
     # Equal records that are one object are stored once.
@@ -138,7 +140,7 @@ class Projects:
         return not (
             is_test(module)
             or any(part in _TEST_FOLDERS or part.endswith("_tests") for part in parts)
-            or parts[-1].startswith("hook-")  # PyInstaller runs these
+            or parts[-1].startswith(_PLUG_INS)
             or first in _DEVELOPMENT_FOLDERS
             or is_outside_layers
             or (layer and layer.holds_tests)
