@@ -48,6 +48,14 @@ def test_what_the_user_has_fixed_may_not_come_back(agent, shop):
     assert agent.write(ORDER, LEAK).blocked == [f"INW001 {ORDER}"]
 
 
+def test_but_what_they_only_made_unreadable_may(agent, shop):
+    shop.write({ORDER: LEAK})
+    after_a_turn(agent)
+    shop.write({ORDER: LEAK.encode("utf-16")})
+    agent.prompt()
+    assert (agent.write(ORDER, LEAK).verdict, agent.stop()) == ("context", SILENT)
+
+
 def test_the_user_may_delete_a_layer_or_a_module_that_the_agents_file_imports(agent, shop):
     agent.open()
     agent.write(PRICING, "import shop.domain.order\n")

@@ -167,9 +167,12 @@ class Changes:
         stash = ("rev-parse", "-q", "--verify", "stash")
         keeps_all = not origin.tips or origin.unmerged or ask_git(origin.checkout, *stash)
         closing = {finding.path for finding in verdict.new if finding.graph}
+        # A file that cannot be read has lost its findings only until somebody repairs it.
+        unread = {finding.path for finding in verdict.old if finding.code == "INW000"}
 
         def is_kept(path: str) -> bool:
-            is_replaced = path in verdict.moves or (authors.get(path) and path not in own)
+            is_theirs = authors.get(path) and path not in own and path not in unread
+            is_replaced = path in verdict.moves or is_theirs
             return not (is_replaced or session.accepts_all) and bool(keeps_all or path in own)
 
         present = entries(verdict.old, verdict.suppressed, verdict.baselined)

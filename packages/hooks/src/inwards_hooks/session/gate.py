@@ -110,9 +110,10 @@ class _Gate:
                 self.problems.append(
                     f"{fault} If your change broke it, undo that; else ask the user."
                 )
+            elif has_written:
+                self.alerts.append(f"{fault} So its code was not checked. Tell the user.")
             else:
-                said = self.alerts if has_written else self.notices
-                said.append(f"{fault} So its code was not checked. Tell the user.")
+                self.notices.append(f"{fault} So its code was not checked.")
 
     def _mention_doubts(self) -> None:
         session, review = self.session, self.review
@@ -126,12 +127,15 @@ class _Gate:
             if not (is_agent(one.author) or one.author == OTHER_SESSION)
             if session.is_first(short_hash(one[:2]))
         ]
-        lead = (
-            "These changes were made outside the agent's tool calls, so their author is unknown. "
-            "Leave them as they are, and tell the user:"
-        )
         # An agent that has only read can have nothing to say about them.
-        said = self.alerts if session.journal.turns[-1].reach else self.notices
+        if session.journal.turns[-1].reach:
+            said, end = (
+                self.alerts,
+                "their author is unknown. Do not change them, and tell the user",
+            )
+        else:
+            said, end = self.notices, "they are not held against it"
+        lead = f"These changes were made outside the agent's tool calls, so {end}:"
         said += self._listed(
             lead, lines, [f for f in found if session.is_first(f"doubt {key_of(f)}")]
         )
