@@ -372,3 +372,14 @@ def test_doctests_that_lose_a_name_are_listed(shop):
 def test_what_rests_on_the_module_s_name_is_listed(shop, line):
     shop.write({SOURCE: "def f(): ...\n", USER: line.format(OLD) + "\n"})
     assert f"{USER}:1" in moved(shop, f"{OLD}:f", NEW)
+
+
+@pytest.mark.parametrize("form", ["({})", "({},)", "[{}]", "[]\n__all__ += ({})"])
+@pytest.mark.parametrize("names", ["f", "g", "f,g"])
+def test_what_is_left_of_all_is_still_a_sequence_of_names(shop, form, names):
+    shop.write({SOURCE: "__all__ = " + form.format("'f', 'g'") + "\nf = 1\ng = 2\n"})
+    moved(shop, f"{OLD}:{names}", NEW)
+    lines = read(shop, SOURCE).splitlines()
+    exec("\n".join(line for line in lines if "__all__" in line), scope := {})
+    assert not isinstance(scope["__all__"], str)
+    assert set(scope["__all__"]) == {"f", "g"} - set(names.split(","))

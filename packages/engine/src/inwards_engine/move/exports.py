@@ -19,17 +19,26 @@ def is_listed(editor: Editor, name: str) -> bool:
     return any(re.search(rf"[\"' ]{name}[\"' ]", node.text) for node in _statements(editor))
 
 
-def take_from_list(editor: Editor, name: str) -> bool:
-    """Take a name out, if plain lists of strings make `__all__`. Tell whether they do."""
+def take_from_list(editor: Editor, names: list[str]) -> bool:
+    """Take names out, if plain lists of strings make `__all__`. Tell whether they do."""
     if listed_names(editor.source) is None:
         return False
-    item, text = f"[\"']{name}[\"']", editor.source.text
-    # A tuple of one needs its comma.
+    item, text = f"[\"'](?:{'|'.join(names)})[\"']", editor.source.text
     ways = re.compile(rf"(?m)^[ \t]*{item},?[ \t]*\n|{item}[ \t]*, *|, {item}(?=\])|{item}")
     for statement in _statements(editor):
         for found in ways.finditer(text, *span_of(statement)):
             editor.replace(*found.span())
+        _keep_tuple(editor, statement.first.field("right"), names)
     return True
+
+
+def _keep_tuple(editor: Editor, listed: Node, gone: list[str]) -> None:
+    """A tuple of one needs its comma."""
+    left = [item for item in listed.children if item.text[1:-1] not in gone]
+    if listed.kind == "tuple" and len(left) == 1:
+        end = span_of(left[0])[1]
+        if not re.compile(r"\s*,").match(editor.source.text, end):
+            editor.replace(end, end, ",")
 
 
 def add_to_list(editor: Editor, name: str) -> None:

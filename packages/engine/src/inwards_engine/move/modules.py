@@ -123,7 +123,7 @@ def _bind_implicit_uses(draft: Draft, old: str, new: str) -> None:
         if name not in editor.source.text or editor.module.bindings(name):
             continue
         is_used = global_uses(editor.module, [name])
-        if is_used or (is_listed(editor, name) and not take_from_list(editor, name)):
+        if is_used or (is_listed(editor, name) and not take_from_list(editor, [name])):
             loading = [i for i in editor.imports if is_within(i.target, old)]
             like = next((i for i in loading if editor.source.kind_of(i) == LOAD), None)
             editor.add(editor.taking(new, name, like or editor.style_for(new)), like)

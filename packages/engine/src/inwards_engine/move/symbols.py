@@ -165,13 +165,13 @@ class _Departure:
         registered = [] if is_stub else moved.registered()
         # Others may build their own `__all__` from this one.
         is_list_shared = any(code.takers(moved.file.module, "__all__", by_star=False))
+        public = [name for name in moved.names if is_listed(editor, name)]
+        if public and not is_list_shared and take_from_list(editor, public):
+            self.unlisted = public
         for name in moved.names:
-            stays_listed = False
-            if is_listed(editor, name):
-                stays_listed = is_list_shared or not take_from_list(editor, name)
-                self.unlisted += [name] * (not stays_listed)
-                if home and not stays_listed and self._may_list(name):
-                    add_to_list(home, name)
+            stays_listed = name in public and name not in self.unlisted
+            if home and name in self.unlisted and self._may_list(name):
+                add_to_list(home, name)
             is_used = bool(moved.uses_left(name))
             if is_used or stays_listed or name in registered or moved.is_reflective:
                 written = editor.taking(f"{self._new}.{name}", name, editor.style_for(self._new))
