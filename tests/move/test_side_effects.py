@@ -130,3 +130,10 @@ def test_a_module_that_the_package_loads_only_when_needed(shop):
     assert "only when needed" in refused(shop, f"{OLD}:f", NEW)
     write(shop, db="def f(): ...\ndef g(): ...")
     moved(shop, f"{OLD}:f", NEW)
+
+
+def test_a_name_leaves_a_module_for_one_system(shop):
+    write(
+        shop, db="import sys\nassert sys.platform == 'win32'\nfrom ctypes import windll\nf = windll"
+    )
+    assert "only on some systems" in refused(shop, f"{OLD}:f", NEW)

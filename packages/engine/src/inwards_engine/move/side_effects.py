@@ -60,7 +60,7 @@ def side_effect_objections(draft: Draft, was: LoadTime, now: LoadTime) -> list[s
                 gained.setdefault(module, []).append(importer)
     objections = [*_lost_fillers(draft, was, now, lost), *_new_demands(draft, now, gained)]
     objections += [*_early_models(was, now, gained, old_names), *_eager_loads(was, now, gained)]
-    return objections[:1]
+    return [*objections, *_unguarded(draft, was, now)][:1]
 
 
 def _lost_fillers(
@@ -164,6 +164,14 @@ def _new_demands(draft: Draft, now: LoadTime, gained: dict[str, list[str]]) -> I
                     f'"{gained[module][0]}" would load "{module}", which may refuse to load, '
                     f"on line {line}."
                 )
+
+
+def _unguarded(draft: Draft, was: LoadTime, now: LoadTime) -> Iterator[str]:
+    """Code from a module for one system may not load on the others."""
+    for old, new in draft.modules.items() if draft.renaming.of_symbols else ():
+        source, home = was.model.shared(Program).module(old), now.model.shared(Program).module(new)
+        if source and home and (line := _refusal_to_load(source)) and not _refusal_to_load(home):
+            yield f'"{old}" loads only on some systems, by line {line}, and "{new}" on all.'
 
 
 def _refusal_to_load(module: Module) -> int:
