@@ -107,7 +107,7 @@ class Sample:
         """Return a column of weights for the plain sum and for each term, and the terms' signs."""
         # All measures are shrunk alike, so they are first brought to one scale.
         means, scales = self.rows.mean(axis=0), self.rows.std(axis=0)
-        means[0], scales[0] = 0, 0.5
+        means[0], scales[scales == 0] = 0, 0.5
         rows = (self.rows - means) / scales
         row_weights = self.weights[self.question]
         is_elsewhere = ~np.logical_or.reduceat(self.is_right, self.starts)

@@ -85,6 +85,25 @@ EDITS = {
         "import stock.views",
         "",
     ),
+    "a blueprint named main": (
+        slices("app/", ["forms", "routes"], ("auth", "main")),
+        "app/main/forms.py",
+        "import app.auth.routes",
+        "INW001",
+    ),
+    "a role that one app has so far": (
+        slices("app/", ["models", "service"])
+        | {"app/pay/views.py": "from . import service", "app/cart/tasks.py": ""},
+        "app/cart/views.py",
+        "import app.pay.views",
+        "",
+    ),
+    "a command line deep inside": (
+        {"app/run/cli/a.py": "import app.run.state", "app/run/state.py": "", "app/jobs/x.py": ""},
+        "app/jobs/x.py",
+        "import app.run.cli.a",
+        "INW001",
+    ),
     "an app named api": (
         slices("app/", ["models", "views"], ("api", "front")),
         "app/front/models.py",

@@ -1,7 +1,7 @@
 """Find few layer entries that put every module in the layer that it is meant for."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from inwards_engine.config.patterns import TEST_FILES, Owners, Pattern, lineage
 from inwards_engine.config.specs import Key
@@ -11,11 +11,17 @@ _FEWEST_SHARING = 3
 
 
 def entries_for(
-    ranks: Mapping[str, int], tests: Mapping[str, str], helpers: Iterable[str], tests_rank: int
+    ranks: Mapping[str, int],
+    tests: Mapping[str, str],
+    helpers: Iterable[str],
+    tests_rank: int,
+    roles: Collection[str] = (),
 ) -> dict[str, int]:
     """Return entries with their layers. `ranks` also has `package.*`, for members yet to come.
 
     `tests` and `helpers` are `Survey.tests` and `Survey.test_helpers`, and go in `tests_rank`.
+    One of the `roles` gets a selector even if it is alone, since other packages will follow it.
+
     Of the entries that match a module, the one whose last name lies deepest wins. So the modules
     of one name can be settled apart from all others.
     """
@@ -39,7 +45,7 @@ def entries_for(
         namesakes.setdefault((name.partition(".")[0], name.rpartition(".")[2]), []).append(name)
     for names in namesakes.values():
         given = {name: inherited.get(name, rank_around(name)) for name in names}
-        entries |= _settle(given, wanted)
+        entries |= _settle(given, wanted, 1 if len(names) == 1 and names[0] in roles else 2)
     return _shared_by_tops(entries, wanted)
 
 
@@ -80,7 +86,9 @@ def test_entry(part: str) -> str:
     return part if last == "test" else ".".join([top, *(["**"] if middle else []), last])
 
 
-def _settle(given: dict[str, int | None], wanted: Mapping[str, int]) -> dict[str, int]:
+def _settle(
+    given: dict[str, int | None], wanted: Mapping[str, int], least_gain: int
+) -> dict[str, int]:
     """Add the entry that puts most names right, until all are. Names are in `given`."""
     entries: dict[str, int] = {}
     # Among entries, the one with more names in it wins.
@@ -104,7 +112,7 @@ def _settle(given: dict[str, int | None], wanted: Mapping[str, int]) -> dict[str
         # Of equals, take the one that says most exactly where the modules are.
         scores = {o: (gain_of(*o), "**" not in o[0], _strength(o[0])) for o in options}
         best = max(options, key=scores.__getitem__, default=None)
-        if best is None or scores[best][0] < 2:
+        if best is None or scores[best][0] < least_gain:
             return entries | {name: wanted[name] for name in wrong}
         text, rank = best
         entries[text] = rank

@@ -58,6 +58,8 @@ class Evidence:
         self._units = units
         self._sizes = Counter(units.of[module] for module in modules)
         self._impure = {units.of[module] for module in impure}
+        # Packages with roles in them, of which a project gets more.
+        self._slices = {member.rpartition(".")[0] for member in units.roles}
         self._imports = self._between(uses)
         # A layer can be allowed its imports under TYPE_CHECKING, so only the others put it at risk.
         self._running = self._between(use for use in uses if not use.is_type_only)
@@ -178,7 +180,7 @@ class Evidence:
         """Return the unit that a new module like this one would fall into."""
         unit = self._units.all[name]
         is_small = self._sizes[name] <= 2 and "*" not in name and not unit.tiers
-        return unit.parent if is_small and unit.parent else name
+        return unit.parent if (is_small or name in self._slices) and unit.parent else name
 
 
 def _totals(pairs: Pairs) -> tuple[Counter[str], Counter[str]]:

@@ -11,7 +11,7 @@ from inwards_cli.styles.presets import Table
 from inwards_cli.styles.ranks import put_facades_outermost, settled_ranks
 from inwards_cli.styles.survey import Survey
 from inwards_cli.styles.units import Units
-from inwards_cli.styles.vocabulary import DOMAIN_NAMES, ENTRY, SERVICE, word_of
+from inwards_cli.styles.vocabulary import DOMAIN_NAMES, ENTRY, INTERFACE, SERVICE, tier_of, word_of
 from inwards_engine.config.patterns import is_within, lineage
 
 
@@ -29,7 +29,8 @@ def inferred_layers(survey: Survey, declared: list[Use]) -> list[Table]:
     groups = into_layers(units.all, evidence.gains(), len(survey.modules))
     put_facades_outermost(groups, units, uses)
     ranks = settled_ranks(groups, units, uses, survey.findings_from)
-    entries = entries_for(ranks, survey.tests, survey.test_helpers(), tests_rank=len(groups))
+    interfaces = [name for name in units.roles if tier_of(name) == INTERFACE]
+    entries = entries_for(ranks, survey.tests, survey.test_helpers(), len(groups), interfaces)
     catch_all = _catch_all(entries, survey)
     code = [
         LayerCode(

@@ -41,6 +41,9 @@ class Outline:
         package = name.rpartition(".")[0]
         if word_of(name) in ("admin", "management") and "." in package and package not in self.apps:
             return None
+        # A package with views is a feature, as the blueprint `main` is in many Flask apps.
+        if word_of(name) == "main" and {"routes", "views"} & set(map(word_of, self.members(name))):
+            return None
         # Beside `queries` or a domain, or further down, commands are messages and not a CLI.
         if word_of(name) == "commands" and package and "." not in package:
             siblings = set(map(word_of, self.members(package)))

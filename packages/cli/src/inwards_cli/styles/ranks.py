@@ -1,12 +1,13 @@
 """Turn layers of units into a layer for every module, and correct what units are too coarse for."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from inwards_cli.styles.history import Use
 from inwards_cli.styles.units import Units
 from inwards_cli.styles.vocabulary import DATA, DOMAIN, ENTRY, INTERFACE
-from inwards_engine.config.patterns import is_within, lineage
+from inwards_engine.config.patterns import lineage
 
 # A module leaves its unit's layer if that ends so many violations.
 _FEWEST_MENDED = 5
@@ -42,93 +43,109 @@ def settled_ranks(
     """
     uses = [use for use in uses if not use.is_type_only]
     while True:
-        ranks = _module_ranks(groups, units, uses, weigh)
+        ranks = _Ranks(groups, units, uses, weigh)
+        ranks.leave_idle_roles()
+        ranks.move_misfits()
+        if (rank := ranks.tangled_rank()) is None:
+            return ranks.of
+        groups[rank] += groups.pop(rank + 1)
+
+
+class _Move(NamedTuple):
+    """The greatest is best: it ends the most findings, and then is the smallest and shortest."""
+
+    mended: int
+    smallness: int
+    shortness: int
+    name: str
+    rank: int
+
+
+class _Ranks:
+    """`of` has the layer of every name."""
+
+    def __init__(
+        self, groups: list[list[str]], units: Units, uses: list[Use], weigh: Weigh
+    ) -> None:
+        self._units = units
+        self._weigh = weigh
+        self._count = len(groups)
+        self._of_unit = of_unit = {
+            unit: rank for rank, group in enumerate(groups) for unit in group
+        }
+        self.of = {name: of_unit[unit] for name, unit in units.of.items()}
+        self.of |= {unit: rank for unit, rank in of_unit.items() if unit.endswith(".*")}
+        self._uses = [use for use in uses if use.target in self.of]
+        self._touching: dict[str, list[Use]] = {}
+        for use in self._uses:
+            for name in {*lineage(use.importer), *lineage(use.target)}:
+                self._touching.setdefault(name, []).append(use)
+        self._exported = {u.target for u in uses if u.target.rpartition(".")[0] == u.importer}
+        domains = (rank for unit, rank in of_unit.items() if units.all[unit].tiers == (DOMAIN,))
+        self._models_rank = min(domains, default=-1)
+
+    def leave_idle_roles(self) -> None:
+        """A role with no layer of its own needs no entry where its package's layer will do."""
+        units, of_unit = self._units, self._of_unit
+        for name, role in sorted(units.roles.items()):
+            package = name.rpartition(".")[0]
+            around = self.of.get(f"{package}.*", self.of[package])
+            if role in of_unit and around != of_unit[role] == of_unit.get(units.all[role].parent):
+                moved = {m: around for m in units.within(name) if units.of[m] == role}
+                if self._mended_by(moved, name) >= 0:
+                    self.of |= moved
+
+    def move_misfits(self) -> None:
+        """Such as the one module of an API that gathers all its parts."""
+        for _ in range(_MOST_MISFITS + len(self._units.of) // _MODULES_PER_MISFIT):
+            outward: Counter[str] = Counter()
+            for use in self._uses:
+                if self.of[use.importer] < self.of[use.target]:
+                    names = [*lineage(use.importer), *lineage(use.target)]
+                    outward.update(dict.fromkeys(names, self._weigh(use)))
+            suspects = [name for name, count in outward.items() if count >= _FEWEST_MENDED]
+            best = max((move for name in suspects for move in self._moves(name)), default=None)
+            if best is None or best.mended < _FEWEST_MENDED:
+                return
+            self.of |= dict.fromkeys(self._units.within(best.name), best.rank)
+
+    def tangled_rank(self) -> int | None:
+        """Return the first layer that the code does not keep apart from the next."""
         crossings: Counter[tuple[int, int]] = Counter()
-        for use in (use for use in uses if use.target in ranks):
-            tail, head = ranks[use.importer], ranks[use.target]
-            crossings[tail, head] += weigh(use) if tail < head else 1
-        tangled = [
-            rank
-            for rank in range(len(groups) - 1)
-            if crossings[rank, rank + 1]
-            >= max(_MANY_FINDINGS, _TANGLED_SHARE * crossings[rank + 1, rank])
-        ]
-        if not tangled:
-            return ranks
-        groups[tangled[0]] += groups.pop(tangled[0] + 1)
+        for use in self._uses:
+            tail, head = self.of[use.importer], self.of[use.target]
+            crossings[tail, head] += self._weigh(use) if tail < head else 1
+        for rank in range(self._count - 1):
+            outward, inward = crossings[rank, rank + 1], crossings[rank + 1, rank]
+            if outward >= max(_MANY_FINDINGS, _TANGLED_SHARE * inward):
+                return rank
+        return None
 
+    def _moves(self, name: str) -> Iterator[_Move]:
+        """Yield the moves of a module, or of a package that lies whole inside one unit."""
+        units = self._units
+        # What a domain does wrong stays.
+        if name not in units.of or (tiers := units.all[units.of[name]].tiers) in (
+            (DOMAIN,),
+            (DATA,),
+        ):
+            return
+        inside, now = units.within(name), self.of[name]
+        is_whole = len({(units.of[other], self.of[other]) for other in inside}) == 1
+        if len(inside) > 1 and (name in units.all or not is_whole):
+            return
+        # A part of an interface does not join the models because they import it.
+        first = self._models_rank + 1 if tiers >= (INTERFACE,) else 0
+        # Nor does a module move out from under the `__init__.py` that hands it on.
+        for rank in range(first, now if name in self._exported else self._count):
+            mended = self._mended_by(dict.fromkeys(inside, rank), name)
+            yield _Move(mended, -len(inside), -abs(rank - now), name, rank)
 
-def _module_ranks(
-    groups: list[list[str]], units: Units, uses: list[Use], weigh: Weigh
-) -> dict[str, int]:
-    of_unit = {unit: rank for rank, group in enumerate(groups) for unit in group}
-    ranks = {name: of_unit[unit] for name, unit in units.of.items()}
-    ranks |= {unit: rank for unit, rank in of_unit.items() if unit.endswith(".*")}
-    uses = [use for use in uses if use.target in ranks]
-    touching: dict[str, list[Use]] = {}
-    for use in uses:
-        for name in {*lineage(use.importer), *lineage(use.target)}:
-            touching.setdefault(name, []).append(use)
-
-    def mended_by(moved: dict[str, int], name: str) -> int:
+    def _mended_by(self, moved: dict[str, int], name: str) -> int:
         mended = 0
-        for use in touching.get(name, ()):
-            tail, head = ranks[use.importer], ranks[use.target]
-            if change := (tail < head) - (
-                moved.get(use.importer, tail) < moved.get(use.target, head)
-            ):
-                mended += change * weigh(use)
+        for use in self._touching.get(name, ()):
+            tail, head = self.of[use.importer], self.of[use.target]
+            is_outward = moved.get(use.importer, tail) < moved.get(use.target, head)
+            if is_outward != (tail < head):
+                mended += -self._weigh(use) if is_outward else self._weigh(use)
         return mended
-
-    # A role that got no layer of its own needs no entry where its package's layer does as well.
-    for name, role in sorted(units.roles.items()):
-        package = name.rpartition(".")[0]
-        around = ranks.get(f"{package}.*", ranks[package])
-        if role in of_unit and around != of_unit[role] == of_unit.get(units.all[role].parent):
-            moved = {m: around for m in units.of if units.of[m] == role and is_within(m, name)}
-            if mended_by(moved, name) >= 0:
-                ranks |= moved
-
-    # Such as the one module of an API that gathers all its parts. What a domain does wrong stays.
-    # Nor does a part of an interface join the models because they import it.
-    models = min(
-        (r for unit, r in of_unit.items() if units.all[unit].tiers == (DOMAIN,)), default=-1
-    )
-    # Nor does a module move out from under the `__init__.py` that hands it on.
-    exported = {use.target for use in uses if use.target.rpartition(".")[0] == use.importer}
-    for _ in range(_MOST_MISFITS + len(units.of) // _MODULES_PER_MISFIT):
-        outward: Counter[str] = Counter()
-        for use in (use for use in uses if ranks[use.importer] < ranks[use.target]):
-            outward.update(
-                dict.fromkeys([*lineage(use.importer), *lineage(use.target)], weigh(use))
-            )
-        options = [
-            (
-                mended_by(dict.fromkeys(inside, rank), name),
-                -len(inside),
-                -abs(rank - ranks[name]),
-                name,
-                rank,
-            )
-            for name, count in outward.items()
-            if count >= _FEWEST_MENDED and (inside := _movable(name, ranks, units))
-            for rank in range(len(groups))
-            if rank > models or units.all[units.of[name]].tiers < (INTERFACE,)
-            if rank < ranks[name] or name not in exported
-        ]
-        mended, _, _, name, rank = max(options, default=(0, 0, 0, "", 0))
-        if mended < _FEWEST_MENDED:
-            break
-        ranks |= dict.fromkeys(_movable(name, ranks, units), rank)
-    return ranks
-
-
-def _movable(name: str, ranks: dict[str, int], units: Units) -> list[str]:
-    """Return a module, or a package inside a unit with all that it holds, if that may leave."""
-    if name not in units.of or units.all[units.of[name]].tiers in ((DOMAIN,), (DATA,)):
-        return []
-    inside = units.within(name)
-    is_part = name not in units.all and all(
-        (units.of[other], ranks[other]) == (units.of[name], ranks[name]) for other in inside
-    )
-    return inside if len(inside) == 1 or is_part else []

@@ -91,8 +91,11 @@ class Units:
             splits = name in self._chosen or (tier in (None, SHARED) and self._is_large(name))
             # To part an app from its like is to part it from its own roles, and explain why.
             roles = sum(member in self.roles for member in self._outline.members(name))
-            entries = 1 + (2 * roles if name in self._outline.apps else 0)
+            entries = 1 + 2 * roles
             unit = Unit(f"{name}.*" if splits else name, parent, tiers, entries)
+        elif not context and word_of(name) in ("cli", "cmd") and self._outline.members(name):
+            # A command line is outermost, however deep it lies.
+            unit = Unit(name, parent, tiers)
         elif context == (INTERFACE,) and tier == BINDING and parent == name.rpartition(".")[0]:
             unit = Unit(name, parent, tiers)
         else:

@@ -13,7 +13,7 @@ _NAMES = {
     "usecase usecases",
     ADAPTER: "adapters flows gateways infra infrastructure jobs outbound persistence tasks",
     BINDING: "dependencies deps filtersets forms serialisers serializers",
-    INTERFACE: "admin api apis blueprints cli cmdline console controller controllers delivery "
+    INTERFACE: "admin api apis blueprints cli cmd cmdline console controller controllers delivery "
     "endpoints entrypoints graphql gui handlers inbound management mutations presentation "
     "resolvers rest router routers routes ui view views viewsets web",
     WIRING: "bootstrap container containers di ioc urls",
