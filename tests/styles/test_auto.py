@@ -239,6 +239,12 @@ def test_layers_that_the_code_does_not_keep_apart_are_one(tmp_path):
 
 
 ROOTS = {
+    "a plug-in's project inside a package with tests": (
+        {"app/__init__.py": "", "app/tests/test_a.py": "", "app/plugins/__init__.py": ""}
+        | {"app/plugins/stats/setup.py": "", "app/plugins/stats/app_stats/__init__.py": ""}
+        | {"app/a.py": "import app_stats, app.plugins", "app/b.py": "import app.a"},
+        [".", "app/plugins/stats"],
+    ),
     "a folder that only the imports show": (
         {"server/code/shop/a.py": "import shop.b", "server/code/shop/b.py": ""},
         ["server/code", "."],

@@ -124,6 +124,8 @@ def _resolves(edge: Edge, index: Index, importer: str, is_package: bool) -> bool
 def _home_of_tests(root: str, folder: str) -> str | None:
     """Return the folder above a root that holds its tests: its own project's, or the outermost."""
     above = [home for home in folders_upward(root) if is_inside(home, folder)]
+    # The tests in a package are a part of it. As a root, it would lose its name.
+    above = [h for h in above if h == root or not Index([h]).listing(h).has_module("__init__")]
     own = next((home for home in above if os.path.isfile(os.path.join(home, CONFIG_NAME))), folder)
     for home in (*(home for home in above if is_inside(home, own)), folder):
         if any(name.lower() in _TEST_FOLDERS for name in Index([home]).members("")):

@@ -17,7 +17,7 @@ from inwards_engine.project import Project
 from inwards_engine.rules.finding import Finding
 
 # From this chance on, the first package is right about four times in five.
-CONFIDENT_CHANCE = 0.46
+CONFIDENT_CHANCE = 0.5
 # How much of a refusing package's chance goes to the others. The fault may also be the import's.
 _PASSED_ON = 0.75
 _LEAST_CHANCE = 0.02
