@@ -13,7 +13,7 @@ from tests.shop import Shop
 
 SEEDS = range(*map(int, os.environ.get("INWARDS_MOVE_SEEDS", "0 40").split()))
 # Moves that can go wrong in ways that few seeds show.
-RARE_SEEDS = [175, 305, 337, 465, 596, 1467, 1725, 2485]
+RARE_SEEDS = [175, 305, 337, 465, 596, 1467, 1725, 2485, 3297]
 
 
 def comments_in(files):

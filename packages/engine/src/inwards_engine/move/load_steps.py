@@ -164,7 +164,13 @@ class LoadSteps:
                 hooks = own.module.scope(own).names.get("__init_subclass__", ())
                 yield from (_Call(line, hook.node) for hook in hooks)
 
-    def has_yet(self, module: str, name: str, line: int) -> bool:
+    def lacking(self, module: str, name: str, line: int) -> list[str]:
+        """Return what a read does not find in a module at a line. A star reads every name."""
+        parsed = self._program.module(module) if name == "*" else None
+        names = [name, *(parsed.scope().names if parsed else ())]
+        return [one for one in names if not self._has_yet(module, one, line)]
+
+    def _has_yet(self, module: str, name: str, line: int) -> bool:
         """Has a module bound a name by the time that it reaches a line?"""
         if not (parsed := self._program.module(module)) or name in ("", "*"):
             return False

@@ -85,9 +85,6 @@ class _Rehearsal:
                 steps = self._steps.all if module in self._parsed else self._steps.imports
                 frames.append((module, iter(steps(module))))
 
-        def is_missing(module: str, name: str) -> bool:
-            return not self._steps.has_yet(module, name, loading[module])
-
         start(first)
         while frames:
             user, steps = frames[-1]
@@ -97,10 +94,11 @@ class _Rehearsal:
             loading[user], action, module, name = step
             if action is Action.IMPORT:
                 start(module)
-            elif action is Action.READ and module in loading and is_missing(module, name):
-                stack = list(loading)
-                cycle = [user, *stack[stack.index(module) :]]
-                early.setdefault(f"{module}.{name}".rstrip("."), cycle)
+            elif action is Action.READ and module in loading:
+                for missing in self._steps.lacking(module, name, loading[module]):
+                    stack = list(loading)
+                    cycle = [user, *stack[stack.index(module) :]]
+                    early.setdefault(f"{module}.{missing}".rstrip("."), cycle)
         return started, early
 
 
