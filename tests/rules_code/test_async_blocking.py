@@ -1,3 +1,4 @@
+import gc
 import time
 
 import pytest
@@ -5,6 +6,8 @@ import pytest
 from inwards_engine import Project
 from inwards_engine.rules.code.blocking.clients import Clients
 from inwards_engine.rules.code.blocking.receivers import Receivers
+from inwards_engine.syntax import modules
+from inwards_engine.syntax.nodes import Node
 from tests.rules_code.marks import assert_marks, table
 
 API = "shop/infrastructure/api.py"
@@ -441,3 +444,27 @@ def test_a_helper_is_read_once_for_all_its_calls(check_shop, monkeypatch):
     text = "import sqlite3\ndef count():\n    sqlite3.connect('x')\nasync def f():\n"
     assert_marks(check_shop, "INW013", text + "    count()  # !\n" * 50, API)
     assert len(read) == 2
+
+
+@pytest.mark.parametrize("name", ["subclasses", "returned clients"])
+def test_dropping_trees_all_the_time_changes_no_finding(check_shop, monkeypatch, name):
+    monkeypatch.setattr(modules, "_MAX_KEPT_BYTES", 1)
+    assert_marks(check_shop, "INW013", ROWS[name], API)
+
+
+def test_a_dropped_tree_is_freed_without_the_collector(check_shop, monkeypatch):
+    def nodes_left_by(count):
+        text = "from .db import cache\nasync def f():\n    cache.get(1)  # !\n"
+        files = {f"shop/infrastructure/m{n}.py": text for n in range(count)}
+        files[DB] = "import redis\ncache = redis.Redis()\n"
+        gc.collect()
+        gc.disable()
+        try:
+            assert_marks(check_shop, "INW013", files, API)
+            return sum(isinstance(one, Node) for one in gc.get_objects())
+        finally:
+            gc.enable()
+
+    monkeypatch.setattr(modules, "_MAX_KEPT_BYTES", 300)
+    few = nodes_left_by(10)
+    assert nodes_left_by(100) < few + 90

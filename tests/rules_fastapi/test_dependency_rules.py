@@ -4,7 +4,8 @@ from textwrap import indent
 
 import pytest
 
-from tests.rules_fastapi.rows import findings, table
+from inwards_engine import Project
+from tests.rules_fastapi.rows import files_of, findings, table
 
 
 def handler(body, swallows, header="except OSError:"):
@@ -168,6 +169,7 @@ test_generators_with_another_job = table(
         "a dependency in a third": SWALLOWS % "  # error"
         + "    next(rows())\n    --- api\n    from fastapi import Depends\n    from . import web\n"
         + "    Rows = Depends(web.rows)",
+        "given another name": SWALLOWS % "  # error" + "    get_db = rows",
         "an override": SWALLOWS % "  # error" + "    app.dependency_overrides[real] = rows",
         "behind a dependency": SWALLOWS % "  # error" + "    def db():\n        yield from rows()",
         "only a test calls it": SWALLOWS % "  # error"
@@ -183,3 +185,11 @@ test_generators_with_another_job = table(
         "a dependency too": SWALLOWS % "  # error" + "    StreamingResponse(rows()), Depends(rows)",
     },
 )
+
+
+def test_a_use_in_another_file_is_noticed_by_a_resident_project(shop):
+    shop.write(files_of("FAPI007", SWALLOWS % ""))
+    project = Project(shop.root / "pyproject.toml")
+    for text, count in (("", 1), ("list(rows())", 0), ("Depends(rows), rows()", 1)):
+        shop.write({"shop/infrastructure/db.py": f"from .web import Depends, rows\n{text}\n"})
+        assert len(project.check().findings) == count

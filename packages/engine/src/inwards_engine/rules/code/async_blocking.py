@@ -29,8 +29,9 @@ def _check_file(source: Source, program: Program) -> Iterator[Finding]:
         return
     if not program.model.shared(TextFilter).passes_file(source):
         return
-    receivers = Receivers(program)
     for function in program.open(source).definitions("async"):
+        # It holds the trees of other files, so it must go when the program lets go of those.
+        receivers = program.remembered(_receivers_of, program.open(source).root)
         chains = set()
         for call, client in receivers.blocking(function):
             chains.add(call.start)
@@ -39,6 +40,10 @@ def _check_file(source: Source, program: Program) -> Iterator[Finding]:
             if call.start not in chains and (hop := _hop(call, receivers, program)):
                 chains.add(call.start)
                 yield _finding(function, call, *hop)
+
+
+def _receivers_of(root: Node, program: Program) -> Receivers:
+    return Receivers(program)
 
 
 def _hop(call: Node, receivers: Receivers, program: Program) -> tuple[Client, str] | None:

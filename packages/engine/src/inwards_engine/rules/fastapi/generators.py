@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import chain
 
 from inwards_engine.config.patterns import is_test
+from inwards_engine.facts.source import Source
 from inwards_engine.graph.annotations import lineage
 from inwards_engine.graph.program import Program, Symbol
 from inwards_engine.rules.fastapi.dependencies import MARKERS
@@ -21,12 +21,21 @@ def may_be_dependency(function: Node, program: Program) -> bool:
     if any(n.rpartition(".")[2] in _NEVER_DEPENDENCIES for d in decorators for n in d.names):
         return False
     has_other_job = any(map(_takes_over, decorators)) or _is_called_for_its_class(function, program)
-    for use in _uses(function, program):
-        if _is_injected(use, program):
-            return True
-        # A test drives a dependency by hand, and `yield from` passes errors on to one.
-        has_other_job |= not is_test(use.module.name) and use.parent.parent.kind != "yield"
+    model, home = program.model, function.module.path
+    for file in sorted(model.files, key=lambda file: file.path != home):
+        if has_other_job and file.path != home and not model.facts.from_text(_injects, file):
+            continue
+        for use in _uses(function, model.source(file), program):
+            if _is_injected(use, program):
+                return True
+            # A test drives a dependency by hand. An alias or a `yield from` may lead to one.
+            is_passed_on = use.parent.parent.kind == "yield" or use.parent.field("right") == use
+            has_other_job |= not (is_test(file.module) or is_passed_on)
     return not has_other_job
+
+
+def _injects(source: Source) -> bool:
+    return any(word in source.text for word in (*MARKERS, "dependency_overrides"))
 
 
 def _takes_over(decorator: Symbol) -> bool:
@@ -36,7 +45,7 @@ def _takes_over(decorator: Symbol) -> bool:
 
 def _is_called_for_its_class(function: Node, program: Program) -> bool:
     """Tell a method that Python calls, such as `__iter__`, or that a library's class may."""
-    owner = next((n for n in function.ancestors() if n.kind in (CLASS, FUNCTION)), ABSENT)
+    owner = _owner_of(function)
     if owner.kind != CLASS or function.name == "__call__":
         return False
     bases = lineage(Symbol.defined_by(owner), program)
@@ -44,25 +53,24 @@ def _is_called_for_its_class(function: Node, program: Program) -> bool:
     return is_foreign or function.name.endswith("__")
 
 
-def _uses(function: Node, program: Program) -> Iterator[Node]:
-    """Yield the names that stand for a function, those of its own file first.
+def _uses(function: Node, source: Source, program: Program) -> Iterator[Node]:
+    """Yield the names that stand for a function. An object's attribute counts by its name alone."""
+    if function.name not in source.text:
+        return
+    module = program.open(source)
+    is_method = _owner_of(function).kind == CLASS
+    for word in module.words(*module.spellings(function.name)):
+        parent = word.parent
+        if parent.kind in _NO_USES or word in (parent.field("name"), parent.field("left")):
+            continue
+        use = parent if parent.field("attribute") == word else word
+        meant = program.resolve(use).function
+        if meant == function or (is_method and use is parent and not meant):
+            yield use
 
-    An attribute of an object counts by its name alone.
-    """
-    model, name, home = program.model, function.name, function.module
-    is_method = Symbol.defined_by(function).bindings[0].owner.kind == CLASS
-    others = (model.source(file) for file in model.files if file.path != home.path)
-    modules = (program.open(source) for source in others if name in source.text)
-    for module in chain([home], modules):
-        for word in module.words(*module.spellings(name)):
-            parent = word.parent
-            if parent.kind in _NO_USES or parent.field("name") == word:
-                continue
-            use = parent if parent.field("attribute") == word else word
-            symbol = program.resolve(use)
-            is_it = symbol.function == function and parent.field("left") != word
-            if is_it or (is_method and use is parent and not symbol.function):
-                yield use
+
+def _owner_of(function: Node) -> Node:
+    return next((node for node in function.ancestors() if node.kind in (CLASS, FUNCTION)), ABSENT)
 
 
 def _is_injected(use: Node, program: Program) -> bool:

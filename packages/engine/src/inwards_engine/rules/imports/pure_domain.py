@@ -18,6 +18,7 @@ from inwards_engine.rules.imports.attribute_uses import Root, roots_of, uses_of
 from inwards_engine.rules.imports.library_aliases import other_names
 from inwards_engine.rules.libraries import longest_entry, may_use
 from inwards_engine.tree.index import File
+from inwards_engine.tree.standard_library import STANDARD_LIBRARY
 
 
 class Denial:
@@ -101,7 +102,7 @@ def _limits_of(model: Model) -> Callable[[str], _Limits | None]:
         entries = (*(layer.denied if layer else ()), *(e for d in denied for e in d.libraries))
         is_limited = entries or (layer and layer.allowed is not None)
         aliases = tuple(other_names(entries))
-        methods = tuple(entry for entry in entries if entry.count(".") > 1)
+        methods = tuple(filter(_may_be_method, entries))
         entries += tuple(alias for alias, _ in aliases)
         builtins = tuple(_members("builtins", entries))
         return _Limits(layer, denied, entries, builtins, methods, aliases) if is_limited else None
@@ -111,6 +112,12 @@ def _limits_of(model: Model) -> Callable[[str], _Limits | None]:
         return combined(layers.of(module), tuple([d for d in all_denials if module in d.modules]))
 
     return limits_of
+
+
+def _may_be_method(entry: str) -> bool:
+    """Only in the standard library is a class likely to have a name in lower case."""
+    parts = entry.split(".")
+    return len(parts) > 2 and (parts[-2][:1].isupper() or parts[0] in STANDARD_LIBRARY)
 
 
 def _may_be_refused(limits: _Limits, module: str, model: Model) -> bool:

@@ -34,7 +34,8 @@ _KEYWORD = re.compile(r"[(,]\s*+\w++=(?!=)")
 _GLOBAL = re.compile(r"global (.*)").findall
 # A string that may be an annotation.
 _QUOTED_TYPE = re.compile(r"""["']((?:\w++\.)*+[A-Z]\w*+(?: *+[][|,][][|, ]*+[\w.]*+)*+)["']""")
-_BLANK = re.compile(r"(?<! ) ++(?=\n)")
+# What is left of a comment or a string, and empty lines.
+_BLANKS = re.compile(r"(?<=\S) {2,}+|\n[ \n]*(?=\n)")
 
 
 class Definitions:
@@ -121,7 +122,7 @@ def _code_of(text: str) -> str:
         if found[1].count("[") == found[1].count("]"):
             pieces += [code[end : found.start(1)], found[1]]
             end = found.end(1)
-    return _BLANK.sub("", "".join([*pieces, code[end:]]))
+    return _BLANKS.sub(" ", "".join([*pieces, code[end:]]))
 
 
 def _joined(key: str, names: set[str]) -> str:

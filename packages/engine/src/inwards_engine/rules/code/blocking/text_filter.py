@@ -67,7 +67,6 @@ class TextFilter:
 
     def _forget(self) -> None:
         memo = self._model.facts.memo
-        self._sources = memo(self._find_sources)
         self._may_block = memo(self._search)
         self._mentioned = memo(self._find_mentioned)
         self._remembered = 0
@@ -113,20 +112,24 @@ class TextFilter:
         return [_Name(module, name[len(module) + 1 :], True) for _, name in uses_of(imported, text)]
 
     def _search(self, name: _Name) -> bool:
+        self._remembered += 1
         found, seen = [name], {name}
         for known in found:
-            sources = self._sources(known)
+            sources = self._find_sources(known)
             if sources is None or len(found) > _MAX_STEPS:
                 return True
             for source in sources:
-                if source not in seen:
+                # Many helpers mention the same names, so those get a search of their own.
+                if source.may_be_helper != name.may_be_helper:
+                    if self._may_block(source):
+                        return True
+                elif source not in seen:
                     seen.add(source)
                     found.append(source)
         return False
 
     def _find_sources(self, name: _Name) -> list[_Name] | None:
         """Return the names that one may take its value from."""
-        self._remembered += 1
         module, dotted, may_be_helper = name
         if self._is_client(module, dotted):
             return None
@@ -148,7 +151,7 @@ class TextFilter:
                     found.append(_Name(bound_target(imported), rest, may_be_helper))
             for text, suffix, is_helper in _statements_behind(name, definitions):
                 mentioned = self._mentioned((home, text))
-                if mentioned is None or len(found) + len(mentioned) > _MAX_STEPS:
+                if mentioned is None:
                     return None
                 found += [_Name(home, _shortened(one + suffix), is_helper) for one in mentioned]
         return found
