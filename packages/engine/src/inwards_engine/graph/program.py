@@ -91,6 +91,7 @@ class Program:
 
     def __init__(self, model: Model) -> None:
         self.model = model
+        self._plain: dict[object, tuple[Any, set[str]]] = {}
         self._forget()
 
     def _forget(self) -> None:
@@ -123,6 +124,15 @@ class Program:
     def remembered(self, work: Callable[[Node, Program], Result], node: Node) -> Result:
         """Return `work(node, self)`, worked out once for this check."""
         result: Result = self._remembered((work, node))
+        return result
+
+    def remembered_plain(self, work: Callable[[Node, Program], Result], node: Node) -> Result:
+        """The same for a result that holds no node, and so can stay when trees are dropped."""
+        facts, key = self.model.facts, (work, node.module.path, node.start)
+        if key not in self._plain:
+            self._plain[key] = facts.tracked(self._work_out, (work, node))
+        result: Result = self._plain[key][0]
+        facts.reads |= self._plain[key][1]
         return result
 
     def _work_out(self, job: tuple[Callable[[Node, Program], Any], Node]) -> Any:

@@ -122,7 +122,7 @@ class _Within:
         found = list(effects.outcomes)
         if self.depth:
             for callee, catchers in effects.uses:
-                inner = program.remembered(_CALLED[self.depth - 1], callee)
+                inner = program.remembered_plain(_CALLED[self.depth - 1], callee)
                 found += [outcome for outcome in inner if _escapes(outcome[1], catchers)]
             # Only FastAPI fills in parameters, and not those of a function that is just called.
             for dependency in _dependencies(function, program) if self.is_injected else ():
@@ -136,7 +136,7 @@ _INJECTED = [_Within(depth, True) for depth in range(MAX_DEPTH + 1)]
 
 def outcomes_of(function: Node, depth: int, program: Program) -> list[Outcome]:
     """Return those of an endpoint or a dependency."""
-    return program.remembered(_INJECTED[depth], function) if function else []
+    return program.remembered_plain(_INJECTED[depth], function) if function else []
 
 
 def direct_raises(function: Node, program: Program) -> list[Outcome]:
