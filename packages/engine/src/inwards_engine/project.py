@@ -24,6 +24,8 @@ class Project:
 
     Given a path, it reads the config again on each call; given a `Config`, it keeps to that one.
     It remembers what it found in unchanged files, and unless `cache` is off, so does the disk.
+    A caller who has each edit checked may set `hears_of_edits`. The check of an edit then does not
+    compare every other file with the disk, only to learn that none of them defines a name.
     """
 
     def __init__(self, config: Path | Config, *, cache: bool = True) -> None:
@@ -32,6 +34,7 @@ class Project:
         self.path = config.path if isinstance(config, Config) else os.path.abspath(config)
         self.folder = os.path.dirname(self.path)
         self.baseline_path = os.path.join(self.folder, BASELINE_NAME)
+        self.hears_of_edits = False
         self._identity = self.path if cache else ""
         self._cache = Cache(self._identity)
 
@@ -66,6 +69,7 @@ class Project:
             self._cache.load()
         model = self.model(contents)
         model.is_edit, model.follows_links = edit, follow or paths is None
+        model.trusts_kept = edit and self.hears_of_edits
         model.facts.progress = progress
         not_checked = [] if paths is None else name_files(model, path_list(paths))
         report = apply_policy(model, *run_rules(model))

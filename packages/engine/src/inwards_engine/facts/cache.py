@@ -8,6 +8,7 @@ import _pickle  # The Python half of `pickle` is slow to import, and not needed.
 import os
 import sys
 import time
+from collections.abc import Iterable
 from functools import cache
 from typing import Any
 from zlib import crc32
@@ -52,6 +53,8 @@ class Cache:
         # By path: the stamp of a file as it was read, and its `FileFacts`, marshalled.
         self.stamps: dict[str, Stamp | None] = {}
         self.facts: dict[str, bytes] = {}
+        # Has this process looked at all files, and forgotten none since?
+        self.has_every_file = False
         # By path, then by the name of the function that read it. See `FactStore.from_text`.
         self.rare_facts: dict[str, dict[str, Any]] = {}
         # What was made of other files, and how those stood. See `Outside.kept`.
@@ -81,10 +84,17 @@ class Cache:
         return twin
 
     def forget(self, path: str, *module: str) -> None:
+        self.has_every_file = False
         self.stamps.pop(path, None)
         self.facts.pop(path, None)
         self.rare_facts.pop(path, None)
         self.note_change(path, *module, *[name + STATEMENTS for name in (path, *module)])
+
+    def mentioning(self, word: str, paths: Iterable[str]) -> list[str]:
+        """Return at least those of some paths whose names or statements hold a word."""
+        packed, wanted = self.facts, word.encode()
+        # `in` is slower, as it first tries to read its operand as the number of one byte.
+        return [path for path in paths if packed[path].find(wanted) >= 0]
 
     def sweep(self) -> None:
         """Drop what has left the disk, each time that the cache has doubled.

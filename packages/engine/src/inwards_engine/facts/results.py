@@ -60,7 +60,7 @@ class Results:
             if file and not is_unchanged(path, cache.stamps[path]):
                 cache.forget(path, file.module)
         facts.fresh.update([file.module for file in files])
-        facts.is_all_fresh = True
+        facts.is_all_fresh = cache.has_every_file = True
         cache.note_swept()
 
     def over(self, files: Sequence[File], works: Mapping[str, Work]) -> list[Result]:

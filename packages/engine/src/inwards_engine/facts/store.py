@@ -116,20 +116,13 @@ class FactStore:
         value: Value = kept[name]
         return value
 
-    def mentioning(self, word: str, files: Sequence[File]) -> list[File]:
-        """Return at least those files whose names or statements hold a word."""
-        self.refresh(files)
-        packed, wanted = self.cache.facts, word.encode()
-        # `in` is slower, as it first tries to read its operand as the number of one byte.
-        return [file for file in files if packed[file.path].find(wanted) >= 0]
-
     def importing(self, word: str, files: Sequence[File]) -> list[File]:
         """Return at least those files that have a word after the `import` of a statement."""
         # In a packed record a zero byte follows each statement's text, in the number of its line.
         search = re.compile(rb"import\b[^\0]*" + re.escape(word.encode())).search
-        return [
-            file for file in self.mentioning(word, files) if search(self.cache.facts[file.path])
-        ]
+        self.refresh(files)
+        packed = self.cache.facts
+        return [file for file in files if search(packed[file.path])]
 
     def tracked(self, work: Callable[[Key], Value], key: Key) -> tuple[Value, set[str]]:
         """Return `work(key)`, and what was read for it."""

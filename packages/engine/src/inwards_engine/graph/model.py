@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import marshal
 import os
 import time
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, Protocol, TypeVar
-from zlib import crc32
 
 from inwards_engine.base.errors import InwardsError
 from inwards_engine.base.files import folders_upward, is_inside, read_text
@@ -49,6 +47,7 @@ class Model:
     named files, and leave out what a second edit could settle.
     `follows_links` is off for an edit known to add no link, which can complete no cycle or chain.
     `is_added` tells the links on which the check of an edit may put a cycle or chain.
+    `trusts_kept` lets a search for a word go by the kept facts, for a caller who checks each edit.
     `advised` counts the findings for which advice has been asked.
     """
 
@@ -62,6 +61,7 @@ class Model:
         self.advised = 0
         self.is_edit = False
         self.follows_links = True
+        self.trusts_kept = False
         self.is_added: Callable[[str, str], bool] = lambda importer, target: True
         self.index = Index(config.roots, cache.listings)
         self.index.overlay(contents)
@@ -145,6 +145,19 @@ class Model:
     def checked(self) -> list[File]:
         """The files that this check reports on."""
         return self.files if self.named is None else self.named
+
+    def mentioning(self, word: str) -> list[File]:
+        """Return at least those files of the project whose names or statements hold a word."""
+        facts, cache = self.facts, self.facts.cache
+        if self.trusts_kept and cache.has_every_file:
+            paths = sorted(filter(os.path.isfile, cache.mentioning(word, cache.facts)))
+            files = list(filter(None, map(self.index.file_at, paths)))
+        else:
+            files = self.files
+        facts.refresh(files)
+        cache.has_every_file = True
+        found = set(cache.mentioning(word, [file.path for file in files]))
+        return [file for file in files if file.path in found]
 
     def walk(self, folders: Sequence[str]) -> Tree:
         return walk(self.index, folders, self.config.top_packages, self.shared(_foreign_folders))
@@ -270,12 +283,6 @@ class Model:
             ignored = ignored_among(self.config.folder, sorted(unknown))
             is_ignored.update({path: path in ignored for path in unknown})
         return set(filter(is_ignored.get, outside))
-
-
-def digest_of(plain: Any) -> int:
-    """Return a number for `kept_while` that stands for some strings, numbers and containers."""
-    # Unlike later versions, 2 writes equal values as equal bytes.
-    return crc32(marshal.dumps(plain, 2))
 
 
 def _names_any_of(modules: set[str]) -> Callable[[Request], bool]:

@@ -108,7 +108,7 @@ class Exports:
         if len(self._mentions) >= _FEW_WORDS:
             return model.shared(_files_by_word).get(word, [])
         if word not in self._mentions:
-            self._mentions[word] = model.facts.mentioning(word, model.files)
+            self._mentions[word] = model.mentioning(word)
         return self._mentions[word]
 
     def offered(self, module: str) -> set[str]:
