@@ -208,6 +208,24 @@ def test_another_root_gives_kept_files_their_new_names(shop):
         assert cached.check().findings == fresh.check().findings != []
 
 
+def test_a_project_that_hears_of_edits_knows_what_they_added(shop):
+    project, patcher = Project(shop.root / "pyproject.toml"), "shop/application/patch.py"
+    project.hears_of_edits = True
+    project.check()
+
+    def edit(path, text):
+        shop.write({path: text})
+        return [found.code for found in project.check(path, edit=True).findings]
+
+    shop.configure(CONFIGS[0])
+    user = ("shop/application/use.py", "from shop.domain.order import late\n")
+    assert edit(*user) == ["INW102"]
+    assert edit(patcher, "import shop.domain.order\nshop.domain.order.late = 1\n") == []
+    assert edit(*user) == []
+    shop.write({patcher: None})
+    assert edit(*user) == ["INW102"]
+
+
 def test_a_second_process_reads_only_what_changed(shop, scanned):
     Project(shop.root / "pyproject.toml").check()
     scanned.clear()

@@ -24,8 +24,8 @@ class Project:
 
     Given a path, it reads the config again on each call; given a `Config`, it keeps to that one.
     It remembers what it found in unchanged files, and unless `cache` is off, so does the disk.
-    A caller who has each edit checked may set `hears_of_edits`. The check of an edit then does not
-    compare every other file with the disk, only to learn that none of them defines a name.
+    A caller who has each edit checked may set `hears_of_edits`. The check of one edit then
+    compares only what it reads with the disk, and searches the rest as it last was.
     """
 
     def __init__(self, config: Path | Config, *, cache: bool = True) -> None:
@@ -69,9 +69,10 @@ class Project:
             self._cache.load()
         model = self.model(contents)
         model.is_edit, model.follows_links = edit, follow or paths is None
-        model.trusts_kept = edit and self.hears_of_edits
         model.facts.progress = progress
         not_checked = [] if paths is None else name_files(model, path_list(paths))
+        is_one_edit = edit and model.named is not None and len(model.named) == 1
+        model.facts.trusts_kept = is_one_edit and self.hears_of_edits and self._cache.has_every_file
         report = apply_policy(model, *run_rules(model))
         report.not_checked = not_checked
         report.is_empty = paths is not None and not model.checked and not model.documents

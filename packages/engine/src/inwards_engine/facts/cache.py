@@ -63,8 +63,8 @@ class Cache:
         self._results: dict[str, dict[str, Result]] = {}
         self._key: object = None
         self._listing_changes = 0
-        # The paths and modules whose readers are yet to be dropped from the results.
-        self._changed: set[str] = set()
+        # By work: the paths and modules whose readers are yet to be dropped from its results.
+        self._changed: dict[str, set[str]] = {}
         self._swept_size = 0
         # In files, or what takes as long.
         self.work_since_save = 0.0
@@ -76,7 +76,7 @@ class Cache:
         """Return a cache in memory that starts out like this one."""
         twin = Cache()
         if with_results:
-            twin._results = {name: dict(kept) for name, kept in self.results(self._key).items()}
+            twin._results = {name: dict(kept) for name, kept in self._settled().items()}
         twin._key, twin._listing_changes = self._key, self._listing_changes
         twin.listings, twin.stamps, twin.facts = self.listings, dict(self.stamps), dict(self.facts)
         twin.outside = dict(self.outside)
@@ -118,21 +118,27 @@ class Cache:
         self.work_since_save += seconds / _SECONDS_PER_FILE
 
     def note_change(self, *reads: str) -> None:
-        if self._results:
-            self._changed.update(reads)
-            if len(self._changed) > len(self.stamps):
-                self.results(self._key)
+        for name in list(self._results):
+            changed = self._changed.setdefault(name, set())
+            changed.update(reads)
+            if len(changed) > len(self.stamps):
+                self.results(name, self._key)
 
-    def results(self, key: object) -> dict[str, dict[str, Result]]:
-        """Return the results that still hold. `key` stands for the config."""
+    def results(self, name: str, key: object) -> dict[str, Result]:
+        """Return the results of some work that still hold. `key` stands for the config."""
         if key != self._key or self._listing_changes != self.listings.changes:
-            self._results, self._key, self._listing_changes = {}, key, self.listings.changes
-        changed, self._changed = self._changed, set()
-        for kept in self._results.values() if changed else ():
-            readers = [path for path, (_, reads) in kept.items() if not changed.isdisjoint(reads)]
+            self._results, self._changed = {}, {}
+            self._key, self._listing_changes = key, self.listings.changes
+        kept = self._results.setdefault(name, {})
+        if changed := self._changed.pop(name, None):
+            is_spared = changed.isdisjoint
+            readers = [path for path, (_, reads) in kept.items() if reads and not is_spared(reads)]
             for path in changed.union(readers):
                 kept.pop(path, None)
-        return self._results
+        return kept
+
+    def _settled(self) -> dict[str, dict[str, Result]]:
+        return {name: self.results(name, self._key) for name in list(self._results)}
 
     def load(self) -> bool:
         """Take in the cache file, once. Tell whether that brought anything."""
@@ -175,7 +181,7 @@ class Cache:
             (self.roots, self.documents),
             (self.listings.stamps, self.listings.packed),
             (self.stamps, self.facts, self.rare_facts),
-            (self.results(self._key), self._key, self.outside),
+            (self._settled(), self._key, self.outside),
         )
         body, path = _pickle.dumps(state, -1), self._path()
         try:

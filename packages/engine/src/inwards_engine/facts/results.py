@@ -43,11 +43,12 @@ class Results:
             self._has_seen_folders = True
             if cache.load():
                 self._facts.distrust()
-            if not self._index.overlaid:
+            if not (self._index.overlaid or self._facts.trusts_kept):
                 self._index.refresh_kept()
         # Unsaved files that come or go make another set of modules.
-        results = self._passing if self._index.overlaid else cache.results(self._key())
-        return results.setdefault(name, {})
+        if self._index.overlaid:
+            return self._passing.setdefault(name, {})
+        return cache.results(name, self._key())
 
     def refresh_all(self, files: Sequence[File]) -> None:
         """Look at the files of a whole walk, and at any others that are kept."""

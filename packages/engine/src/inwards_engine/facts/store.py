@@ -40,6 +40,8 @@ class FactStore:
         # The paths and modules that have been compared with the disk, and whether that is all.
         self.fresh: set[str] = set()
         self.is_all_fresh = False
+        # Files and folders that this check does not read are taken to be as they last were.
+        self.trusts_kept = False
         self.new_rare_facts: list[RareFact] = []
         self._cache = cache
         self._contents = contents

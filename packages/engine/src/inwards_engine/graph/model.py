@@ -47,7 +47,6 @@ class Model:
     named files, and leave out what a second edit could settle.
     `follows_links` is off for an edit known to add no link, which can complete no cycle or chain.
     `is_added` tells the links on which the check of an edit may put a cycle or chain.
-    `trusts_kept` lets a search for a word go by the kept facts, for a caller who checks each edit.
     `advised` counts the findings for which advice has been asked.
     """
 
@@ -61,7 +60,6 @@ class Model:
         self.advised = 0
         self.is_edit = False
         self.follows_links = True
-        self.trusts_kept = False
         self.is_added: Callable[[str, str], bool] = lambda importer, target: True
         self.index = Index(config.roots, cache.listings)
         self.index.overlay(contents)
@@ -149,7 +147,7 @@ class Model:
     def mentioning(self, word: str) -> list[File]:
         """Return at least those files of the project whose names or statements hold a word."""
         facts, cache = self.facts, self.facts.cache
-        if self.trusts_kept and cache.has_every_file:
+        if facts.trusts_kept:
             paths = sorted(filter(os.path.isfile, cache.mentioning(word, cache.facts)))
             files = list(filter(None, map(self.index.file_at, paths)))
         else:

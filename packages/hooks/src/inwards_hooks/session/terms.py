@@ -52,6 +52,8 @@ def project_of(config: str, text: str | None, document: dict[str, Any] | None = 
         project = Project(
             Config(config, text, document) if text is not None else Config.bare(folder, ["."])
         )
+        # What an edit's check misses through a user's save, the Stop gate's whole check does not.
+        project.hears_of_edits = True
     if len(versions) >= _MOST_VERSIONS:
         del versions[next(iter(versions))]
     versions[text] = project
