@@ -92,6 +92,12 @@ class Project:
         report.duration_ms = (time.perf_counter() - started) * 1000
         return report
 
+    def copy(self) -> "Project":
+        """Return a twin for checks of other text, which would outdate what this one has kept."""
+        twin = Project(self.config, cache=False)
+        twin._cache = self._cache.copy()
+        return twin
+
     def graph(self, contents: Contents | None = None) -> Graph:
         """Return the whole import graph as it is now, with `contents` laid over the files."""
         model = self.model(contents)

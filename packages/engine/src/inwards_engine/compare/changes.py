@@ -22,7 +22,8 @@ class Changes:
     check, it shows the project at that commit. `new` holds the same files as they are.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, commit: str) -> None:
+        self.commit = commit
         self.old: dict[str, bytes | None] = {}
         self.new: dict[str, bytes | None] = {}
 
@@ -89,7 +90,7 @@ class Base:
         self._read()
         repository, entries, doubtful = self.repository, self._entries, self._doubtful
         inside = tuple(os.path.join(folder, "") for folder in folders)
-        changes = Changes()
+        changes = Changes(self.commit)
         blobs: dict[str, str] = {}
         nested: dict[str, list[str]] = {}
         for path in {*paths, *(path for path in self._deleted if path.startswith(inside))}:

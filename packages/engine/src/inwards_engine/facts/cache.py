@@ -74,7 +74,7 @@ class Cache:
 
     def copy(self, with_results: bool = True) -> "Cache":
         """Return a cache in memory that starts out like this one."""
-        twin = Cache()
+        twin = Cache(roots=self.roots)
         if with_results:
             twin._results = {name: dict(kept) for name, kept in self._settled().items()}
         twin._key, twin._listing_changes = self._key, self._listing_changes

@@ -82,7 +82,8 @@ class Model:
 
     def save(self) -> None:
         """Leave what has been worked out to later processes, unless it rests on unsaved text."""
-        if not self.contents:
+        # After one edit, the next whole check will do that.
+        if not (self.contents or self.facts.trusts_kept):
             self.facts.cache.save()
 
     def with_text(self, path: str, text: str, with_results: bool = True) -> Model:
@@ -208,16 +209,18 @@ class Model:
         """
         if work not in self._shared:
             # Only a whole check has compared every file with the disk.
-            is_whole = self.facts.is_all_fresh
+            is_whole = self.facts.is_all_fresh or self.facts.trusts_kept
             self._shared[work] = self._results.kept(name_of(work)) if is_whole else {}
         kept = self._shared[work]
         if question not in kept:
             started = time.process_time()
             found, reads = self.facts.tracked(lambda _: work(self._whole, *question), question)
             if OUTSIDE in reads:
+                self.facts.reads |= reads
                 return found
             kept[question] = (found, tuple(reads))
             self.facts.cache.note_work(time.process_time() - started)
+        self.facts.reads.update(kept[question][1])
         answer: Value = kept[question][0]
         return answer
 

@@ -54,6 +54,7 @@ class Branch:
 
             report.findings = on_manifests(report.findings, report.model, bases[0].commit)
         report.findings = advise(report.model, report.findings, moves)
+        report.model.save()
         report.duration_ms = (time.perf_counter() - started) * 1000
         return report
 

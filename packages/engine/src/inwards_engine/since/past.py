@@ -55,7 +55,6 @@ class Past:
         self.new_names = moved_modules(changes.renames, self._model.index)
         self._reach = Reach(self._model, changes, self.new_names)
         self.snapshot = Snapshot([], {})
-        self._base_model: Model | None = None
         self._old_table = table = tool_table(config.document, "inwards")
         self._old_config: Config | None = None
         if config.path in changes.old:
@@ -68,6 +67,28 @@ class Past:
         changes = self._changes
         names = moved_names(changes.old, changes.new, changes.renames, self._model.index)
         return names | self.new_names
+
+    @cached_property
+    def _base(self) -> Project:
+        return self._project.copy()
+
+    @cached_property
+    def _base_model(self) -> Model:
+        return self._base.model(self._base_files[0])
+
+    @cached_property
+    def _base_files(self) -> tuple[dict[str, bytes | None], dict[str, str]]:
+        """The text that turns the work tree into the base, and the old path of each moved file."""
+        contents, old_path_of = dict(self._changes.old), {}
+        has_new_root = self._old_table.get("root", ".") != self._config.written_root
+        for old, new in self._changes.renames.items():
+            root = self._model.index.root_of(new) if has_new_root else None
+            if root and old.endswith(new[len(root) :]):
+                # It came along with the root, and is the same module as before.
+                contents[new], contents[old] = contents[old], None
+            else:
+                old_path_of[new] = old
+        return contents, old_path_of
 
     def _read_old_config(self, data: bytes) -> None:
         """The base may have had no table, or a broken one."""
@@ -95,7 +116,6 @@ class Past:
         return new
 
     def has_added(self, importer: str, target: str) -> bool:
-        assert self._base_model
         return self._reach.has_added(self._base_model, importer, target)
 
     def _new_under(self, project: Project) -> set[Finding]:
@@ -150,23 +170,41 @@ class Past:
     ) -> set[Finding]:
         """`others` are today's findings in files that are not reported on."""
         report = self._report
-        before = self._check_base(project, paths)
-        if self._is_rewritten and project is self._project:
-            # The faults of today's table say nothing of the base's.
-            before.findings = [f for f in before.findings if f.path != self._config.path]
-        cycles = [finding for finding in report.findings if finding.code == CYCLES]
-        if cycles and paths is not None:
-            before.findings += self._old_tangles(before, cycles)
+        found_before, hidden_before = self._earlier(project, paths)
         # Baselined copies come first, so they use up the base's copies.
         shown = [*others, *(report.baselined or ()), *report.findings]
-        hidden, hidden_before = ([pair[0] for pair in r.suppressed] for r in (report, before))
-        snapshot = Snapshot.of(before.findings).after(self._moves, shown)
+        hidden = [finding for finding, _ in report.suppressed]
+        snapshot = Snapshot.of(found_before).after(self._moves, shown)
         if project is self._project:
-            self.snapshot, self._base_model = snapshot, before.model
+            self.snapshot = snapshot
         newly_hidden = compare(Snapshot.of(hidden_before), hidden, self._moves).new
         return {*compare(snapshot, shown).new, *newly_hidden}.difference(
             report.baselined or (), others
         )
+
+    def _earlier(
+        self, project: Project, paths: Iterable[str] | None
+    ) -> tuple[list[Finding], list[Finding]]:
+        """Return the base's findings, and its suppressed ones."""
+        report, is_own = self._report, project is self._project
+        asked = None if paths is None else sorted(paths)
+        cycles = [finding for finding in report.findings if finding.code == CYCLES]
+
+        def work() -> tuple[list[Finding], list[Finding]]:
+            before = self._check_base(self._base if is_own else project, asked)
+            if self._is_rewritten and is_own:
+                # The faults of today's table say nothing of the base's.
+                before.findings = [f for f in before.findings if f.path != self._config.path]
+            if cycles and asked is not None:
+                before.findings += self._old_tangles(before, cycles)
+            return before.findings, [finding for finding, _ in before.suppressed]
+
+        if not is_own or self._model.named is not None:
+            return work()
+        # A commit never changes. An environment may, which would show in today's findings too.
+        today = [(finding.identity, finding.links) for finding in report.findings]
+        inputs = (self._changes.commit, self._changes.renames, asked, today)
+        return self._model.kept_while("base", inputs, work)
 
     def _old_tangles(self, before: Report, cycles: list[Finding]) -> Iterator[Finding]:
         """A check of some files finds no cycle, so look for those that today's may have been."""
@@ -183,17 +221,7 @@ class Past:
         yield from reached_from(starts, before.model)
 
     def _check_base(self, project: Project, paths: Iterable[str] | None) -> Report:
-        model, changes = self._model, self._changes
-        contents = dict(changes.old)
-        old_path_of = {}
-        has_new_root = self._old_table.get("root", ".") != self._config.written_root
-        for old, new in changes.renames.items():
-            root = model.index.root_of(new) if has_new_root else None
-            if root and old.endswith(new[len(root) :]):
-                # It came along with the root, and is the same module as before.
-                contents[new], contents[old] = contents[old], None
-            else:
-                old_path_of[new] = old
+        contents, old_path_of = self._base_files
         if paths is not None:
             old_paths = (old_path_of.get(path, path) for path in paths)
             paths = [path for path in old_paths if contents.get(path, b"") is not None]

@@ -38,7 +38,6 @@ class Places:
         self._modules: dict[tuple[Layer, str], list[str]] = {}
         self.protocol_modules = model.facts.memo(self._find_protocol_modules)
         self.ports = cache(self._find_ports)
-        self._roots = model.facts.memo(self._find_root)
         self._root_candidates = model.facts.memo(self._find_root_candidates)
 
     def new_module(self, layer: Layer, home: str, name: str) -> str:
@@ -67,10 +66,9 @@ class Places:
 
     def composition_root(self, owner: Layer, implementation: str) -> str:
         """Return the module that does, or could, hand a layer's code to inner ones, if any."""
-        return self._roots((owner, implementation))
+        return self._model.kept_answer(_composition_root, owner.name, implementation)
 
-    def _find_root(self, wanted: tuple[Layer, str]) -> str:
-        owner, implementation = wanted
+    def find_root(self, owner: Layer, implementation: str) -> str:
         ranked = []
         for order, (module, imports) in enumerate(self._root_candidates(owner)):
             is_named = _root_rank(module) < len(_ROOTS)
@@ -140,6 +138,11 @@ class Places:
                 if (member := f"{package}.{name}") not in starts and not is_test(member):
                     pending.append(member)
                     yield member
+
+
+def _composition_root(model: Model, owner: str, implementation: str) -> str:
+    layer = next(layer for layer in model.config.layers.all if layer.name == owner)
+    return model.shared(Places).find_root(layer, implementation)
 
 
 def _may_bring_protocol(statement: Statement) -> bool:
