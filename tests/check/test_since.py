@@ -363,3 +363,19 @@ def test_a_grown_baseline_and_a_new_suppression(shop):
     ]
     done = inwards(shop, "check", *SINCE, "--format=github")
     assert (done.code, done.out.count("::warning::")) == (0, 2)
+
+
+def test_a_later_run_sees_further_edits_and_another_base(shop):
+    def new_lines(ref):
+        done = shop.run("check", "--since", ref, "--format", "json")
+        return [found["line"] for found in json.loads(done.stdout)["diagnostics"]]
+
+    order = "shop/domain/order.py"
+    shop.write({order: "import redis\n"})
+    shop.commit()
+    shop.write({order: "import redis\nimport flask\n"})
+    assert new_lines("HEAD") == new_lines("HEAD") == [2]
+    shop.commit()
+    shop.write({order: "import redis\nimport flask\nX = 1\n"})
+    assert new_lines("HEAD") == []
+    assert new_lines("HEAD~") == [2]

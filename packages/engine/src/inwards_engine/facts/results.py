@@ -29,7 +29,7 @@ class Results:
         self._index = index
         self._facts = facts
         self._key = key
-        self._has_seen_folders = False
+        self._is_in_use = self._has_seen_folders = False
         # Results that may not be kept, and so serve this check alone.
         self._passing: dict[str, dict[str, Result]] = {}
         # What has been worked out inside other work, and so perhaps in a worker.
@@ -38,12 +38,12 @@ class Results:
 
     def kept(self, name: str) -> dict[str, Result]:
         """Return the results of some work that hold as far as files have been looked at."""
-        cache = self._facts.cache
+        cache, self._is_in_use = self._facts.cache, True
         if not self._has_seen_folders:
-            self._has_seen_folders = True
+            self._has_seen_folders = not self._facts.trusts_kept
             if cache.load():
                 self._facts.distrust()
-            if not (self._index.overlaid or self._facts.trusts_kept):
+            if self._has_seen_folders and not self._index.overlaid:
                 self._index.refresh_kept()
         # Unsaved files that come or go make another set of modules.
         if self._index.overlaid:
@@ -67,7 +67,7 @@ class Results:
     def over(self, files: Sequence[File], works: Mapping[str, Work]) -> list[Result]:
         """Return the first work's result for each file. The others are done in the same pass."""
         wanted = next(iter(works))
-        if len(files) <= _FEW_FILES and not self._has_seen_folders:
+        if len(files) <= _FEW_FILES and not self._is_in_use:
             done = (self._facts.tracked(works[wanted], file) for file in files)
             return [(value, tuple(reads)) for value, reads in done]
         kept = self.kept(wanted)

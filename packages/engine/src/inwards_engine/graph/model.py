@@ -162,6 +162,7 @@ class Model:
         return walk(self.index, folders, self.config.top_packages, self.shared(_foreign_folders))
 
     def _walk_all(self) -> Tree:
+        self.facts.trusts_kept = False
         kept = self._results.kept(_WALK)
         key = "\0".join(sorted(self.shared(_foreign_folders)))
         if key in kept:
