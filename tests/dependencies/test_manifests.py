@@ -95,6 +95,28 @@ MANIFESTS = {
         "",
         {"setup.py": SETUP + "setup(install_requires=read())", "requirements.txt": "pyyaml"},
     ),
+    "extras that setup.py reads": (
+        "",
+        {
+            "setup.py": SETUP
+            + 'X = {}\nX["all"] = read()\nsetup(install_requires=["a"], extras_require=X)',
+            "requirements.txt": "pyyaml",
+            "dev-requirements.txt": "redis",
+        },
+    ),
+    "extras that are made from groups": (
+        project(more='dynamic = ["optional-dependencies"]')
+        + '[dependency-groups]\nfast = ["pyyaml"]\ndev = ["redis"]',
+        {},
+    ),
+    "lists further down": (
+        project("rich"),
+        {"misc/requirements/qt.txt": "pyyaml\n-r gone.txt", "ci/requirements.txt": "redis"},
+    ),
+    "a folder of extras": (
+        "",
+        {"requirements/base.txt": "rich", "requirements/extras/fast.txt": "pyyaml"},
+    ),
     "setup.cfg": ("", {"setup.cfg": "[options]\ninstall_requires =\n    PyYAML>=5\n"}),
     "Pipfile": ("", {"Pipfile": '[packages]\npyyaml = "*"\n[dev-packages]\nredis = "*"'}),
 }
@@ -103,6 +125,18 @@ MANIFESTS = {
 @pytest.mark.parametrize(("config", "files"), MANIFESTS.values(), ids=list(MANIFESTS))
 def test_a_manifest_is_read(shop, config, files):
     assert missing(shop, IMPORTS | files, config) == ["redis"]
+
+
+TOX = {
+    "tox.ini": "[testenv]\ndeps =\n  py312: redis>=5\n  qt: -r{toxinidir}/x/a.txt\n  -r {env:NONE}",
+    "tox.toml": '[env.qt]\ndeps = ["redis", "-r x/a.txt"]',
+}
+
+
+@pytest.mark.parametrize("name", TOX)
+def test_what_tox_installs_serves_the_tests(shop, name):
+    files = {name: TOX[name], "x/a.txt": "pyyaml", "tests/test_a.py": "import redis, yaml, one"}
+    assert missing(shop, files | {USE: "import yaml"}, project()) == ["yaml", "one"]
 
 
 UNREADABLE = {

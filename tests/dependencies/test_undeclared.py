@@ -26,6 +26,22 @@ CODE = {
     "guarded, with a flag": ("try:\n    import one\n    HAS = True\nexcept:\n    HAS = False", ""),
     "used in a catch-all": ("try:\n    import one\n    one.run()\nexcept Exception: ...", "one"),
     "a backport": ("if sys.version_info >= (3, 9):\n    import os\nelse:\n    import one", ""),
+    "after a probe": (TRY.format("ImportError", "pass\nelse:\n    import two"), ""),
+    "after asking for its version": (
+        "try:\n    version('one')\nexcept PackageNotFoundError:\n    pass\nelse:\n    import one",
+        "",
+    ),
+    "after another error": (
+        "try:\n    f()\nexcept KeyError:\n    pass\nelse:\n    import one",
+        "one",
+    ),
+    "tried under another name": (
+        "try:\n    import win32api\nexcept ImportError:\n    pass\ndef f(): import win32file, one",
+        "one",
+    ),
+    "probed by a helper": ("def f():\n    _check_pkg('one')\n    import one, two", "two"),
+    "probed by its own helper": ("if is_one_available():\n    import one, two", "two"),
+    "only mentioned": ("if settings.get('one'):\n    import one", "one"),
     "another error": (TRY.format("KeyError", "pass"), "one"),
     "probed": ("from importlib.util import find_spec\nif find_spec('one'):\n    import one", ""),
     "named like its importer": ("import use", "use"),
@@ -60,6 +76,10 @@ def test_which_imports_count(shop, source, expected):
         ("vsure", "import verisure", ""),
         ("acmemoneycommunity", "import typedacmemoney", ""),
         ("ft-scikit-optimize", "import skopt", ""),
+        ("libpass", "import passlib", ""),
+        ("pytest-qt", "import pytestqt", ""),
+        ("langchain-acme-tools", "import langchain_acmetools", ""),
+        ("langchain-acme", "import langchain_made_up", "langchain_made_up"),
         ("redis-ng", "import redis", ""),
         ("flask-redis", "import redis", "redis"),
         ("rich", "from google.colab import files", ""),
@@ -107,7 +127,10 @@ def test_the_options(shop):
         ("shop/domain/tests/data.py", ["one"]),
         ("scripts/seed.py", ["one"]),
         ("conftest.py", ["one"]),
+        ("shop/testsuite/data.py", ["one"]),
+        ("hatch_build.py", ["one"]),
         ("noxfile.py", []),
+        ("contrib/toxfile.py", []),
     ],
 )
 def test_groups_serve_what_does_not_ship(shop, path, expected):
@@ -121,6 +144,64 @@ def test_code_on_the_path_is_no_library(shop):
         "apps/billing/__init__.py": "",
     }
     assert missing(shop, files, project()) == []
+
+
+def test_code_that_ships_does_not_reach_a_test_helper(shop):
+    files = {USE: "import one", "tests/kit/one.py": "", "tests/test_a.py": "import one"}
+    assert [found.path for found in findings(shop, files, project())] == [str(shop.root / USE)]
+
+
+def test_a_change_to_the_path_reaches_into_packages(shop):
+    files = {USE: "import db, one", "shop/infrastructure/db.py": ""}
+    assert missing(shop, files, project()) == ["db", "one"]
+    files["shop/infrastructure/start.py"] = "import sys\nsys.path.insert(0, HERE)"
+    assert missing(shop, files, project()) == ["one"]
+
+
+def test_a_test_may_import_a_module_that_it_makes(shop):
+    source = "write('one.py', 'yaml')\nimport one, two, yaml"
+    assert missing(shop, {"tests/test_a.py": source}, project()) == ["two", "yaml"]
+
+
+def test_a_test_may_be_skipped_for_a_library(shop):
+    source = "pytest.importorskip('yaml')\nfrom yaml.nodes import Node\nimport redis"
+    assert missing(shop, {"tests/test_a.py": source}, project()) == ["redis"]
+
+
+@pytest.mark.parametrize(
+    ("listed", "expected"),
+    [
+        ('poetry.packages = [{ include = "other" }]', []),
+        ('setuptools.packages.find.include = ["other*"]', []),
+        ('setuptools.packages.find.include = ["other", "shop.*"]', ["faker"]),
+        ('setuptools.packages.find = { where = ["."], include = ["sh*"] }', ["faker"]),
+        ('setuptools.packages = ["renamed"]', ["faker"]),
+    ],
+)
+def test_a_package_that_the_build_leaves_out_does_not_ship(shop, listed, expected):
+    table, _, setting = listed.partition(".")
+    config = project(more=f"{GROUP}\n[tool.{table}]\n{setting}")
+    assert missing(shop, {USE: "import faker", "other/__init__.py": ""}, config) == expected
+
+
+def test_the_build_has_its_own_requirements(shop):
+    build = '[build-system]\nrequires = ["setuptools", "setuptools-scm"]\nbackend-path = ["{}"]'
+    files = {USE: "import setuptools, setuptools_scm"}
+    assert missing(shop, files, project(more=build.format("."))) == ["setuptools"]
+    assert missing(shop, files, project(more=build.format("shop/infrastructure"))) == []
+
+
+def test_a_sample_project_in_the_manual_may_use_the_project(shop):
+    files = {
+        "docs/plug/pyproject.toml": "[project]\nname = 'plug'",
+        "docs/plug/a.py": "import yaml",
+    }
+    assert missing(shop, files, project("pyyaml")) == []
+
+
+def test_a_part_of_a_namespace_is_named_in_full(shop):
+    files = {USE: "import acme.schema", "uv.lock": '[[package]]\nname = "acme-schema"\n'}
+    assert missing(shop, files, project("rich")) == ["acme.schema"]
 
 
 def test_a_folder_of_migrations_is_not_the_library(shop):

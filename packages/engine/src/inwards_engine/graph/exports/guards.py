@@ -14,6 +14,12 @@ from inwards_engine.syntax.nodes import FUNCTION, Node
 
 _FLAG = r"\w++ *+= *+(?:True|False|1)"
 _VERSION_TEST = r"[ (]*+(?:sys\.)?version_info\b"
+# A call such as `check_module("x")` or `is_x_available()`.
+_PROBE = (
+    r"""\b_?(?:is|has|have|check|ensure|require|try)"""
+    r"""\w{0,20}?(?:module|package|pkg|dependency|installed|available|import)\w*+"""
+    r"""\(\s*+["'](\w++)|\bis_(\w+)_(?:available|installed)\("""
+)
 _CATCH_ALL = {"Exception", "BaseException"}
 
 
@@ -37,8 +43,18 @@ def may_lack_library(source: Source, position: str) -> bool:
 
     It may also be a backport, for a Python that the project no longer supports.
     """
-    errors = {"ImportError", "ModuleNotFoundError"}
+    errors = {"ImportError", "ModuleNotFoundError", "PackageNotFoundError", "DistributionNotFound"}
     return _depends_on_python(source, position) or _expects(source, position, errors, True)
+
+
+def probed_libraries(source: Source) -> set[str]:
+    """Return the libraries that a file asks for through a helper of the project's own."""
+    return {found[1] or found[2] for found in re.finditer(_PROBE, source.text)}
+
+
+def libraries_to_skip_for(source: Source) -> set[str]:
+    """Return the libraries without which pytest skips a file's tests."""
+    return set(re.findall(r"""importorskip\(\s*+["'](\w++)""", source.text))
 
 
 def _depends_on_python(source: Source, position: str) -> bool:
@@ -86,7 +102,9 @@ def _is_guarded(imported: Import, source: Source, errors: set[str]) -> bool:
             return True
         if outer.kind == "try_statement":
             clauses = outer.children
-            if inner.kind == "block" and any(_expects_failure(c, outer, errors) for c in clauses):
+            # A library under `else` is imported only once the probe has found it.
+            is_tried = inner.kind == "block" or (inner.kind == "else_clause" and not imported.base)
+            if is_tried and any(_expects_failure(c, outer, errors) for c in clauses):
                 return True
             if _expects_failure(inner, outer, errors) and _probes(outer, imported):
                 return True
@@ -100,7 +118,7 @@ def _may_be_in_try_or_with(offset: int, source: Source) -> bool:
     if outline.unopened(0, offset):
         return True  # inside brackets, a line's indentation tells nothing
     keywords = (header.keyword for header in outline.headers(offset))
-    return not {"try", "except", "with"}.isdisjoint(takewhile("def".__ne__, keywords))
+    return not {"try", "except", "else", "with"}.isdisjoint(takewhile("def".__ne__, keywords))
 
 
 def _words(node: Node) -> set[str]:

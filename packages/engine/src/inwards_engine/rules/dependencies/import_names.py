@@ -38,7 +38,7 @@ googleapis-common-protos:google.api,google.rpc,google.type,google.longrunning gr
 griffelib:griffe grpcio:grpc grpcio-health-checking:grpc_health grpcio-reflection:grpc_reflection
 grpcio-status:grpc_status grpcio-tools:grpc_tools hydra-core:hydra import-linter:importlinter
 influxdb3-python:influxdb_client_3 ipython:IPython kafka-python:kafka kafka-python-ng:kafka
-launchdarkly-server-sdk:ldclient libsass:sass llama-cpp-python:llama_cpp
+launchdarkly-server-sdk:ldclient libpass:passlib libsass:sass llama-cpp-python:llama_cpp
 llama-index:llama_index.core,llama_index.embeddings.openai,llama_index.llms.openai
 llama-index-core:llama_index.core markdown-it-py:markdown_it
 matplotlib:matplotlib,mpl_toolkits,pylab mlflow-skinny:mlflow msgpack-python:msgpack
@@ -82,6 +82,11 @@ strawberry-graphql-django:strawberry_django tensorflow-cpu:tensorflow tortoise-o
 umap-learn:umap vcrpy:vcr weaviate-client:weaviate websocket-client:websocket wxpython:wx
 z3-solver:z3 zope-interface:zope.interface
 absl-py:absl dm-haiku:haiku dm-tree:tree nvidia-ml-py:pynvml pynvml:pynvml vtk:vtk,vtkmodules
+dbus-python:dbus,_dbus_bindings netcdf4:netCDF4 pyxdg:xdg
+pyobjc:objc,AppKit,Cocoa,CoreFoundation,Foundation,PyObjCTools,Quartz pyobjc-core:objc,PyObjCTools
+pyobjc-framework-cocoa:objc,AppKit,Cocoa,CoreFoundation,Foundation,PyObjCTools
+pythonnet:clr,pythonnet google-search-results:serpapi serpapi:serpapi
+panda3d:panda3d,direct python-xlib:Xlib
 """
 # Imported under their own names. Being listed tells that they exist, and hold nothing else.
 _PLAIN = """
@@ -134,3 +139,9 @@ def known_import_names() -> dict[str, list[str]]:
         distribution, _, imported = entry.partition(":")
         names.setdefault(distribution, []).extend(imported.split(","))
     return names
+
+
+def installed_with(imported: set[str]) -> set[str]:
+    """Return the names that come in one distribution with any of some others."""
+    together = known_import_names().values() if imported else ()
+    return {name for names in together if not imported.isdisjoint(names) for name in names}

@@ -11,7 +11,10 @@ from inwards_engine.rules.dependencies.requirements import Declarations
 from inwards_engine.rules.dependencies.toml_manifests import TomlManifest, value_at
 
 _CONDA_WORDS = ("env", "conda", "requirements")
-_WORDS = (CONFIG_NAME, "setup.", "Pipfile", "tox.ini", "pixi.toml", "poetry.lock", "pdm.lock")
+_WORDS = (CONFIG_NAME, "setup.", "Pipfile", "tox.", "pixi.toml", "poetry.lock", "pdm.lock")
+# Folders that hold nothing but lists, and those that may hold some beside other things.
+_LIST_FOLDERS = ("dependencies", "deps", "reqs")
+_SIDE_FOLDERS = ("ci", ".ci", "conf", "config", "deploy", "docker", "etc", "misc", "packaging")
 _SUFFIXES = (".txt", ".in", ".pip")
 _MAIN_STEMS = ("requirements", "base", "main", "common")
 # Beside a list of dependencies, a file with no other words in its name repeats that list.
@@ -34,7 +37,8 @@ def read_manifest(outside: Outside, folder: str) -> Manifest | None:
         pipfile = TomlManifest(declarations, "Pipfile")
         pipfile.read_tables("packages", True)
         pipfile.read_tables("dev-packages", False)
-    _read_requirements(declarations, names, are_main=is_computed or not declarations.has_required)
+    are_main = is_computed or not declarations.has_required
+    _read_requirements(declarations, names, are_main)
     _read_conda_files(declarations, pyproject, names)
     if True not in declarations.files.values():
         if is_computed:
@@ -42,9 +46,15 @@ def read_manifest(outside: Outside, folder: str) -> Manifest | None:
         elif pyproject.is_dynamic and not declarations.has_required:
             declarations.give_up(pyproject.path, ("project", "dynamic"), _COMPUTED)
     pyproject.read_groups(pyproject.is_built or bool(setup_name))
+    pyproject.read_tox("tool.tox.")
+    if "tox.toml" in names:
+        TomlManifest(declarations, "tox.toml").read_tox("")
     path = _main_file(declarations, pyproject)
     if not path:
         return None
+    for file in _side_files(outside, folder):
+        declarations.side_files[os.path.join(folder, file)] = _ships(file, are_main)
+    declarations.add_side_files()
     return Manifest(
         folder,
         path,
@@ -54,6 +64,8 @@ def read_manifest(outside: Outside, folder: str) -> Manifest | None:
         declarations.problems,
         declarations.is_complete,
         sorted(set(declarations.compiled)),
+        pyproject.backend,
+        pyproject.built_from,
     )
 
 
@@ -101,16 +113,43 @@ def _read_requirements(declarations: Declarations, names: list[str], are_main: b
         files += [os.path.join("requirements", name) for name in inner]
     for file in sorted(files, key=lambda file: _stem(file) not in _MAIN_STEMS):
         path = os.path.join(folder, file)
-        if not file.endswith(_SUFFIXES) or _stem(file).startswith(".") or "constraints" in file:
+        if not _is_list(file):
             continue
         # A tool that pins all that gets installed says why each is there.
         is_compiled = "# via" in (declarations.text_of(path) or "")
         declarations.compiled += [path] if is_compiled else []
         if are_main or not is_compiled or declarations.source_of(path):
-            # One such as `requirements-gpu.txt` is an extra.
-            is_extra = not _EXPORT_WORDS.issuperset(re.findall("[a-z]+", _stem(file).lower()))
-            ships = (are_main or is_extra) and not is_for_development(file)
-            declarations.add_file(path, ships, (path, 1))
+            declarations.add_file(path, _ships(file, are_main), (path, 1))
+            if declarations.computes_extras:
+                declarations.side_files[path] = not is_for_development(file)
+
+
+def _side_files(outside: Outside, folder: str) -> list[str]:
+    """Return the lists that lie further down, as `misc/requirements/qt.txt` does."""
+    known = (*_LIST_FOLDERS, *_SIDE_FOLDERS)
+    names = outside.names_in(folder, "requirements", *known)
+    pending = [name for name in names if name in known or name.startswith("requirements")]
+    for path in pending:
+        holds_lists = "requirements" in path or path in _LIST_FOLDERS
+        if path.count(os.sep) < 2 and not path.endswith(_SUFFIXES):
+            inner = outside.names_in(
+                os.path.join(folder, path), "" if holds_lists else "requirements"
+            )
+            pending += [os.path.join(path, name) for name in inner]
+    # Those directly in the folder and in `requirements/` have been read, or left out for a reason.
+    return [p for p in pending if _is_list(p) and os.path.dirname(p) not in ("", "requirements")]
+
+
+def _is_list(file: str) -> bool:
+    return (
+        file.endswith(_SUFFIXES) and not _stem(file).startswith(".") and "constraints" not in file
+    )
+
+
+def _ships(file: str, are_main: bool) -> bool:
+    # One such as `requirements-gpu.txt` is an extra.
+    is_extra = not _EXPORT_WORDS.issuperset(re.findall("[a-z]+", _stem(file).lower()))
+    return (are_main or is_extra) and not is_for_development(file)
 
 
 def _read_conda_files(

@@ -133,7 +133,16 @@ class Owners:
         own = ".".join(library.split(".")[shared:])
         by_piece = self._unknown_by_piece(among)
         candidates = {name for piece in _pieces(own) for name in by_piece.get(piece, ())}
-        return [name for name in candidates if _resembles(own, name)]
+        # Add-ons share the name of their host, which makes `acme-a` no more like `acme_b`.
+        host, _, rest = normalised(own).partition("-")
+        prefix = host + "-" if rest and host in self.import_names else None
+
+        def is_alike(name: str) -> bool:
+            if prefix and name.startswith(prefix):
+                return _resembles(rest, name.removeprefix(prefix))
+            return _resembles(own, name)
+
+        return list(filter(is_alike, candidates))
 
     def _index_unknown(self, among: frozenset[str]) -> dict[str, list[str]]:
         """A project may declare a thousand, too many to compare with each of its imports."""
@@ -176,6 +185,7 @@ def _resembles(imported: str, distribution: str) -> bool:
     (words, text), (other_words, other_text) = _spelling(imported), _spelling(distribution)
     return (
         text[:_LONG_START] == other_text[:_LONG_START]
+        or _joined(imported) == _joined(distribution)
         or any(word in other_text for word in words if len(word) >= _LONG_WORD)
         or any(word in text for word in other_words if len(word) >= _LONG_WORD)
         # Short words count only as all that one name says: `cli` is no part of `click`.
@@ -204,7 +214,11 @@ def _pieces(name: str) -> set[str]:
         for start in range(len(part) - _LONG_WORD + 1)
     )
     ends = (words[0][0], words[0][-3:]) if len(words) == 1 else ()
-    return {text[:_LONG_START], *words, *runs, *ends}
+    return {text[:_LONG_START], _joined(name), *words, *runs, *ends}
+
+
+def _joined(name: str) -> str:
+    return normalised(name).replace("-", "")
 
 
 @lru_cache(5000)

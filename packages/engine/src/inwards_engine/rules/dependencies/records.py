@@ -11,8 +11,8 @@ CONDA = "conda's dependencies"
 
 _DEVELOPMENT_WORDS = frozenset(
     "bench benchmark benchmarks build check checks ci coverage debug dev develop development doc "
-    "docs documentation e2e example examples format lint linters linting local mypy qa release "
-    "style test testing tests tools tox type typecheck types typing".split()
+    "docs documentation e2e example examples flake8 format lint linters linting local mypy pylint "
+    "qa release sphinx style test testing tests tools tox type typecheck types typing".split()
 )
 
 
@@ -26,11 +26,14 @@ class Declaration(NamedTuple):
     ships: bool
     # The folder of a dependency that is given as a path.
     folder: str = ""
+    # Is it in a list that only some installations use, such as `deploy/requirements.txt`?
+    is_aside: bool = False
 
     @property
     def is_optional(self) -> bool:
         """Is it in an extra or a group, which not every installation has?"""
-        return any(word in self.section for word in ("optional", "extra", "the group"))
+        words = ("optional", "extra", "the group")
+        return self.is_aside or any(word in self.section for word in words)
 
 
 class Problem(NamedTuple):
@@ -56,6 +59,10 @@ class Manifest(NamedTuple):
     is_complete: bool
     # Requirements files in which a tool has pinned all that gets installed.
     compiled: list[str]
+    # The folders of its own build backend.
+    backend: tuple[str, ...] = ()
+    # The folders that the build is told to take, as the first part of a path or of a pattern.
+    built_from: tuple[str, ...] = ()
 
 
 class Scope(NamedTuple):

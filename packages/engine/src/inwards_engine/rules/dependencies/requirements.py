@@ -76,6 +76,10 @@ class Declarations:
         # Each requirements file that has been read, and whether it was for the code that ships.
         self.files: dict[str, bool] = {}
         self.compiled: list[str] = []
+        # Does the build make the extras, perhaps from groups or requirements files?
+        self.computes_extras = False
+        # Further requirements files, and whether each may be for the code that ships.
+        self.side_files: dict[str, bool] = {}
 
     @property
     def has_required(self) -> bool:
@@ -174,6 +178,22 @@ class Declarations:
         elif not line.startswith("-") or re.match(_EDITABLE, line):
             self.add(re.split(r"\s--?[a-zA-Z]", line)[0], path, number, section, ships)
         return ""
+
+    def add_for_tox(self, line: str, path: str, position: Position) -> None:
+        # Conditions such as `py312: ` go, and so do substitutions and pip's other options.
+        line = re.sub(r"^[\w{},!.-]++:\s++|\{tox(?:inidir|_root)\}(?:/|\{/\})", "", line)
+        if included := re.fullmatch(_INCLUDE, line):
+            self.side_files.setdefault(os.path.join(self.folder, included[1]), False)
+        elif name := re.fullmatch(r"(\w[\w.-]*+)(?:[\s\[<>=!~;].*)?", line):
+            self.add(name[1], path, position, "tox's deps", False)
+
+    def add_side_files(self) -> None:
+        """They need not be meant for this project, so a fault in one is passed over."""
+        side = Declarations(self.outside, self.folder)
+        side.files = dict(self.files)
+        for path, ships in self.side_files.items():
+            side.add_file(path, ships, (path, 1))
+        self.found += [one._replace(is_aside=True) for one in side.found]
 
     def add_conda(self, spec: str, path: str, position: Position, ships: bool) -> None:
         """Add each name that a package such as `pytorch::pytorch=2.5` may have on PyPI."""

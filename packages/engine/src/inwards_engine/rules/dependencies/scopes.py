@@ -12,6 +12,9 @@ from inwards_engine.config.discovery import CONFIG_NAME, workspace_members
 from inwards_engine.facts.outside import Outside
 from inwards_engine.rules.dependencies.records import Manifest, Scope
 
+# These ask git for the version, so code that ships calls them only in a checkout or a build.
+_VERSION_TOOLS = {"dunamai", "hatch-vcs", "setuptools-scm", "versioneer", "versioningit"}
+
 
 def scope_of(outside: Outside, folder: str, config_folder: str) -> Scope | None:
     """Return None if no manifest lies at or above a folder, as far as the repository reaches."""
@@ -29,6 +32,7 @@ def scope_of(outside: Outside, folder: str, config_folder: str) -> Scope | None:
     serving = [*manifests, *members[own.folder]]
     development = {one.name for manifest in serving for one in manifest.declarations}
     development |= {manifest.name for manifest in serving if manifest.name}
+    shipped |= development & _VERSION_TOOLS
     return Scope(own, frozenset(shipped), frozenset(development), homes, local)
 
 

@@ -11,6 +11,7 @@ from inwards_engine.syntax.modules import Module
 from inwards_engine.syntax.nodes import Node
 
 _KEYWORDS = {"install_requires": True, "extras_require": True, "tests_require": False}
+_CHANGE = r"(?:\.(?:append|extend|update)| *\+=|\[[^]\n]*+\] *+\+?=(?!=))"
 _COLLECTIONS = ("list", "tuple", "set", "dictionary", "binary_operator", "list_splat")
 
 
@@ -26,6 +27,7 @@ def read_setup_script(declarations: Declarations) -> tuple[str, bool]:
             for node in _leaves(arguments.get(keyword)):
                 text = string_of(node)
                 is_computed |= text is None and keyword == "install_requires"
+                declarations.computes_extras |= text is None and keyword == "extras_require"
                 for _, line in logical_lines(text or ""):
                     declarations.add(line, path, node.place().line, keyword, ships)
         name = next(filter(None, map(string_of, _leaves(arguments.get("name")))), name)
@@ -46,7 +48,7 @@ def _leaves(start: Node) -> Iterator[Node]:
             followed.add(node.text)
             values = [binding.value for binding in node.module.bindings(node.text)]
             pending += [value.bare for value in values if value]
-            is_changed = re.search(rf"\b{node.text}(?:\.(?:append|extend)| *\+=)", node.module.text)
+            is_changed = re.search(rf"\b{node.text}{_CHANGE}", node.module.text)
             if is_changed or not (values and all(values)):
                 yield node
 
@@ -74,9 +76,7 @@ def read_tox_config(declarations: Declarations) -> None:
     path, _, sections = _read_ini(declarations, "tox.ini")
     for section in sections.values():
         for _, line in logical_lines(section.get("deps", "")):
-            # Conditions such as `py312: ` go, and so do substitutions and pip's options.
-            if name := re.fullmatch(r"(?:[\w{},!.-]+:\s+)?(\w[\w.-]*)(?:[\s\[<>=!~;].*)?", line):
-                declarations.add(name[1], path, 1, "tox.ini", False)
+            declarations.add_for_tox(line, path, 1)
 
 
 def _read_ini(declarations: Declarations, name: str) -> tuple[str, str, dict[str, dict[str, str]]]:

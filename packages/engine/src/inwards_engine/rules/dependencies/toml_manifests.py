@@ -27,6 +27,15 @@ _SHIPPED_FILES = (
     "tool.hatch.metadata.hooks.requirements_txt.files",
     "tool.hatch.metadata.hooks.requirements_txt.filename",
 )
+_PACKAGES = (
+    "tool.flit.module.name",
+    "tool.hatch.build.targets.wheel.packages",
+    "tool.maturin.module-name",
+    "tool.poetry.packages",
+    "tool.setuptools.packages",
+    "tool.setuptools.packages.find.include",
+    "tool.setuptools.packages.find.where",
+)
 _GROUP_LISTS = ("dependency-groups.*", "tool.pdm.dev-dependencies.*")
 _GROUP_TABLES = "tool.poetry.group.*.dependencies"
 _DEVELOPMENT_LISTS = (
@@ -79,11 +88,38 @@ class TomlManifest:
     @property
     def is_dynamic(self) -> bool:
         """Poetry's own tables are no more than another place for the list."""
-        dynamic = value_at(self.document, "project.dynamic")
-        is_listed = isinstance(dynamic, list) and "dependencies" in dynamic
+        is_listed = self._computes("dependencies")
         return is_listed and value_at(self.document, "tool.poetry.dependencies") is None
 
+    @property
+    def backend(self) -> tuple[str, ...]:
+        paths, home = (
+            value_at(self.document, "build-system.backend-path"),
+            self._declarations.folder,
+        )
+        folders = (
+            (self._folder_of({"path": one}) for one in paths) if isinstance(paths, list) else ()
+        )
+        return tuple(folder for folder in folders if folder not in ("", home))
+
+    @property
+    def built_from(self) -> tuple[str, ...]:
+        values = [value for dotted in _PACKAGES for _, value in values_at(self.document, dotted)]
+        entries = [
+            one for value in values for one in (value if isinstance(value, list) else [value])
+        ]
+        # Poetry's entries are tables.
+        texts = (e.get("from") or e.get("include") if isinstance(e, dict) else e for e in entries)
+        return tuple(
+            re.split(r"[./]", t.removeprefix("./"))[0] for t in texts if isinstance(t, str)
+        )
+
+    def _computes(self, key: str) -> bool:
+        dynamic = value_at(self.document, "project.dynamic")
+        return isinstance(dynamic, list) and key in dynamic
+
     def read_shipped(self) -> None:
+        self._declarations.computes_extras |= self._computes("optional-dependencies")
         for dotted in _SHIPPED_LISTS:
             self.read_lists(dotted, True)
         self.read_tables("tool.poetry.dependencies", True)
@@ -96,13 +132,20 @@ class TomlManifest:
     def read_groups(self, is_built: bool) -> None:
         groups = [(k, v, str(k[-1])) for d in _GROUP_LISTS for k, v in values_at(self.document, d)]
         groups += [(k, v, str(k[-2])) for k, v in values_at(self.document, _GROUP_TABLES)]
+        may_ship = not is_built or self._declarations.computes_extras
         for keys, value, group in groups:
-            ships = not is_built and not is_for_development(group)
+            ships = may_ship and not is_for_development(group)
             read = self._read_table if isinstance(value, dict) else self._read_list
             read(keys, value, f'the group "{group}"', ships)
         for dotted in _DEVELOPMENT_LISTS:
             self.read_lists(dotted, False)
         self.read_tables("tool.poetry.dev-dependencies", False)
+
+    def read_tox(self, prefix: str) -> None:
+        for within in ("env_run_base", "env.*"):
+            for keys, lines in values_at(self.document, f"{prefix}{within}.deps"):
+                for line in lines if isinstance(lines, list) else ():
+                    self._declarations.add_for_tox(str(line), self.path, keys)
 
     def read_pixi(self, prefix: str) -> None:
         for within in ("", "target.*.", "feature.*.", "feature.*.target.*."):

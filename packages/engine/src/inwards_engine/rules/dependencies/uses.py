@@ -29,9 +29,13 @@ _DEVELOPMENT_FOLDERS = frozenset(
     "bench benchmark benchmarks bin ci demo demos dev doc docs e2e example examples features "
     "hack notebooks samples sandbox script scripts tasks tools".split()
 )
-_TEST_FOLDERS = frozenset(["test", "tests", "testing", "test_utils", "testutils"])
+_TEST_FOLDERS = frozenset(
+    "test tests testing test_suite testsuite test_utils testutils unittests".split()
+)
 # A tool runs these in an environment of its own.
-_TOOL_FILES = ("setup.py", "noxfile.py")
+_TOOL_FILES = ("noxfile.py", "toxfile.py")
+# Beside a manifest, these are hooks of the build or tasks for developers.
+_BUILD_FILES = ("build.py", "hatch_build.py", "pdm_build.py", "dodo.py", "fabfile.py", "tasks.py")
 # Only PyInstaller and pytest load files whose names start so.
 _PLUG_INS = ("hook-", "pytest_plugin", "_pytest_plugin")
 
@@ -43,7 +47,7 @@ def uses_of(file: File, model: Model) -> Uses | None:
     # A stub never runs, and a template's imports are those of the project that it will make.
     if name.endswith(".pyi") or "{{" in file.module:
         return None
-    if name in _TOOL_FILES and folder in (own, model.config.folder):
+    if name in _TOOL_FILES or (name == "setup.py" and folder in (own, model.config.folder)):
         return None
     origins = {projects.origin_of(module) for module in model.graph.modules_named(file)} - {"", own}
     if not origins:
@@ -57,13 +61,21 @@ def uses_of(file: File, model: Model) -> Uses | None:
 
 def needs_of(file: File, model: Model) -> list[Need]:
     """Return the imports from outside that the file cannot do without."""
-    from inwards_engine.graph.exports.guards import may_lack_library
+    from inwards_engine.graph.exports.guards import (
+        libraries_to_skip_for,
+        may_lack_library,
+        probed_libraries,
+    )
+    from inwards_engine.rules.dependencies.import_names import installed_with
 
     projects = model.shared(Projects)
     own = projects.holding(os.path.dirname(file.path))
     foreign = {m for m in model.graph.modules_named(file) if projects.origin_of(m) not in ("", own)}
     near = model.graph.edges(file, lambda request: not foreign.isdisjoint(request.modules))
     edges = [e for e in near if e.module in foreign and not e.level and _must_exist(e, model)]
+    if edges and is_test(file.module):
+        skipped = model.facts.from_text(libraries_to_skip_for, file)
+        edges = [edge for edge in edges if edge.module.partition(".")[0] not in skipped]
     guarded = [
         edge
         for edge in edges
@@ -73,6 +85,9 @@ def needs_of(file: File, model: Model) -> list[Need]:
     # Once a file has tried a library, it knows whether to run its other indented imports of it.
     tried = {edge.target for edge in guarded}
     tried |= {edge.target for edge in near if edge.loader.endswith("find_spec")}
+    if any(edge.statement.column > 1 for edge in edges):
+        tried |= model.facts.from_text(probed_libraries, file)
+    tried |= installed_with(tried)
     return [
         (
             edge.name.removesuffix(".*"),
@@ -142,6 +157,9 @@ class Projects:
             or any(part in _TEST_FOLDERS or part.endswith("_tests") for part in parts)
             or parts[-1].startswith(_PLUG_INS)
             or first in _DEVELOPMENT_FOLDERS
+            # Nor does a sample project in the manual.
+            or parts[0] in ("doc", "docs")
+            or (has_manifest and first in _BUILD_FILES)
             or is_outside_layers
             or (layer and layer.holds_tests)
             or module in self._development
