@@ -129,6 +129,8 @@ def test_the_options(shop):
         ("conftest.py", ["one"]),
         ("shop/testsuite/data.py", ["one"]),
         ("hatch_build.py", ["one"]),
+        ("shop/pytest/fixtures.py", ["one"]),
+        ("shop/hooks/hook-shop.py", []),
         ("noxfile.py", []),
         ("contrib/toxfile.py", []),
     ],

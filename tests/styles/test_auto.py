@@ -327,6 +327,20 @@ def test_a_namespace_may_have_modules_of_its_own(tmp_path, importers, shared):
     assert table_of(proposal(tmp_path, files)).get("namespace-packages") == shared
 
 
+@pytest.mark.parametrize(
+    ("top", "found"), [("__path__ = extend_path(__path__, __name__)", []), ("", ["INW010"])]
+)
+def test_a_namespace_may_lie_in_a_package_that_extends_its_path(tmp_path, top, found):
+    files = {"acme/__init__.py": top, "acme/adapters/pg/__init__.py": "import acme.adapters.base"}
+    assert [one.code for one in Project(proposal(tmp_path, files)).check().findings] == found
+
+
+def test_an_extension_for_another_platform_counts_as_generated(tmp_path):
+    code = "import app._text_pango\nimport app._gone\n"
+    config = proposal(tmp_path, {"app/__init__.py": "", "app/a.py": code, "app/_text_sdl.so": ""})
+    assert [one.subject for one in Project(config).check().findings] == ["app._gone"]
+
+
 def test_a_module_that_one_import_needs_is_not_taken_for_optional(tmp_path):
     guarded = "try:\n    import app.{}\nexcept ImportError:\n    pass\n"
     files = {"app/__init__.py": "", ".gitignore": "local.py\nsecret.py\n"}

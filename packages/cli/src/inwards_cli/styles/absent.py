@@ -5,15 +5,15 @@ from collections.abc import Iterator
 
 from inwards_cli.styles.survey import Survey
 from inwards_engine.base.git import ignored_among
-from inwards_engine.config.patterns import is_within, lineage, top_of
+from inwards_engine.config.patterns import is_within, top_of
 from inwards_engine.graph.edges import Edge
 from inwards_engine.graph.exports.guards import expects_no_module
 from inwards_engine.graph.model import Model
-from inwards_engine.graph.presence import MISSING, presence_without_file
+from inwards_engine.graph.presence import MISSING, is_open_namespace, presence_without_file
 from inwards_engine.graph.resolver import Request
 from inwards_engine.tree.index import File
 
-_SOURCES = (".c", ".cc", ".cpp", ".cxx", ".m", ".pyx", ".pyx.in", ".py.in", ".rs")
+_SOURCES = (".c", ".cc", ".cpp", ".cxx", ".m", ".pxd", ".pyx", ".pyx.in", ".py.in", ".rs")
 # `_speedups` may be built from `_speedupsmodule.c`.
 _SOURCE_WORDS = ("", "module", "_module", "_src")
 # More files than this do not all import a module that is gone.
@@ -70,15 +70,20 @@ class Absent:
             return "" if is_guarded else "git ignores its file"
         if is_guarded:
             return "every import of it expects an ImportError"
-        is_conditional = all(edge.statement.column > 1 for _, edge in edges)
-        return "private, and imported only in branches" if is_conditional and last[0] == "_" else ""
+        if last[0] != "_":
+            return ""
+        if all(edge.statement.column > 1 for _, edge in edges):
+            return "private, and imported only in branches"
+        # A build that makes `_text_sdl` may leave out `_text_pango`, which is for other platforms.
+        listings = (self._model.index.listing(os.path.dirname(stem)) for stem in stems)
+        built = sorted(name for listing in listings for name in listing.others)
+        twins = (name for name in built if name.split("_")[:2] == last.split("_")[:2])
+        return next((f"an extension module like {name}" for name in twins if last[1:2] != "_"), "")
 
     def _is_shared(self, package: str, importers: int) -> bool:
         """An application without `__init__.py` files has modules of its own there, or is `src`."""
         index = self._model.index
-        if package in ("src", "app") or any(
-            m and m.home for m in map(index.find, lineage(package))
-        ):
+        if package in ("src", "app") or not is_open_namespace(package, self._model):
             return False
         members = [index.find(f"{package}.{member}") for member in index.members(package)]
         packages = [member for member in members if member and member.folders]

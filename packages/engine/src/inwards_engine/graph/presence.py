@@ -52,10 +52,20 @@ def may_mean_a_neighbour(edge: Edge, index: Index) -> bool:
     return folder not in index.roots and (beside.has_module(top) or top in beside.folders)
 
 
+def is_open_namespace(package: str, model: Model) -> bool:
+    """Can others add to a folder? Not if an `__init__.py` above it leaves `__path__` as it is."""
+    regular = [m.name for m in map(model.index.find, lineage(package)) if m and m.home]
+    if not regular or package in regular:
+        return not regular
+    from inwards_engine.graph.exports.registration import extends_path
+
+    return all(extends_path(name, model) for name in regular)
+
+
 def _is_elsewhere(name: str, model: Model) -> bool:
     """Is a missing module in a namespace package that other distributions add to?"""
     nearest = model.index.nearest(name)
-    if nearest is None or any(m and m.home for m in map(model.index.find, lineage(nearest.name))):
+    if nearest is None or not is_open_namespace(nearest.name, model):
         return False
     if nearest.name in model.config.namespace_packages:
         return True

@@ -48,6 +48,11 @@ def is_made_at_run_time(name: str, nearest: Module, model: Model) -> bool:
     return any(part in one.words for one in registries(running))
 
 
+def extends_path(package: str, model: Model) -> bool:
+    files = model.index.files_of(package)
+    return any(model.facts.from_text(_registry_of, file).extends_path for file in files)
+
+
 def _registry_of(source: Source) -> _Registry:
     text = source.text
     # A plain module's `__getattr__` may answer for `__path__`.

@@ -85,7 +85,7 @@ absl-py:absl dm-haiku:haiku dm-tree:tree nvidia-ml-py:pynvml pynvml:pynvml vtk:v
 dbus-python:dbus,_dbus_bindings netcdf4:netCDF4 pyxdg:xdg
 pyobjc:objc,AppKit,Cocoa,CoreFoundation,Foundation,PyObjCTools,Quartz pyobjc-core:objc,PyObjCTools
 pyobjc-framework-cocoa:objc,AppKit,Cocoa,CoreFoundation,Foundation,PyObjCTools
-pythonnet:clr,pythonnet google-search-results:serpapi serpapi:serpapi
+pythonnet:clr,pythonnet google-search-results:serpapi serpapi:serpapi python-xmp-toolkit:libxmp
 panda3d:panda3d,direct python-xlib:Xlib
 """
 # Imported under their own names. Being listed tells that they exist, and hold nothing else.

@@ -30,14 +30,14 @@ _DEVELOPMENT_FOLDERS = frozenset(
     "hack notebooks samples sandbox script scripts tasks tools".split()
 )
 _TEST_FOLDERS = frozenset(
-    "test tests testing test_suite testsuite test_utils testutils unittests".split()
+    "pytest test tests testing test_suite testsuite test_utils testutils unittests".split()
 )
-# A tool runs these in an environment of its own.
+# A tool runs these in an environment of its own, as PyInstaller does with `hook-*.py`.
 _TOOL_FILES = ("noxfile.py", "toxfile.py")
 # Beside a manifest, these are hooks of the build or tasks for developers.
 _BUILD_FILES = ("build.py", "hatch_build.py", "pdm_build.py", "dodo.py", "fabfile.py", "tasks.py")
-# Only PyInstaller and pytest load files whose names start so.
-_PLUG_INS = ("hook-", "pytest_plugin", "_pytest_plugin")
+# Only pytest loads files whose names start so.
+_PLUG_INS = ("pytest_plugin", "_pytest_plugin")
 
 
 def uses_of(file: File, model: Model) -> Uses | None:
@@ -47,7 +47,9 @@ def uses_of(file: File, model: Model) -> Uses | None:
     # A stub never runs, and a template's imports are those of the project that it will make.
     if name.endswith(".pyi") or "{{" in file.module:
         return None
-    if name in _TOOL_FILES or (name == "setup.py" and folder in (own, model.config.folder)):
+    if name in _TOOL_FILES or name.startswith("hook-"):
+        return None
+    if name == "setup.py" and folder in (own, model.config.folder):
         return None
     origins = {projects.origin_of(module) for module in model.graph.modules_named(file)} - {"", own}
     if not origins:
