@@ -176,7 +176,7 @@ class _Judge:
         shared = [home for home in homes if is_inside(file.path, home)]
         near = [one for home in shared for one in model.files if is_inside(one.path, home)]
         suspects = [one for one in near if not is_test(one.module)] + [file] * bool(namesakes)
-        suspects = model.facts.mentioning("sys", suspects)
+        suspects = [one for one in suspects if "sys" in model.graph.modules_named(one)]
         return any(model.facts.from_text(_changes_path, one) for one in suspects)
 
     def _folders_below_home(self, folder: str) -> list[str]:
