@@ -144,6 +144,27 @@ def test_a_new_table_fails_no_old_code_but_its_own_faults_are_new(shop):
     assert found(shop, *SINCE) == ["INW006 pyproject.toml:4"]
 
 
+@pytest.mark.parametrize(
+    ("old_table", "was_empty", "severities"),
+    [
+        (TABLE, True, []),
+        (TABLE + 'cycles = ["modules"]\n', True, []),
+        (None, True, ["warning"]),
+        (TABLE, False, ["error"]),
+        (None, False, ["error"]),
+    ],
+    ids=["same table", "edited table", "first table", "emptied", "emptied under a first table"],
+)
+def test_an_empty_layer_fails_only_the_branch_that_empties_it(
+    shop, old_table, was_empty, severities
+):
+    emptied = {name: None for name in SHOP if name.startswith("shop/application/")}
+    branch(shop, {"pyproject.toml": old_table} | (emptied if was_empty else {}))
+    shop.write({"pyproject.toml": TABLE, "shop/domain/a.py": ""} | ({} if was_empty else emptied))
+    shown = report(shop, *SINCE)["diagnostics"]
+    assert [one["severity"] for one in shown if one["code"] == "INW006"] == severities
+
+
 def test_a_baselined_copy_does_not_cover_a_second_one(shop):
     shop.write({ORDER: OUTWARD})
     inwards(shop, "baseline")

@@ -16,7 +16,7 @@ from inwards_engine.graph.model import Model
 from inwards_engine.project import Project
 from inwards_engine.report.outcome import Report
 from inwards_engine.report.policy import advise, in_order
-from inwards_engine.rules.finding import Finding
+from inwards_engine.rules.finding import WARNING, Finding
 from inwards_engine.since.past import Past
 
 
@@ -93,9 +93,15 @@ def _leave_what_is_new(report: Report, pasts: list[Past]) -> None:
     snapshot = reduce(Snapshot.joined, (past.snapshot for past in pasts))
     # Two sides of a merge may each have a part of one tangle or chain.
     new.difference_update(compare(snapshot, [finding for finding in new if finding.graph]).old)
-    kept = [finding for finding in report.findings if finding in new]
+    kept = [_eased(finding, pasts) for finding in report.findings if finding in new]
     report.inherited = len(report.findings) - len(kept)
     report.findings = _blamed(kept, snapshot, report.model, pasts)
+
+
+def _eased(finding: Finding, pasts: list[Past]) -> Finding:
+    """A layer that was empty before is not the branch's doing, but its entry may be a typo."""
+    is_old = finding.is_error and any(past.was_dead(finding) for past in pasts)
+    return finding._replace(severity=WARNING) if is_old else finding
 
 
 def _blamed(

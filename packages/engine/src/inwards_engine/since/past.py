@@ -115,6 +115,14 @@ class Past:
             new &= self._new_under(Project(self._old_config, cache=False))
         return new
 
+    def was_dead(self, finding: Finding) -> bool:
+        """Is this an entry of a first table, which matches nothing in the base either?"""
+        if self._old_table or not finding.dead_entry:
+            return False
+        from inwards_engine.rules.structure.dead_entries import dead_entries
+
+        return any(old.identity == finding.identity for old in dead_entries(self._base_model))
+
     def has_added(self, importer: str, target: str) -> bool:
         return self._reach.has_added(self._base_model, importer, target)
 
