@@ -364,9 +364,15 @@ def test_a_much_used_library_need_not_be_declared_at_once(tmp_path):
     manifest = '[project]\nname = "app"\ndependencies = ["fastapi"]\n'
     files = users("app", "starlette", 3) | {"app/a.py": "import yaml", "pyproject.toml": manifest}
     project = Shop(tmp_path, files)
-    assert "It starts with 1 finding" in project.run("init", "--write").stderr
+    assert "Undeclared libraries only draw a warning" in project.run("init", "--write").stderr
     found = Project(project.root / "pyproject.toml").check().findings
-    assert [(finding.code, finding.module) for finding in found] == [("INW103", "app.a")]
+    assert [(f.code, f.module, f.severity) for f in found] == [("INW103", "app.a", "warning")]
+
+
+def test_a_stray_undeclared_library_is_an_error(tmp_path):
+    manifest = '[project]\nname = "app"\ndependencies = ["fastapi"]\n'
+    project = Shop(tmp_path, users("app", "yaml", 2) | {"pyproject.toml": manifest})
+    assert "It starts with 2 findings" in project.run("init", "--write").stderr
 
 
 def test_freeze_refuses_only_a_new_dependency(tmp_path):
@@ -394,6 +400,19 @@ def test_history_is_counted_and_weakens_a_boundary_that_did_not_hold(tmp_path):
         said.append(project.run("init", "--style", "auto").stderr)
     assert "would have blocked 1 of the last 2 commits" in said[0]
     assert "all code is in one" in said[1]
+
+
+@pytest.mark.parametrize(("commits", "is_kept"), [(2, True), (3, False)])
+def test_a_boundary_that_commit_after_commit_crossed_is_dropped(tmp_path, commits, is_kept):
+    files = {"app/low/x.py": "", "app/high/y.py": ""} | users("app/high", "app.low.x", 6)
+    project = Shop(tmp_path, files)
+    project.commit()
+    for _ in range(commits):
+        for text in ("import app.high.gone", ""):
+            project.write({"app/low/x.py": text})
+            project.commit()
+    layers = proposal(project.root, {}).layers
+    assert (layers.of("app.low.x") is not layers.of("app.high.y")) == is_kept
 
 
 NAMES = st.lists(st.sampled_from("abcd"), min_size=1, max_size=5).map(".".join)

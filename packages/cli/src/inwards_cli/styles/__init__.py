@@ -108,14 +108,14 @@ def _offer_conversion(folder: str, may_ask: bool) -> int | None:
 def _write_proposal(
     path: str, package: str | None, is_frozen: bool, write: bool, dry_run: bool, may_ask: bool
 ) -> bool:
-    from inwards_cli.styles.proposal import proposed_table
+    from inwards_cli.styles.proposal import proposed_table, with_eased_dependency_rule
     from inwards_cli.styles.summary import summary
     from inwards_cli.styles.survey import Survey
 
     survey = Survey(os.path.dirname(path), package)
     table = with_dependency_rule(proposed_table(survey, is_frozen), survey.folder)
     report = verdict.trial(Config(path, add_table(path, table).new or ""))
-    settled = without_habits(table, report)
+    settled = without_habits(with_eased_dependency_rule(table, report), report)
     edit = add_table(path, settled)
     config = Config(path, edit.new or "")
     if settled is not table:

@@ -20,15 +20,18 @@ def inferred_layers(survey: Survey, declared: list[Use]) -> list[Table]:
     exports = survey.exports()
     units = Units(survey.outline, {use.importer for use in exports}, lineage(survey.package or ""))
     uses = [_as_judged(use, units, survey) for use in survey.uses if survey.is_product(use.target)]
-    added = (use for commit in survey.commits for use in commit if survey.is_product(use.target))
-    recent = [_as_judged(use, units, survey) for use in added]
+    commits = [
+        [_as_judged(use, units, survey) for use in commit if survey.is_product(use.target)]
+        for commit in survey.commits
+    ]
+    recent = [use for commit in commits for use in commit]
     impure = {use.importer for use in survey.uses if use.target in IMPURE}
     # A re-export that points outwards would be a violation that nobody can mend.
     weighty = [use for use in exports if units.all[units.of[use.importer]].tiers == (ENTRY,)] * 4
     evidence = Evidence(units, survey.modules, uses + declared + weighty, recent, impure)
     groups = into_layers(units.all, evidence.gains(), len(survey.modules))
     put_facades_outermost(groups, units, uses)
-    ranks = settled_ranks(groups, units, uses, survey.findings_from)
+    ranks = settled_ranks(groups, units, uses, commits, survey.findings_from)
     interfaces = [name for name in units.roles if tier_of(name) == INTERFACE]
     entries = entries_for(ranks, survey.tests, survey.test_helpers(), len(groups), interfaces)
     catch_all = _catch_all(entries, survey)

@@ -17,6 +17,9 @@ _MODULES_PER_MISFIT = 100
 # Two layers are one if so many findings cross between them, and this share of their imports.
 _MANY_FINDINGS = 20
 _TANGLED_SHARE = 1 / 3
+# They are also one if so many of the latest commits crossed between them, and this share of all.
+_MANY_COMMITS = 3
+_CROSSING_SHARE = 0.03
 
 # How many findings a use draws if it points outwards.
 Weigh = Callable[[Use], int]
@@ -35,18 +38,19 @@ def put_facades_outermost(groups: list[list[str]], units: Units, uses: list[Use]
 
 
 def settled_ranks(
-    groups: list[list[str]], units: Units, uses: list[Use], weigh: Weigh
+    groups: list[list[str]], units: Units, uses: list[Use], commits: list[list[Use]], weigh: Weigh
 ) -> dict[str, int]:
     """Return the layer of every module and package, and of each `package.*`.
 
-    Neighbours in `groups` are joined if the code keeps to no boundary between them.
+    Neighbours in `groups` are joined if the code or its history keeps to no boundary between them.
     """
     uses = [use for use in uses if not use.is_type_only]
     while True:
         ranks = _Ranks(groups, units, uses, weigh)
         ranks.leave_idle_roles()
         ranks.move_misfits()
-        if (rank := ranks.tangled_rank()) is None:
+        rank = min([*ranks.tangled_ranks(), *ranks.often_crossed_ranks(commits)], default=None)
+        if rank is None:
             return ranks.of
         groups[rank] += groups.pop(rank + 1)
 
@@ -109,8 +113,8 @@ class _Ranks:
                 return
             self.of |= dict.fromkeys(self._units.within(best.name), best.rank)
 
-    def tangled_rank(self) -> int | None:
-        """Return the first layer that the code does not keep apart from the next."""
+    def tangled_ranks(self) -> Iterator[int]:
+        """Yield each layer that the code does not keep apart from the next."""
         crossings: Counter[tuple[int, int]] = Counter()
         for use in self._uses:
             tail, head = self.of[use.importer], self.of[use.target]
@@ -118,8 +122,23 @@ class _Ranks:
         for rank in range(self._count - 1):
             outward, inward = crossings[rank, rank + 1], crossings[rank + 1, rank]
             if outward >= max(_MANY_FINDINGS, _TANGLED_SHARE * inward):
-                return rank
-        return None
+                yield rank
+
+    def often_crossed_ranks(self, commits: list[list[Use]]) -> Iterator[int]:
+        """Yield each layer from which commit after commit imported the next, mended or not."""
+        crossings: Counter[int] = Counter()
+        for commit in commits:
+            running = (use for use in commit if not use.is_type_only)
+            pairs = {(self._rank_of(use.importer), self._rank_of(use.target)) for use in running}
+            crossings.update(tail for tail, head in pairs if tail + 1 == head < self._count)
+        for rank, count in crossings.items():
+            if count >= max(_MANY_COMMITS, _CROSSING_SHARE * len(commits)):
+                yield rank
+
+    def _rank_of(self, name: str) -> int:
+        """A module that is gone counts where it would land today."""
+        holders = (one for package in lineage(name)[-2::-1] for one in (f"{package}.*", package))
+        return next((self.of[one] for one in (name, *holders) if one in self.of), self._count)
 
     def _moves(self, name: str) -> Iterator[_Move]:
         """Yield the moves of a module, or of a package that lies whole inside one unit."""

@@ -50,7 +50,7 @@ def _guarded(layers: list[Layer], sizes: Counter[Layer | None], config: Config) 
         yield f"No {' or '.join(denying[0].denied)} in {names}."
     for contract in config.contracts:
         yield f"{contract.name}, among {counted(len(contract.may_import), 'part')}."
-    if config.is_on("INW103"):
+    if config.is_on("INW103") and not config.rules["INW103"].severity:
         yield "No import of a library that the project does not declare."
     which = "" if "modules" in config.cycles else " that raises ImportError"
     yield f"No import cycle{which}, and no import of a module or name that does not exist."
@@ -67,6 +67,8 @@ def _unguarded(
         yield "Imports within a part, further imports along today's dependencies, and libraries."
     if free := [*survey.others, *(["the tests in the packages"] if survey.tests else [])]:
         yield f"These may import whatever exists: {capped(free, _MOST_NAMES)}."
+    if config.rules["INW103"].severity:
+        yield "Undeclared libraries only draw a warning, since the code imports several already."
     if survey.excluded:
         yield f"These are not checked: {capped(survey.excluded, 3)}."
     if absent := [text[1:] for text in config.generated.texts if text.startswith("/")]:
