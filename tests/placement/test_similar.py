@@ -218,3 +218,28 @@ def test_a_resident_project_follows_the_files(tmp_path, monkeypatch, files_per_c
         assert answer == ask(shop, "consumer", ["kafka"])
         modules.append(answer["suggestion"]["module"].split(".")[-2])
     assert modules[1::2] == ["queues", "mail"]
+
+
+@pytest.mark.parametrize(
+    ("in_service", "is_existing"),
+    [
+        ("", True),
+        ("import shop.apps.carts.views\n", False),
+        ("import shop.domain.money\n", False),
+        ("from typing import TYPE_CHECKING\nif TYPE_CHECKING:\n  import shop.domain.money\n", True),
+    ],
+    ids=["no way back", "direct", "through another module", "for annotations"],
+)
+def test_an_existing_file_is_not_named_if_an_import_leads_back(tmp_path, in_service, is_existing):
+    shop = shop_with(tmp_path)
+    shop.write({"shop/domain/money.py": "import shop.apps.carts.views\n"})
+    project = Project(shop.root / "pyproject.toml")
+    imports = ["django.http", "shop.apps.carts.models", "shop.apps.carts.service"]
+
+    def suggested():
+        return placement.place(project, "carts views", imports)["suggestion"]["module"]
+
+    assert suggested() == "shop.apps.carts.views"
+    service = "shop/apps/carts/service.py"
+    shop.write({service: project_files()[service] + in_service})
+    assert (suggested() == "shop.apps.carts.views") == is_existing

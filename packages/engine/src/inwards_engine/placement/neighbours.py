@@ -13,8 +13,10 @@ from weakref import WeakKeyDictionary
 from inwards_engine.config.config import Config
 from inwards_engine.config.patterns import is_test, is_within, lineage
 from inwards_engine.graph.model import Model
+from inwards_engine.graph.searches import reachable
 from inwards_engine.placement.words import is_name, keywords_of
 from inwards_engine.project import Project
+from inwards_engine.rules.imports.cycle_graphs import ModuleGraph
 from inwards_engine.tree.index import File, Index
 from inwards_engine.tree.standard_library import STANDARD_LIBRARY
 
@@ -105,6 +107,8 @@ class FeatureIndex:
         self._subpackages: dict[str, set[str]] = {}
         # How many sources all files have together, and how many of those are their own package.
         self._sources = self._own_sources = 0
+        # By module, what it imports as it runs. None until that is asked, after each of its turns.
+        self._running: dict[str, list[str] | None] = {}
         self._examples: list[File] = []
         self._layout: object = None
         self._calls = 0
@@ -138,10 +142,12 @@ class FeatureIndex:
             for package in lineage(file.package):
                 self._subpackages.setdefault(parent_of(package), set()).add(last_of(package))
             self._count_sources(file, 1)
+        self._running.update((file.module, None) for file in files)
         return bool(changed)
 
     def remove(self, file: File) -> None:
         self._count_sources(file, -1)
+        self._running.pop(file.module, None)
         for feature in self._features.pop(file).split():
             _discard(self.files_with, feature, file)
         for groups, key in self._groups_of(file):
@@ -174,6 +180,19 @@ class FeatureIndex:
     def imports_of(self, file: File) -> list[str]:
         features = self._features[file].split()
         return [feature.removeprefix(IMPORT) for feature in features if feature.startswith(IMPORT)]
+
+    def reached_from(self, modules: Iterable[str], model: Model) -> set[str]:
+        """Return the modules that some others lead to by imports that run, and those others."""
+        graph = ModuleGraph(model)
+
+        def successors(module: str) -> list[str]:
+            if (found := self._running.get(module)) is None:
+                found = graph.successors(module)
+                if module in self._running:
+                    self._running[module] = found
+            return found
+
+        return reachable(modules, successors)
 
     def members(self, package: str) -> set[str]:
         """Return the last names of the modules and packages directly in a package."""

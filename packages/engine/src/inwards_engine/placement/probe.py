@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from inwards_engine.config.patterns import lineage
 from inwards_engine.graph.model import Model
@@ -11,6 +12,8 @@ from inwards_engine.rules.finding import Finding
 
 # Findings on a whole file stand on line 1, so the imports start below it.
 _FIRST_LINE = 2
+# After unsaved text, a project searches all its kept results for stale ones. A twin keeps few.
+_TWINS: WeakKeyDictionary[Project, Project] = WeakKeyDictionary()
 
 
 class Verdict(NamedTuple):
@@ -26,6 +29,9 @@ class Verdict(NamedTuple):
 class Prober:
     def __init__(self, project: Project, model: Model, imports: Sequence[str]) -> None:
         self._project = project
+        if project not in _TWINS or _TWINS[project].config is not model.config:
+            _TWINS[project] = Project(model.config, cache=False)
+        self._has_contracts = bool(model.config.contracts)
         self._index = model.index
         self._contexts = model.config.contexts
         self._imports = imports
@@ -41,18 +47,18 @@ class Prober:
         module: str,
         as_package: bool = False,
         is_named: bool = False,
-        is_imported: bool = True,
+        is_acyclic: bool = False,
     ) -> Verdict:
+        """`is_acyclic` says that the imports are known to close no cycle of modules."""
         path = self._path_of(module, as_package)
         verdict = Verdict(module, path, os.path.lexists(path), [], [])
         starts_package = not os.path.isdir(os.path.dirname(path))
-        # The check of an edit also looks for cycles and missing members. That search is slow, and
-        # needless for a module that nothing imports, such as a new one, unless it joins a context.
-        may_close_cycle = verdict.exists and is_imported
-        edit = bool(is_named or may_close_cycle or starts_package or self._contexts.of(module))
-        report = self._project.check(
-            [path], {path: self._text}, edit=edit, baseline=False, advice=False
-        )
+        # The check of an edit also looks for cycles, chains and missing members. That search is
+        # slow, and needless for a new module, which nothing imports, unless it joins a context.
+        may_close = verdict.exists and (self._has_contracts or not is_acyclic)
+        edit = bool(is_named or may_close or starts_package or self._contexts.of(module))
+        project = self._project if edit or self._has_contracts else _TWINS[self._project]
+        report = project.check([path], {path: self._text}, edit=edit, baseline=False, advice=False)
         for found in report.findings:
             if found.path == path and found.line >= _FIRST_LINE:
                 verdict.blocked.append((self._imports[found.line - _FIRST_LINE], found))

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
-from inwards_engine.config.patterns import is_within
+from inwards_engine.config.patterns import is_within, lineage
 from inwards_engine.graph.model import Model
 from inwards_engine.placement.conventions import file_names
 from inwards_engine.placement.names import ModuleOption, module_options
@@ -15,6 +15,7 @@ from inwards_engine.placement.ranking import chances
 from inwards_engine.placement.words import Description, is_name, keywords_of, singular
 from inwards_engine.project import Project
 from inwards_engine.rules.finding import Finding
+from inwards_engine.rules.imports.cycle_graphs import RUNS
 
 # From this chance on, the first package is right about four times in five.
 CONFIDENT_CHANCE = 0.5
@@ -124,15 +125,28 @@ class SimilarCode:
         options = (
             (module, as_package)
             for module, as_package in self._options(package, planned_name)
-            if layers.of(module) not in refusing and not prober.enclosing_module(module)
+            if layers.of(module) not in refusing
+            and not prober.enclosing_module(module)
+            and not self._closes_cycle(module)
         )
         for module, as_package in islice(options, _MOST_NAMES):
-            is_imported = IMPORT + module in self._known.files_with
-            verdict = prober.verdict(module, as_package, is_imported=is_imported)
-            # An existing module may close a cycle, where a new one would not.
+            verdict = prober.verdict(module, as_package, is_acyclic=True)
+            # An existing module may complete a chain, where a new one would not.
             if self.refusals(verdict) and not verdict.exists:
                 refusing.append(layers.of(module))
             yield verdict
+
+    def _closes_cycle(self, module: str) -> bool:
+        """Does an import that an existing module does not have yet lead back to it?"""
+        model = self._model
+        if IMPORT + module not in self._known.files_with or not model.index.files_of(module):
+            return False
+        links = model.graph.links(module)
+        # An import also runs the packages on its way, but for those round the module.
+        entered = {name for one in self._question.sources for name in lineage(one)[:-1]}
+        loaded = entered.difference(lineage(module)).union(self._question.sources)
+        added = (name for name in loaded - {module} if not links.get(name, 0) & RUNS)
+        return module in self._known.reached_from(added, model)
 
     def _options(self, package: str, planned_name: str) -> Iterator[ModuleOption]:
         description, index = self._description, self._model.index
