@@ -32,7 +32,7 @@ _MOST_NEIGHBOURS = 15
 _MOST_COMPARED = 60
 _COMMON = 500
 # Looking at every file of a larger project would be most of a call, so calls take turns.
-_FILES_PER_CALL = 600
+_FILES_PER_CALL = 400
 _NOT_OWN_CODE = frozenset({"migrations", "alembic", "_vendor", "vendor", "vendored"})
 _BESIDE_THE_PRODUCT = ("docs", "doc", "examples", "benchmarks")
 
@@ -103,6 +103,8 @@ class FeatureIndex:
         # The files in each package or below it, and those in the packages of each last name.
         self.files_within: dict[str, set[File]] = {}
         self.files_in_namesakes: dict[str, set[File]] = {}
+        # The packages that were ever seen, by each word of their last name.
+        self.packages_by_word: dict[str, set[str]] = {}
         # The last names of the packages that were ever seen in each package.
         self._subpackages: dict[str, set[str]] = {}
         # How many sources all files have together, and how many of those are their own package.
@@ -139,6 +141,8 @@ class FeatureIndex:
                 self.files_with.setdefault(feature, set()).add(file)
             for groups, key in self._groups_of(file):
                 groups.setdefault(key, set()).add(file)
+            for word in keywords_of(last_of(file.package)):
+                self.packages_by_word.setdefault(word, set()).add(file.package)
             for package in lineage(file.package):
                 self._subpackages.setdefault(parent_of(package), set()).add(last_of(package))
             self._count_sources(file, 1)

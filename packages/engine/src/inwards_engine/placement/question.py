@@ -13,7 +13,7 @@ from inwards_engine.placement.neighbours import (
     parent_of,
     source_of,
 )
-from inwards_engine.placement.words import Description, keywords_of, singular, spelling
+from inwards_engine.placement.words import Description, singular, spelling
 from inwards_engine.tree.index import Index
 
 # "auth" mentions `authentication`, and "repository" `repos`.
@@ -70,10 +70,9 @@ class Question:
         packages = self.known.packages
         found = {file.package for file in self.votes} | self.analogies.keys()
         found.update(self.sources.values(), map(parent_of, self.sources.values()))
-        for package in packages:
-            name = keywords_of(last_of(package))
-            if any(map(self.mentions, name)) or not self.usual_names.isdisjoint(name):
-                found.add(package)
+        for word, named in self.known.packages_by_word.items():
+            if word in self.usual_names or self.mentions(word):
+                found |= packages.keys() & named
         # If the neighbours are in `orders.api` and the code imports from `carts`, try `carts.api`.
         names = {last_of(one.file.package) for one in self.neighbours[:_NEAREST]}
         found |= {f"{package}.{name}" for package in found for name in names}
