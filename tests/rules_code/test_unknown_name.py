@@ -20,6 +20,7 @@ GIVING = {
     "wide def": "def   Thing(): ...",
     "tight assignment": "Thing=1",
     "annotated": "Thing: int = 1",
+    "a keyword of a call": "Thing: int\npublic(Thing=1)",
     "annotated over lines": "Thing: dict[\n    int, int\n] = {}",
     "declared, and set later": "Thing: int\ndef set_up():\n    global Thing\n    Thing = 1",
     "chained": "a = Thing = 1",

@@ -341,6 +341,28 @@ def test_an_extension_for_another_platform_counts_as_generated(tmp_path):
     assert [one.subject for one in Project(config).check().findings] == ["app._gone"]
 
 
+MADE = {
+    "a helper in the package": {"app/__init__.py": "moved_module(__name__, 'old')"},
+    "a helper in the importer": {
+        "app/a.py": "def f():\n    moved_module('app.old')\n    import app.old, app.gone"
+    },
+    "a source further down": {"app/src/old.cpp": ""},
+}
+
+
+@pytest.mark.parametrize("files", MADE.values(), ids=list(MADE))
+def test_a_module_may_be_made_by_a_helper_or_a_build(tmp_path, files):
+    files = {"app/__init__.py": "", "app/a.py": "import app.old, app.gone"} | files
+    assert [one.subject for one in Project(proposal(tmp_path, files)).check().findings] == [
+        "app.gone"
+    ]
+
+
+def test_a_modules_own_attribute_is_not_generated(tmp_path):
+    files = {"app/__init__.py": "", "app/a.py": "def f():\n    from app import __file__"}
+    assert "generated" not in table_of(proposal(tmp_path, files))
+
+
 def test_a_module_that_one_import_needs_is_not_taken_for_optional(tmp_path):
     guarded = "try:\n    import app.{}\nexcept ImportError:\n    pass\n"
     files = {"app/__init__.py": "", ".gitignore": "local.py\nsecret.py\n"}

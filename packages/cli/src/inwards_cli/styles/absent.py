@@ -56,8 +56,9 @@ class Absent:
         """An entry hides all imports of its module, so all of them must fit the reason."""
         holder = self._model.index.find(package)
         stems = [os.path.join(folder, last) for folder in (holder.folders if holder else ())]
+        starts = [*stems, *(os.path.join(os.path.dirname(stem), "src", last) for stem in stems)]
         sources = (
-            stem + word + end for stem in stems for word in _SOURCE_WORDS for end in _SOURCES
+            stem + word + end for stem in starts for word in _SOURCE_WORDS for end in _SOURCES
         )
         if source := next(filter(os.path.isfile, sources), None):
             return f"built from {os.path.basename(source)}"
@@ -115,7 +116,7 @@ def _is_empty(package: str, model: Model) -> bool:
 
 def _missing_in(request: Request, model: Model) -> Iterator[tuple[str, str]]:
     """Yield each package of the project with the name of a member that is asked for in vain."""
-    names = [f"{request.base}.{name}" for name in request.names if name != "*"]
+    names = [f"{request.base}.{name}" for name in request.names if name != "*" and name[:2] != "__"]
     for name in names or request.modules:
         nearest = model.index.nearest(name)
         if nearest and nearest.folders and nearest.name != name:

@@ -103,7 +103,7 @@ def _add_bare_calls(reader: _Reader, found: Injections) -> None:
     """A call that is made on import for its effect alone may define what it is told of.
 
     That is any name if it is given `__name__`, or something like `current_module()`. Otherwise it
-    is the words in its strings.
+    is its keywords, as in `public(name=value)`, and the words in its strings.
     """
     code = reader.code
     end = 0
@@ -116,6 +116,7 @@ def _add_bare_calls(reader: _Reader, found: Injections) -> None:
             end = reader.outline.items(call.end(), "")[0][1]
             arguments = code[call.end() : end]
             found.is_open |= re.search(_ITSELF_AS_ARGUMENT, arguments) is not None
+            found.names.update(re.findall(r"\b(\w++)=(?!=)", arguments))
             written = re.findall(r"\w+", reader.text[call.end() : end])
             found.names.update(set(written).difference(re.findall(r"\w+", arguments)))
 

@@ -7,13 +7,17 @@ from inwards_engine.config.patterns import lineage
 from inwards_engine.facts.source import Source
 from inwards_engine.graph.exports.stars import Stars
 from inwards_engine.graph.model import Model
-from inwards_engine.tree.index import Module
+from inwards_engine.tree.index import File, Module
 
 _EXTENDS_PATH = (
     r"\b__path__\s*+(?:(?:\[[^]\n]*+\]\s*+|:[^=\n]*+)?\+?=(?!=)|\.(?:append|extend|insert))"
     r"|\bdeclare_namespace\s*+\("
 )
-_WRITE = r"\bmodules(?:\[(.*)\] *+=(?!=)|\.(?:setdefault|update)\((.*))|\bmeta_path\b"
+_WRITE = (
+    r"\bmodules(?:\[(.*)\] *+=(?!=)|\.(?:setdefault|update)\((.*))|\bmeta_path\b"
+    # A helper that keeps an old name working.
+    r"|(?:alias|deprecated?|moved|renamed)_(?:sub)?module\("
+)
 _PLAIN_KEY = r"""\s*+(["'])[\w.]++\1\s*+(?:,|$)|\s*+__name__\s*+$"""
 _NAMES_IN_STRINGS = r"""["'}]([\w.]++)["'{%]"""
 
@@ -48,6 +52,11 @@ def is_made_at_run_time(name: str, nearest: Module, model: Model) -> bool:
     return any(part in one.words for one in registries(running))
 
 
+def may_register(file: File, part: str, model: Model) -> bool:
+    """May a file itself register a module whose name ends so?"""
+    return part in model.facts.from_text(_registry_of, file).words
+
+
 def extends_path(package: str, model: Model) -> bool:
     files = model.index.files_of(package)
     return any(model.facts.from_text(_registry_of, file).extends_path for file in files)
@@ -57,7 +66,7 @@ def _registry_of(source: Source) -> _Registry:
     text = source.text
     # A plain module's `__getattr__` may answer for `__path__`.
     extends_path = source.module != source.package and "\ndef __getattr__(" in text
-    if not any(word in text for word in ("__path__", "declare_namespace", "modules", "meta_path")):
+    if not any(word in text for word in ("__path__", "declare_namespace", "module", "meta_path")):
         return _Registry(extends_path)
     code = source.code_until(len(text))
     extends_path |= re.search(_EXTENDS_PATH, code) is not None

@@ -45,18 +45,21 @@ def _is_missing(edge: Edge, layer: Layer | None, model: Model) -> bool:
 
 
 def _may_be_absent(edge: Edge, layer: Layer | None, model: Model) -> bool:
-    """Does the code expect the import to fail? In a layer, git must also ignore the module."""
+    """Does the code make the module, or expect to lack it? In a layer, git must then ignore it."""
     from inwards_engine.graph.exports.guards import expects_no_module
+    from inwards_engine.graph.exports.registration import may_register
 
     file = model.index.file_at(edge.span.path)
     position = f"{edge.span.line}:{edge.span.column}"
+    package, part = _first_missing(edge.base, model)
+    if file and edge.statement.column > 1 and may_register(file, part, model):
+        return True
     if not (file and model.facts.from_text(expects_no_module, file, position)):
         return False
     if layer is None or edge.loader:
         return True
     from inwards_engine.base.git import ignored_among
 
-    package, part = _first_missing(edge.base, model)
     found = model.index.find(package)
     stems = [os.path.join(folder, part) for folder in (found.folders if found else ())]
     paths = [stem + ending for stem in stems for ending in (".py", os.sep + "__init__.py")]
