@@ -1,7 +1,6 @@
 """The close look of INW103: is an import declared, in doubt, or missing?"""
 
 import os
-import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from functools import cache, cached_property
@@ -9,19 +8,17 @@ from functools import cache, cached_property
 from inwards_engine.base.files import is_inside
 from inwards_engine.base.place import Place
 from inwards_engine.config.options import UndeclaredDependencyOptions
-from inwards_engine.config.patterns import is_test, is_within, lineage
-from inwards_engine.facts.source import Source
+from inwards_engine.config.patterns import is_within, lineage
 from inwards_engine.graph.model import Model
 from inwards_engine.rules.dependencies.import_names import HOSTED
 from inwards_engine.rules.dependencies.messages import no_manifest, undeclared, unreadable
+from inwards_engine.rules.dependencies.own_code import may_be_own_code
 from inwards_engine.rules.dependencies.owners import Library, Owners
 from inwards_engine.rules.dependencies.records import Scope, normalised
 from inwards_engine.rules.dependencies.scopes import manifest_in, scope_of, script_scope
 from inwards_engine.rules.dependencies.uses import SCRIPT, Need, Uses, needs_of
 from inwards_engine.rules.finding import Finding
 from inwards_engine.tree.index import File
-
-_INIT = os.sep + "__init__.py"
 
 
 def judge(files: dict[File, Uses], model: Model) -> Iterator[Finding]:
@@ -158,26 +155,7 @@ class _Judge:
             # An installed library wins over a bare folder of its name, such as `alembic/`.
             if not is_known and model.outside.ask(os.path.isdir, path):
                 return True
-        if is_known:
-            return False
-        others = model.shared(_path_modules).get(top, set()) - {file}
-        return (
-            any(not (ships and is_test(other.module)) for other in others)
-            # A test names the modules that it makes.
-            or (is_test(file.module) and top in model.facts.from_text(_quoted_names, file))
-            or self._may_be_put_on_path(top, file)
-        )
-
-    def _may_be_put_on_path(self, top: str, file: File) -> bool:
-        """Does the file change `sys.path`, or another below a folder with it and such a module?"""
-        model = self._model
-        namesakes = model.shared(_by_last_name).get(top, set()) - {file}
-        homes = {os.path.dirname(one.path.removesuffix(_INIT)) for one in namesakes}
-        shared = [home for home in homes if is_inside(file.path, home)]
-        near = [one for home in shared for one in model.files if is_inside(one.path, home)]
-        suspects = [one for one in near if not is_test(one.module)] + [file] * bool(namesakes)
-        suspects = [one for one in suspects if "sys" in model.graph.modules_named(one)]
-        return any(model.facts.from_text(_changes_path, one) for one in suspects)
+        return not is_known and may_be_own_code(top, file, ships, model)
 
     def _folders_below_home(self, folder: str) -> list[str]:
         home = self.scope.homes[0]
@@ -190,34 +168,3 @@ class _Judge:
             outside, folder
         )
         return frozenset(one.name for one in (nearer.declarations if nearer else ()))
-
-
-def _path_modules(model: Model) -> dict[str, set[File]]:
-    """Return the files that an entry of `sys.path` could make top-level modules, by that name.
-
-    Such an entry leads to a folder that is no package, as `apps/` often is, or to test helpers.
-    """
-    found: dict[str, set[File]] = {}
-    packages = {file.module for file in model.files if file.is_package}
-    for file in model.files:
-        parent, _, name = file.module.rpartition(".")
-        if parent not in packages or is_test(parent):
-            found.setdefault(name, set()).add(file)
-    return found
-
-
-def _by_last_name(model: Model) -> dict[str, set[File]]:
-    found: dict[str, set[File]] = {}
-    for file in model.files:
-        found.setdefault(file.module.rpartition(".")[2], set()).add(file)
-    return found
-
-
-def _changes_path(source: Source) -> bool:
-    return (
-        re.search(r"\bsys\.path(?:\.(?:insert|append|extend)\(| *+\+?= )", source.text) is not None
-    )
-
-
-def _quoted_names(source: Source) -> set[str]:
-    return set(re.findall(r"""["'/](\w++)(?:\.py)?["']""", source.text))

@@ -1,0 +1,68 @@
+"""Imports that look like a library's, and may reach code of the project through `sys.path`."""
+
+import os
+import re
+
+from inwards_engine.base.files import is_inside
+from inwards_engine.config.patterns import is_test
+from inwards_engine.facts.source import Source
+from inwards_engine.graph.model import Model
+from inwards_engine.tree.index import File
+
+_INIT = os.sep + "__init__.py"
+
+
+def may_be_own_code(top: str, file: File, ships: bool, model: Model) -> bool:
+    others = model.shared(_path_modules).get(top, set()) - {file}
+    return (
+        any(not (ships and is_test(other.module)) for other in others)
+        # A test names the modules that it makes.
+        or (is_test(file.module) and top in model.facts.from_text(_quoted_names, file))
+        or _may_be_put_on_path(top, file, model)
+    )
+
+
+def _may_be_put_on_path(top: str, file: File, model: Model) -> bool:
+    """Does the file change `sys.path`, or another below a folder with it and such a module?"""
+    namesakes = model.shared(_by_last_name).get(top, set()) - {file}
+    if not namesakes:
+        return False
+    homes = {os.path.dirname(one.path.removesuffix(_INIT)) for one in namesakes}
+    shared = [home for home in homes if is_inside(file.path, home)]
+    near = [one for home in shared for one in model.files if is_inside(one.path, home)]
+    return any(
+        "sys" in model.graph.modules_named(one) and model.facts.from_text(_changes_path, one)
+        for one in (file, *near)
+        if one == file or not is_test(one.module)
+    )
+
+
+def _path_modules(model: Model) -> dict[str, set[File]]:
+    """Return the files that an entry of `sys.path` could make top-level modules, by that name.
+
+    Such an entry leads to a folder that is no package, as `apps/` often is, or to test helpers.
+    """
+    found: dict[str, set[File]] = {}
+    packages = {file.module for file in model.files if file.is_package}
+    for file in model.files:
+        parent, _, name = file.module.rpartition(".")
+        if parent not in packages or is_test(parent):
+            found.setdefault(name, set()).add(file)
+    return found
+
+
+def _by_last_name(model: Model) -> dict[str, set[File]]:
+    found: dict[str, set[File]] = {}
+    for file in model.files:
+        found.setdefault(file.module.rpartition(".")[2], set()).add(file)
+    return found
+
+
+def _changes_path(source: Source) -> bool:
+    return (
+        re.search(r"\bsys\.path(?:\.(?:insert|append|extend)\(| *+\+?= )", source.text) is not None
+    )
+
+
+def _quoted_names(source: Source) -> set[str]:
+    return set(re.findall(r"""["'/](\w++)(?:\.py)?["']""", source.text))
