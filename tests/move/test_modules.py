@@ -289,3 +289,21 @@ def test_a_mirror_of_the_package_is_listed(shop):
     shop.write({"store/__init__.py": "", USER: "import store\nstore.infrastructure.db.Db\n"})
     shop.write({"shop/domain/infrastructure/db.py": ""})
     assert f"{USER}:2" in moved(shop, DB, STORE)
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("old", [DB, f"{DB}:Db"])
+def test_a_nul_byte_is_named_with_its_line(shop, old, end):
+    importer = f"from .db import Db{end}{end}\0{end}"
+    shop.write({"shop/infrastructure/db.py": "class Db: ...\n", USER: importer})
+    assert f"{USER}:3 has a NUL byte" in refused(shop, old, STORE)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("user", "other"), ("user:Db", "other"), ("db:Db", "user")],
+)
+def test_a_file_that_cannot_be_decoded_is_named_with_the_cause(shop, old, new):
+    shop.write({"shop/infrastructure/db.py": "class Db: ...\n", USER: "Db = 1\n".encode("utf-16")})
+    said = refused(shop, f"shop.infrastructure.{old}", f"shop.infrastructure.{new}")
+    assert f"{USER} cannot be read: it is saved as UTF-16." in said

@@ -59,7 +59,7 @@ class Arrival:
         self._lowest = 0
         self._awaited = list(moved.names)
         self.taken_back: list[str] = []
-        if self._module.root.raw.has_error or new.source.fault:
+        if self._module.root.raw.has_error:
             raise RefusedError(f'"{self._name}" has a syntax error.')
 
     def receive(self, text: str) -> None:

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterator
 
+from inwards_engine.base.errors import shown_path
 from inwards_engine.base.files import read_stamped
 from inwards_engine.base.git import ignored_among
 from inwards_engine.config.config import Config
@@ -11,7 +12,7 @@ from inwards_engine.facts.source import Source
 from inwards_engine.facts.statements import Import
 from inwards_engine.facts.store import Contents
 from inwards_engine.graph.program import Program
-from inwards_engine.move.names import last_of
+from inwards_engine.move.names import RefusedError, last_of
 from inwards_engine.project import Project
 from inwards_engine.syntax.modules import Module
 from inwards_engine.tree.index import File
@@ -94,6 +95,10 @@ class Codebase:
         if file.path not in self._sources:
             self._sources[file.path] = self.model.facts.read(file)[0]
         return self._sources[file.path]
+
+    def check_readable(self, file: File) -> None:
+        if fault := self.source(file).fault:
+            raise RefusedError(f"{shown_path(file.path)} cannot be read: {fault[1]}.")
 
     def parsed(self, file: File) -> Module:
         return Module.of(self.source(file))

@@ -45,7 +45,7 @@ class Definitions:
         self.module = code.parsed(file)
         self._code = code
         self._scope = self.module.scope()
-        if self.module.root.raw.has_error or code.source(file).fault:
+        if self.module.root.raw.has_error:
             raise RefusedError(f'"{file.module}" has a syntax error.')
         for name in names:
             if obstacle := self._obstacle(name) or self._rebinding(name):

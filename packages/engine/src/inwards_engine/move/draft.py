@@ -101,6 +101,12 @@ class Draft:
             if is_typed
             else applied_to_bytes(change.new, source, edits)
         )
+        if new is None and b"\0" in change.new:
+            before = change.new.partition(b"\0")[0] + b"\0"
+            raise RefusedError(
+                f"{shown_path(path)}:{len(before.splitlines())} has a NUL byte, which Python "
+                "does not accept. Remove it, and try again."
+            )
         if new is None:
             raise RefusedError(f"{shown_path(path)} cannot be rewritten in its encoding.")
         if path.endswith(".py") and _breaks_syntax(source.text, edits):

@@ -37,10 +37,7 @@ def move_module(draft: Draft, old: str, new: str) -> None:
     for file in moved:
         if code.is_linked(file.path):
             raise RefusedError(f"{shown_path(file.path)} is reached through a symlink.")
-        if code.source(file).fault:
-            raise RefusedError(
-                f"{shown_path(file.path)} cannot be read, so its imports are unknown."
-            )
+        code.check_readable(file)
         draft.modules |= {m: renaming.of(m) for m in lineage(file.module) if is_within(m, old)}
         is_alone = not file.is_package and file.module == old
         draft.sought_in[file.path] = [_OWN_NAME, _OWN_PLACE if is_alone else _PLACE_ABOVE]

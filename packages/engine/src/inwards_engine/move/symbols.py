@@ -35,6 +35,7 @@ def move_symbols(draft: Draft, old: str, names: list[str], new: str) -> None:
     for file in [*files, *code.index.files_of(new)]:
         if code.is_linked(file.path):
             raise RefusedError(f"{shown_path(file.path)} is reached through a symlink.")
+        code.check_readable(file)
     moved = Definitions(files[0], names, code)
     if any(code.index.find(f"{old}.{name}") for name in moved.names):
         raise RefusedError(f'"{old}" has a module of the same name.')
