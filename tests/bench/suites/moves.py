@@ -44,6 +44,23 @@ SUITES = {
     "cssselect": ("1.3.0", ".", "tests", "lxml==5.3.1"),
     "hyperframe": ("6.1.0", "src", "tests", ""),
     "wtforms": ("3.2.1", "src", "tests", "markupsafe==3.0.2 email-validator==2.2.0 babel==2.17.0"),
+    "glom": (
+        "24.11.0",
+        ".",
+        "glom/test --ignore=glom/test/test_cli.py",
+        "boltons==25.0.0 attrs==25.3.0 face==24.0.0 pyyaml==6.0.2",
+    ),
+    "jinja2": ("3.1.6", "src", "tests --ignore-glob=tests/test_async*", "markupsafe==3.0.2"),
+    "jmespath": ("1.0.1", ".", "tests", ""),
+    "markdown": ("3.7", ".", "tests/test_apis.py tests/test_extensions.py", "pyyaml==6.0.2"),
+    "parsimonious": (
+        "0.10.0",
+        ".",
+        "parsimonious --ignore=parsimonious/tests/test_benchmarks.py",
+        "regex==2024.11.6",
+    ),
+    "pyasn1": ("0.6.1", ".", "tests", ""),
+    "semver": ("3.0.4", "src", "tests -o addopts=", ""),
 }
 
 _WITH_ROPE = """
