@@ -383,3 +383,56 @@ def test_what_is_left_of_all_is_still_a_sequence_of_names(shop, form, names):
     exec("\n".join(line for line in lines if "__all__" in line), scope := {})
     assert not isinstance(scope["__all__"], str)
     assert set(scope["__all__"]) == {"f", "g"} - set(names.split(","))
+
+
+TEST = "tests/test_db.py"
+
+
+@pytest.mark.parametrize(
+    "write",
+    ["db.A = 2", "patch.object(db, 'A', 2)", "monkeypatch.setattr(db, 'A', 2)"],
+)
+def test_a_test_goes_on_setting_a_name_where_the_old_module_reads_it(shop, write):
+    test = f"from shop.infrastructure import db\n{write}\nassert db.A == db.g() == 2\n"
+    shop.write({SOURCE: "A = 1\ndef g(): return A\n", TEST: test})
+    assert f"{TEST}:2" in moved(shop, f"{OLD}:A", NEW)
+    assert read(shop, TEST) == test
+
+
+def test_a_patch_follows_a_name_that_the_old_module_reads_only_as_it_loads(shop):
+    shop.write({SOURCE: "def f(): ...\nALL = [f]\n", TEST: f"patch('{OLD}.f')\n"})
+    moved(shop, f"{OLD}:f", NEW)
+    assert read(shop, TEST) == f"patch('{NEW}.f')\n"
+
+
+@pytest.mark.parametrize(
+    ("start", "target", "old", "now"),
+    [
+        ("from . import db", "db.f", f"{OLD}:f", f"{NEW}.f"),
+        ("from . import db as d", "d.f.x", f"{OLD}:f", f"{NEW}.f.x"),
+        ("from . import db", "db.os.sep", f"{OLD}:f", f"{NEW}.os.sep"),
+        (f"import {OLD}", f"{OLD}.f", f"{OLD}:f", f"{NEW}.f"),
+        (f"import {OLD}", f"{OLD}.f", OLD, f"{NEW}.f"),
+        ("from . import db", "db.f", OLD, None),
+        ("from .db import f", "f", f"{OLD}:f", None),
+        ("db = object()", "db.f", f"{OLD}:f", None),
+    ],
+)
+def test_a_patch_through_an_importer(shop, start, target, old, now):
+    target = f"shop.infrastructure.user.{target}"
+    shop.write({SOURCE: "import os\ndef f(): os\n", USER: start + "\n"})
+    shop.write({TEST: f"patch('{target}')\n"})
+    moved(shop, old, NEW)
+    assert read(shop, TEST) == f"patch('{now or target}')\n"
+
+
+@pytest.mark.parametrize(
+    "patch",
+    ["patch('{}.db')", "patch.object(user, 'db')", "patch('{}.db.f')", "patch('{}.db.h')"],
+)
+def test_a_patch_through_an_importer_that_may_miss_is_listed(shop, patch):
+    shop.write({SOURCE: "def h(): ...\ndef f(): h()\n", USER: "from . import db\ndb.f()\n"})
+    if patch.endswith(".f')"):
+        shop.write({SOURCE: "def f(): ...\ndef g(): f()\n"})
+    shop.write({TEST: patch.format("shop.infrastructure.user") + "\n"})
+    assert f"{TEST}:1" in moved(shop, f"{OLD}:f", NEW)

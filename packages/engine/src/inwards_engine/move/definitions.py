@@ -80,6 +80,11 @@ class Definitions:
         leaving = [*self.statements, *gone]
         return [u for u in global_uses(self.module, [name]) if top_statement(u) not in leaving]
 
+    def is_read_later(self, name: str) -> bool:
+        """May the code that stays look a name up once its module has loaded?"""
+        uses = self.uses_left(name)
+        return self.is_reflective or any(is_deferred(use) and not use.anchor for use in uses)
+
     def _obstacle(self, name: str) -> str:
         """Say why a name's definition is not a few whole statements."""
         bindings = [b for b in self.bindings(name) if not _is_by_global(b)]

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Collection, Iterator
 
 from inwards_engine.config.patterns import is_within, lineage, top_of
 from inwards_engine.facts.statements import Import, bound_name, bound_target
@@ -17,9 +18,16 @@ _BY_NAME = ("getattr", "hasattr", "setattr", "delattr", "object", "spy")
 
 
 class Importer:
-    """`written_to` gathers the moved names that this file assigns to, as attributes."""
+    """`written_to` gathers the moved names that this file assigns to, as attributes.
 
-    def __init__(self, editor: Editor, renaming: Renaming, code: Codebase) -> None:
+    `looked_up` are those that code in the old module goes on reading there. A file that assigns
+    to one of them keeps to the old module, or that code would not see the new value.
+    """
+
+    def __init__(
+        self, editor: Editor, renaming: Renaming, code: Codebase, looked_up: Collection[str] = ()
+    ) -> None:
+        self._looked_up = looked_up
         self._editor = editor
         self._renaming = renaming
         self._code = code
@@ -38,7 +46,7 @@ class Importer:
                 self._rename_top_level(old, new, imports)
             elif not renaming.is_hidden and self._may_take_attribute(last_of(old)):
                 self._rename_attribute(old, new)
-        roots = {node.text for node in self._replaced}
+        roots = self.bypassed
         for imported in imports:
             if _is_dotted(imported) and imported in editor.changes:
                 self._keep_loaded(imported)
@@ -46,6 +54,11 @@ class Importer:
                 self._drop_if_unused(imported)
         if renaming.of_symbols and editor.changes:
             self._keep_home_loaded(parent_of(next(iter(renaming.names))))
+
+    @property
+    def bypassed(self) -> set[str]:
+        """The variables through which the file no longer reaches the moved code."""
+        return {node.text for node in self._replaced}
 
     def _keep_home_loaded(self, home: str) -> None:
         """An import also makes its module an attribute of the package, which may be in use."""
@@ -115,27 +128,31 @@ class Importer:
                     self._replace(root, root, self._reference(new, root))
 
     def _rename_attribute(self, old: str, new: str) -> None:
-        module, of_symbols = self._editor.module, self._renaming.of_symbols
-        for word in identifiers(module, [last_of(old)]):
+        found = self._attributes(last_of(old))
+        uses = [(holder, word) for holder, word in found if self._is_module(holder, parent_of(old))]
+        if any(_is_written(word) for _, word in uses):
+            self.written_to.add(old)
+            if old in self._looked_up:
+                return
+        for holder, word in uses:
+            if not self._renaming.of_symbols:
+                self._replace(holder.root, word, self._reference(new, holder.root))
+            elif word.kind == "identifier" and self._is_at_home(new, holder.root):
+                self._replace(holder.root, word, last_of(new))
+            else:
+                self._repoint(holder, parent_of(new))
+
+    def _attributes(self, name: str) -> Iterator[tuple[Chain, Node]]:
+        """Yield `a.b` and the name's node, for each `a.b.name` and `getattr(a.b, "name")`."""
+        module = self._editor.module
+        for word in identifiers(module, [name]):
             chain = chain_of(word)
             if chain and word in chain.attributes:
-                holder = Chain(chain.root, chain.attributes[: chain.attributes.index(word)])
-                if not self._is_module(holder, parent_of(old)):
-                    continue
-                if is_assigned(word.parent):
-                    self.written_to.add(old)
-                if not of_symbols:
-                    self._replace(chain.root, word, self._reference(new, chain.root))
-                elif self._is_at_home(new, chain.root):
-                    self._replace(chain.root, word, last_of(new))
-                else:
-                    self._repoint(holder, parent_of(new))
-        quoted = re.compile(rf"[\"']{last_of(old)}[\"']")
-        for string in module.matches(quoted) if of_symbols else ():
-            if (named := holder_named_in(string)) and self._is_module(named, parent_of(old)):
-                if not string.parent.parent.field("function").text.endswith(_BY_NAME[:2]):
-                    self.written_to.add(old)
-                self._repoint(named, parent_of(new))
+                yield Chain(chain.root, chain.attributes[: chain.attributes.index(word)]), word
+        quoted = re.compile(rf"[\"']{name}[\"']")
+        for string in module.matches(quoted) if self._renaming.of_symbols else ():
+            if holder := holder_named_in(string):
+                yield holder, string
 
     def _is_module(self, chain: Chain, name: str) -> bool:
         symbol = self._code.program.resolve(chain.root, *chain.names)
@@ -276,6 +293,13 @@ def is_assigned(target: Node) -> bool:
     statement = target.parent
     is_assignment = statement.kind.endswith("assignment") and statement.field("left") == target
     return is_assignment or statement.kind == "delete_statement"
+
+
+def _is_written(attribute: Node) -> bool:
+    """Is this the `c` of `a.b.c = 1`, or the string of `patch.object(a.b, "c")`?"""
+    if attribute.kind == "identifier":
+        return is_assigned(attribute.parent)
+    return not attribute.parent.parent.field("function").text.endswith(_BY_NAME[:2])
 
 
 def holder_named_in(string: Node) -> Chain | None:

@@ -45,7 +45,7 @@ def move_module(draft: Draft, old: str, new: str) -> None:
         editor = draft.editor(file)
         Importer(editor, renaming, code).rewrite()
         if file.module in draft.modules or editor.has_outside_imports(last_of(old)):
-            rewrite_patches(editor, renaming)
+            rewrite_patches(editor, renaming, code.program)
             draft.objections += rewrite_loads(editor, renaming)
     if "." in old and not renaming.is_hidden:
         _bind_implicit_uses(draft, old, new)

@@ -1,12 +1,14 @@
 """Rewrite the strings that are certainly a moved name: what a loader loads, or a test patches."""
 
 import re
+from collections.abc import Collection
 
 from inwards_engine.base.errors import shown_path
-from inwards_engine.config.patterns import top_of
+from inwards_engine.config.patterns import is_within, top_of
 from inwards_engine.facts.literals import literal_spans
 from inwards_engine.facts.statements import Import
 from inwards_engine.fixes.imports import relative
+from inwards_engine.graph.program import Program
 from inwards_engine.move.editor import Editor
 from inwards_engine.move.names import Renaming, last_of, parent_of
 from inwards_engine.syntax import find_loads
@@ -30,7 +32,10 @@ def renamed_reference(text: str, renaming: Renaming) -> str:
     return f"{renaming.of(module)}:{attribute}"
 
 
-def rewrite_patches(editor: Editor, renaming: Renaming) -> None:
+def rewrite_patches(
+    editor: Editor, renaming: Renaming, program: Program, looked_up: Collection[str] = ()
+) -> None:
+    """A patch that names the old module stays, if that goes on reading the name: `looked_up`."""
     source = editor.source
     text = source.text
     found = list(_PATCH.finditer(text)) if "patch" in text or "importorskip" in text else []
@@ -38,8 +43,26 @@ def rewrite_patches(editor: Editor, renaming: Renaming) -> None:
     for plugins in _PLUGINS.finditer(text) if "pytest_plugins" in text else ():
         found += re.compile(_NAME).finditer(text, *plugins.span())
     for string in found:
-        if (new := renamed_reference(string["name"], renaming)) != string["name"]:
+        target = string["name"]
+        new = renamed_reference(target, renaming)
+        if new == target:
+            new = _renamed_behind_imports(target, renaming, program)
+        elif any(is_within(target.replace(":", "."), name) for name in looked_up):
+            continue
+        if new != target:
             editor.replace(*string.span("name"), new)
+
+
+def _renamed_behind_imports(target: str, renaming: Renaming, program: Program) -> str:
+    """In "views.db.total", `db` may be a module that `views` has imported."""
+    holder, *parts = target.split(".")
+    for count, part in enumerate(parts if not renaming.is_hidden else (), 1):
+        if new := renaming.names.get(f"{holder}.{part}"):
+            return ".".join([new, *parts[count:]])
+        symbol = program.resolve_import(holder, part)
+        if symbol.bindings or not program.is_module(holder := symbol.name):
+            break
+    return target
 
 
 def rewrite_loads(editor: Editor, renaming: Renaming) -> list[str]:

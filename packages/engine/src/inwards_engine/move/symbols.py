@@ -44,10 +44,13 @@ def move_symbols(draft: Draft, old: str, names: list[str], new: str) -> None:
     homes = _destinations(draft, new, [os.path.splitext(file.path)[1] for file in files], old)
     _check_writers(draft, moved)
     touched = [draft.editor(f) for name in moved.names for f in code.mentioning(name)]
+    looked_up = [f"{old}.{name}" for name in moved.names if moved.is_read_later(name)]
     written_to = set()
     for editor in dict.fromkeys(touched):
-        importer = Importer(editor, draft.renaming, code)
+        importer = Importer(editor, draft.renaming, code, looked_up)
         importer.rewrite()
+        for variable in importer.bypassed:
+            _seek_patches_of(draft, editor.file.module, variable)
         written_to |= {(editor.file, last_of(name)) for name in importer.written_to}
         if editor.has_outside_imports("|".join(moved.names)):
             draft.objections += rewrite_loads(editor, draft.renaming)
@@ -65,11 +68,14 @@ def move_symbols(draft: Draft, old: str, names: list[str], new: str) -> None:
     _serve_star_importers(draft, moved, departure, new)
 
     # A patch has to name the module in which the code looks a name up.
-    gone = [*(n for n in moved.names if n not in departure.kept), *departure.dropped]
+    gone = [*moved.names, *departure.dropped]
     patched = Renaming({f"{old}.{name}": f"{new}.{name}" for name in gone}, of_symbols=True)
     for file in dict.fromkeys(file for name in gone for file in code.mentioning(name)):
         if b"patch" in code.data(file.path):
-            rewrite_patches(draft.editor(file), patched)
+            rewrite_patches(draft.editor(file), patched, code.program, looked_up)
+    for name in map(draft.renaming.of, looked_up):
+        # It is now looked up in two modules, and a patch reaches only one.
+        draft.sought[name] = [rf"(?:patch|attr)\(\s*[\"']{re.escape(name)}[\"']"]
     _seek_mentions(draft, moved, homes)
     _seek_doctests(draft, moved, departure, homes.get(".py"))
 
@@ -244,6 +250,8 @@ def _seek_mentions(draft: Draft, moved: Definitions, homes: dict[str, Editor]) -
         rf"{word(old)}(?:[.:](?:{names})\b|\.(?:{looked_up})[\"'.])",
         # What an object or a logger takes from its module's name.
         rf"(?:__module__|[lL]ogger|assertLogs|module=).*[\"']{re.escape(old)}[\"']",
+        # The old module as an attribute of one that imports it.
+        rf"\.{last_of(old)}\.(?:{looked_up})[\"']",
         rf"from {re.escape(old)} import .*\b(?:{names})\b",
         rf"{in_regex(f'{old}.')}[\w(?:|]*?(?<!\w)(?:{names})\b",
     ]
@@ -263,6 +271,16 @@ def _seek_mentions(draft: Draft, moved: Definitions, homes: dict[str, Editor]) -
     if ".pyi" in homes and len(code.index.files_of(old)) == 1:
         # Its stub lacks the new names.
         draft.sought_in.setdefault(homes[".pyi"].file.path, []).append(r"\A.")
+
+
+def _seek_patches_of(draft: Draft, module: str, variable: str) -> None:
+    """A mock in place of an importer's whole `db` no longer stands in for `db.total`."""
+    last = last_of(module)
+    draft.sought.setdefault(f"{module}.{variable}", []).append(
+        rf"[\"']{re.escape(module)}\.{variable}[\"']"
+    )
+    for quoted in (f'"{variable}"', f"'{variable}'"):
+        draft.sought.setdefault(f"{last}, {quoted}", []).append(rf"{word(last, '')}, {quoted}")
 
 
 def _seek_doctests(
