@@ -307,3 +307,29 @@ def test_a_file_that_cannot_be_decoded_is_named_with_the_cause(shop, old, new):
     shop.write({"shop/infrastructure/db.py": "class Db: ...\n", USER: "Db = 1\n".encode("utf-16")})
     said = refused(shop, f"shop.infrastructure.{old}", f"shop.infrastructure.{new}")
     assert f"{USER} cannot be read: it is saved as UTF-16." in said
+
+
+@pytest.mark.parametrize(
+    ("line", "data", "is_lost"),
+    [
+        ("join(dirname(__file__), 'sql')", "shop/infrastructure/sql/a.sql", True),
+        ("HERE = Path(__file__).parent\nHERE / 'sql/a.sql'", "shop/infrastructure/sql/a.sql", True),
+        ("Path(__file__).with_name('a.sql')", "shop/infrastructure/a.sql", True),
+        ("join(dirname(__file__), '..', 'a.sql')", "shop/a.sql", True),
+        ("Path(__file__).parents[2] / '.env'", ".env", True),
+        ("Path(__file__).parent / 'a.sql'", "shop/a.sql", False),
+        ("print(__file__, 'sql')", "shop/infrastructure/sql/a.sql", False),
+        ("os.__file__ / 'sql'", "shop/infrastructure/sql/a.sql", False),
+    ],
+)
+def test_a_module_that_would_lose_its_data(shop, line, data, is_lost):
+    shop.write({"shop/infrastructure/db.py": line + "\n", data: ""})
+    done = inwards(shop, "move", DB, "shop.infrastructure.inner.db", "--dry-run")
+    assert (done.code, "would no longer find" in done.err) == (int(is_lost), is_lost)
+    moved(shop, DB, "shop.infrastructure.store")
+
+
+def test_a_package_takes_its_data_along(shop):
+    finding = "Path(__file__).parent.parent / 'a.sql'\n"
+    shop.write({"shop/infrastructure/db/x/y.py": finding, "shop/infrastructure/db/a.sql": ""})
+    moved(shop, DB, STORE)
