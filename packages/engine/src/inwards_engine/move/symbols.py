@@ -45,12 +45,11 @@ def move_symbols(draft: Draft, old: str, names: list[str], new: str) -> None:
     _check_writers(draft, moved)
     touched = [draft.editor(f) for name in moved.names for f in code.mentioning(name)]
     looked_up = [f"{old}.{name}" for name in moved.names if moved.is_read_later(name)]
-    written_to = set()
+    written_to, bypassed = set(), []
     for editor in dict.fromkeys(touched):
         importer = Importer(editor, draft.renaming, code, looked_up)
         importer.rewrite()
-        for variable in importer.bypassed:
-            _seek_patches_of(draft, editor.file.module, variable)
+        bypassed += [f"{editor.file.module}.{variable}" for variable in importer.bypassed]
         written_to |= {(editor.file, last_of(name)) for name in importer.written_to}
         if editor.has_outside_imports("|".join(moved.names)):
             draft.objections += rewrite_loads(editor, draft.renaming)
@@ -73,10 +72,8 @@ def move_symbols(draft: Draft, old: str, names: list[str], new: str) -> None:
     for file in dict.fromkeys(file for name in gone for file in code.mentioning(name)):
         if b"patch" in code.data(file.path):
             rewrite_patches(draft.editor(file), patched, code.program, looked_up)
-    for name in map(draft.renaming.of, looked_up):
-        # It is now looked up in two modules, and a patch reaches only one.
-        draft.sought[name] = [rf"(?:patch|attr)\(\s*[\"']{re.escape(name)}[\"']"]
     _seek_mentions(draft, moved, homes)
+    _seek_patches(draft, moved, looked_up, bypassed)
     _seek_doctests(draft, moved, departure, homes.get(".py"))
 
 
@@ -250,8 +247,6 @@ def _seek_mentions(draft: Draft, moved: Definitions, homes: dict[str, Editor]) -
         rf"{word(old)}(?:[.:](?:{names})\b|\.(?:{looked_up})[\"'.])",
         # What an object or a logger takes from its module's name.
         rf"(?:__module__|[lL]ogger|assertLogs|module=).*[\"']{re.escape(old)}[\"']",
-        # The old module as an attribute of one that imports it.
-        rf"\.{last_of(old)}\.(?:{looked_up})[\"']",
         rf"from {re.escape(old)} import .*\b(?:{names})\b",
         rf"{in_regex(f'{old}.')}[\w(?:|]*?(?<!\w)(?:{names})\b",
     ]
@@ -273,14 +268,31 @@ def _seek_mentions(draft: Draft, moved: Definitions, homes: dict[str, Editor]) -
         draft.sought_in.setdefault(homes[".pyi"].file.path, []).append(r"\A.")
 
 
-def _seek_patches_of(draft: Draft, module: str, variable: str) -> None:
-    """A mock in place of an importer's whole `db` no longer stands in for `db.total`."""
-    last = last_of(module)
-    draft.sought.setdefault(f"{module}.{variable}", []).append(
-        rf"[\"']{re.escape(module)}\.{variable}[\"']"
-    )
-    for quoted in (f'"{variable}"', f"'{variable}'"):
-        draft.sought.setdefault(f"{last}, {quoted}", []).append(rf"{word(last, '')}, {quoted}")
+def _seek_patches(
+    draft: Draft, moved: Definitions, looked_up: list[str], bypassed: list[str]
+) -> None:
+    """List the patches that may now miss. `bypassed` are importers' names for the old module."""
+    code, old = draft.code, moved.file.module
+    holders = [
+        f"{file.module}.{imported.alias or imported.name or old}"
+        for file in code.mentioning(last_of(old))
+        for imported in code.imports(file)
+        if imported.target == old
+    ]
+    needed = [*moved.needs, *moved.copied]
+    targets = [
+        # Each is now looked up in two modules, and a patch reaches only one.
+        *map(draft.renaming.of, looked_up),
+        # A mock in place of a whole `db` no longer stands in for `db.total`.
+        *bypassed,
+    ]
+    ways = list(map(re.escape, targets))
+    if holders and needed:
+        ways.append(rf"(?:{'|'.join(map(re.escape, holders))})\.(?:{'|'.join(needed)})")
+    patterns = [rf"[\"'](?:{'|'.join(ways)})[\"']"] if ways else []
+    if pairs := {rf"{last_of(parent_of(name))},\s*[\"']{last_of(name)}" for name in bypassed}:
+        patterns.append(rf"(?:object|attr)\(\s*(?:\w+\.)*(?:{'|'.join(pairs)})[\"']")
+    draft.sought.setdefault("patch", []).extend(patterns)
 
 
 def _seek_doctests(
