@@ -310,23 +310,25 @@ def test_a_file_that_cannot_be_decoded_is_named_with_the_cause(shop, old, new):
 
 
 @pytest.mark.parametrize(
-    ("line", "data", "is_lost"),
+    ("line", "levels"),
     [
-        ("join(dirname(__file__), 'sql')", "shop/infrastructure/sql/a.sql", True),
-        ("HERE = Path(__file__).parent\nHERE / 'sql/a.sql'", "shop/infrastructure/sql/a.sql", True),
-        ("Path(__file__).with_name('a.sql')", "shop/infrastructure/a.sql", True),
-        ("join(dirname(__file__), '..', 'a.sql')", "shop/a.sql", True),
-        ("Path(__file__).parents[2] / '.env'", ".env", True),
-        ("Path(__file__).parent / 'a.sql'", "shop/a.sql", False),
-        ("print(__file__, 'sql')", "shop/infrastructure/sql/a.sql", False),
-        ("os.__file__ / 'sql'", "shop/infrastructure/sql/a.sql", False),
+        ("join(dirname(__file__), 'sql')", 1),
+        ("def f():\n    own = os.path.abspath(__file__)\n    return os.path.dirname(own)", 1),
+        ("HERE = Path(__file__).resolve().parent", 1),
+        ("Path(__file__).with_name('a.sql')", 1),
+        ("HERE = Path(__file__).parent\nHERE.parent / 'a.sql'", 2),
+        ("join(dirname(__file__), '..', 'a.sql')", 2),
+        ("Path(__file__).parents[2] / '.env'", 3),
+        ("own = __file__\nown = str(own)\nprint(own, '...')", 0),
+        ("dirname(os.__file__)", 0),
     ],
 )
-def test_a_module_that_would_lose_its_data(shop, line, data, is_lost):
-    shop.write({"shop/infrastructure/db.py": line + "\n", data: ""})
-    done = inwards(shop, "move", DB, "shop.infrastructure.inner.db", "--dry-run")
-    assert (done.code, "would no longer find" in done.err) == (int(is_lost), is_lost)
-    moved(shop, DB, "shop.infrastructure.store")
+def test_a_folder_that_is_taken_from_the_module_s_path(shop, line, levels):
+    shop.write({"shop/infrastructure/db.py": line + "\n"})
+    lost = {"infrastructure.store": False, "application.db": levels == 1}
+    for new, is_lost in {**lost, "infrastructure.inner.db": levels > 0}.items():
+        done = inwards(shop, "move", DB, f"shop.{new}", "--dry-run")
+        assert (done.code, "takes the folder" in done.err) == (int(is_lost), is_lost), done.err
 
 
 def test_a_package_takes_its_data_along(shop):

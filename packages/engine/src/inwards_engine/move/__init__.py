@@ -5,7 +5,7 @@
 | `codebase`, `uses` | Every Python file, also outside the roots; where a file uses a name |
 | `draft`, `editor` | The changes to all files, and to one |
 | `importers`, `strings`, `exports` | Imports and attributes; loaders and patches; `__all__` |
-| `modules`, `data_files` | Moving a module or package; the files that it finds by its path |
+| `modules`, `own_path` | Moving a module or package; the folders that it finds by its path |
 | `symbols`, `definitions`, `arrival` | Moving names: the old side, what goes, the new side |
 | `table`, `verdict` | pyproject.toml; the check in memory, and the baseline |
 | `load_steps`, `load_time`, `side_effects` | What a module does as it loads; what would break |

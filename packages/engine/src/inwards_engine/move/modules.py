@@ -9,7 +9,6 @@ from inwards_engine.config.patterns import is_within, lineage, top_of
 from inwards_engine.facts.kinds import LOAD
 from inwards_engine.graph.exports.stars import Stars
 from inwards_engine.move.codebase import Codebase
-from inwards_engine.move.data_files import PLACE_ABOVE, data_left_behind
 from inwards_engine.move.draft import Draft
 from inwards_engine.move.exports import is_listed, take_from_list
 from inwards_engine.move.importers import Importer
@@ -21,11 +20,13 @@ from inwards_engine.move.names import (
     parent_of,
     word,
 )
+from inwards_engine.move.own_path import lost_folders
 from inwards_engine.move.strings import rewrite_loads, rewrite_patches
 from inwards_engine.move.uses import global_uses
 from inwards_engine.tree.standard_library import STANDARD_LIBRARY
 
 _OWN_PLACE = r"\b__(?:file|package|spec|path)__\b"
+_PLACE_ABOVE = r"__file__.*(?:parents\[|parent\.parent|\.\.)|dirname\(.*dirname\(.*__file__"
 _OWN_NAME = r"(?<![\w.\"'`])(?<!def )(?<!getLogger\()__name__\b(?!\s*[=!]=\s*[\"']__main__)"
 
 
@@ -40,8 +41,8 @@ def move_module(draft: Draft, old: str, new: str) -> None:
         code.check_readable(file)
         draft.modules |= {m: renaming.of(m) for m in lineage(file.module) if is_within(m, old)}
         is_alone = not file.is_package and file.module == old
-        draft.sought_in[file.path] = [_OWN_NAME, _OWN_PLACE if is_alone else PLACE_ABOVE]
-        draft.objections += data_left_behind(draft, file)
+        draft.sought_in[file.path] = [_OWN_NAME, _OWN_PLACE if is_alone else _PLACE_ABOVE]
+        draft.objections += lost_folders(draft, file)
     for file in dict.fromkeys([*moved, *code.mentioning(last_of(old))]):
         editor = draft.editor(file)
         Importer(editor, renaming, code).rewrite()
