@@ -14,7 +14,7 @@ _INNER_SCOPES = (FUNCTION, CLASS, "lambda")
 _OWN_KINDS = ("call", "raise_statement", "return_statement", "yield")
 _STAR_IMPORT = re.compile(r"import[\s\\]*+\*").search
 # A tree takes some 25 times the memory of its text.
-_MAX_KEPT_BYTES = 4_000_000
+_MAX_KEPT_BYTES = 8_000_000
 
 _tools: dict[str, Any] = {}
 # By path, least recently used first.

@@ -26,7 +26,7 @@ from inwards_engine.syntax.nodes import Node
 _MAX_STEPS = 400
 _MAX_PARTS = 8
 # A name that is remembered takes about a kilobyte.
-_MAX_REMEMBERED = 30_000
+_MAX_REMEMBERED = 60_000
 
 
 class _Name(NamedTuple):
@@ -69,6 +69,7 @@ class TextFilter:
         memo = self._model.facts.memo
         self._may_block = memo(self._search)
         self._mentioned = memo(self._find_mentioned)
+        self._sources = memo(self._find_sources)
         self._remembered = 0
 
     def passes_file(self, source: Source) -> bool:
@@ -115,7 +116,7 @@ class TextFilter:
         self._remembered += 1
         found, seen = [name], {name}
         for known in found:
-            sources = self._find_sources(known)
+            sources = self._sources(known)
             if sources is None or len(found) > _MAX_STEPS:
                 return True
             for source in sources:
@@ -172,6 +173,8 @@ class TextFilter:
         return self._clients.may_be_in(module.partition(".")[0])
 
     def _is_client(self, module: str, dotted: str) -> bool:
+        if not self._may_hold_clients(module):
+            return self._clients.knows(dotted)
         names = [dotted, *lineage(f"{module}.{dotted}" if dotted else module)]
         return any(map(self._clients.knows, names))
 
