@@ -61,7 +61,10 @@ def stamp_at(path: str) -> Stamp | None:
 
 
 def is_unchanged(path: str, stamp: Stamp | None) -> bool:
-    return stamp is not None and stamp == stamp_at(path)
+    try:
+        return stamp == _stamp(os.stat(path))
+    except (OSError, ValueError):
+        return False
 
 
 def _stamp(status: os.stat_result) -> Stamp:
@@ -92,7 +95,7 @@ def read_text(path: str | os.PathLike[str]) -> str:
     """Read a UTF-8 file that is not Python source. Drops a byte order mark, keeps line ends."""
     path = os.fspath(path)
     try:
-        return read_stamped(path)[0].decode("utf-8-sig")
+        return read_stamped(path)[0].decode().removeprefix("\ufeff")
     except OSError as error:
         raise InwardsError(f"{shown_path(path)}: cannot be read: {error.strerror}.") from error
     except UnicodeDecodeError as error:

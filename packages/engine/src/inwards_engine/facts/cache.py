@@ -56,7 +56,8 @@ class Cache:
         # Has this process looked at all files, and forgotten none since?
         self.has_every_file = False
         # By path, then by the name of the function that read it. See `FactStore.from_text`.
-        self.rare_facts: dict[str, dict[str, Any]] = {}
+        # They stay pickled until they are asked for, since loading one imports its class.
+        self.rare_facts: dict[str, dict[str, Any] | bytes] = {}
         # What was made of other files, and how those stood. See `Outside.kept`.
         self.outside: dict[object, tuple[Any, dict[Any, Any]]] = {}
         # By the name of what works them out, then by path. They rest on `_key` and the listings.
@@ -89,6 +90,12 @@ class Cache:
         self.facts.pop(path, None)
         self.rare_facts.pop(path, None)
         self.note_change(path, *module, *[name + STATEMENTS for name in (path, *module)])
+
+    def rare_facts_of(self, path: str) -> dict[str, Any]:
+        kept = self.rare_facts.get(path, {})
+        own: dict[str, Any] = _pickle.loads(kept) if isinstance(kept, bytes) else kept
+        self.rare_facts[path] = own
+        return own
 
     def mentioning(self, word: str, paths: Iterable[str]) -> list[str]:
         """Return at least those of some paths whose names or statements hold a word."""
@@ -177,10 +184,14 @@ class Cache:
         if not (self._identity and self._is_loaded and is_worth_it):
             return
         self.work_since_save = 0
+        rare_facts = {
+            path: own if isinstance(own, bytes) else _pickle.dumps(own, -1)
+            for path, own in self.rare_facts.items()
+        }
         state = (
             (self.roots, self.documents),
             (self.listings.stamps, self.listings.packed),
-            (self.stamps, self.facts, self.rare_facts),
+            (self.stamps, self.facts, rare_facts),
             (self._settled(), self._key, self.outside),
         )
         body, path = _pickle.dumps(state, -1), self._path()

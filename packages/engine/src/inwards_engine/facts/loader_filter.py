@@ -6,12 +6,12 @@ from inwards_engine.facts.source import Source
 from inwards_engine.facts.statements import normalised
 
 # Each starts with a literal, which `re` finds several times faster than an alternation.
-_NAMES_IMPORTER = re.compile(r"mp(?:ort(?:lib\b|__)|ile\b(?<![\w.]compile)(?<=compile))").finditer
+_NAMES_IMPORTER = r"mp(?:ort(?:lib\b|__)|ile\b(?<![\w.]compile)(?<=compile))"
 _NAMES_EXEC = re.compile(r"xec\b(?<=\bexec)(?<!def exec)").finditer
 _NAMES_EVAL = re.compile(r"val\b(?<=\beval)(?<!def eval)").finditer
 # What follows a name whose value is called or passed on, as opposed to a word of prose.
-_USED = re.compile(r"[ \t\f]*+(?:[\n(),:;#\\\]]|\.\s*+__|(?:if|else|or)\b|\Z)").match
-_MODULE_TABLE = re.compile(r"odules(?<=sys\.modules)(?:(\[|\.get\()|(?![\w.]))").finditer
+_USED = r"[ \t\f]*+(?:[\n(),:;#\\\]]|\.\s*+__|(?:if|else|or)\b|\Z)"
+_MODULE_TABLE = r"odules(?<=sys\.modules)(?:(\[|\.get\()|(?![\w.]))"
 # A name, with any attributes and subscripts, that is the whole argument.
 _PLAIN_ARGUMENT = r"\s*+(\w++)(\.[\w.]++)?(?:\[[^][]*+\])*+\s*+[]),]"
 _FEW_ARGUMENTS = 20
@@ -35,14 +35,14 @@ def may_call_loader(source: Source) -> bool:
     # The other loaders, and any source worth compiling, hold the word outside a statement.
     end = spans[-1][1] if spans else 0
     is_plain = source.last_mention < end and text.count("mport", 0, end) == len(spans)
-    for found in () if is_plain else _NAMES_IMPORTER(text):
+    for found in () if is_plain else re.finditer(_NAMES_IMPORTER, text):
         if found[0] != "mpile" and re.match(
             r"""[\w.]*+["']""", text[found.end() : found.end() + 50]
         ):
             return True  # as in `sys.modules["importlib"]`
         if found[0] != "mportlib":
             mentions.append(found)
-    starts = [found.start() for found in mentions if _USED(text, found.end())]
+    starts = [found.start() for found in mentions if re.compile(_USED).match(text, found.end())]
     if not starts:
         return False
     code = source.code_until(max(starts) + 1)
@@ -52,7 +52,7 @@ def may_call_loader(source: Source) -> bool:
 def _may_read_modules(text: str, statements: str) -> bool:
     if "sys as" in statements or "from sys " in statements:
         return "modules" in text
-    uses = list(_MODULE_TABLE(text))
+    uses = list(re.finditer(_MODULE_TABLE, text))
     # Under another name, it may be read anywhere.
     is_aliased = any(not use[1] and text.endswith("= sys.m", 0, use.start()) for use in uses)
     return is_aliased or _may_start_fixed(text, [use.end() for use in uses if use[1]])

@@ -120,7 +120,7 @@ class Results:
         reads: set[str] = {path for _, path, _ in nested}
         self._refresh(reads.union(*[result[1] for _, _, result in entries]))
         for path, name, fact in rare:
-            self._facts.cache.rare_facts.setdefault(path, {})[name] = fact
+            self._facts.cache.rare_facts_of(path)[name] = fact
         kept = {name: self.kept(name) for name in {name for name, _, _ in entries}}
         for name, path, result in entries:
             home = self._passing.setdefault(name, {}) if OUTSIDE in result[1] else kept[name]

@@ -108,10 +108,7 @@ class FactStore:
         """
         self.reads.add(file.path)
         self.refresh([file])
-        kept, name = (
-            self.cache.rare_facts.setdefault(file.path, {}),
-            " ".join([name_of(read), *arguments]),
-        )
+        kept, name = self.cache.rare_facts_of(file.path), " ".join([name_of(read), *arguments])
         if name not in kept:
             kept[name] = read(self.source(file), *arguments)
             self.new_rare_facts.append((file.path, name, kept[name]))

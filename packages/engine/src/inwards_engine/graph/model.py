@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any, Protocol, TypeVar
 
 from inwards_engine.base.errors import InwardsError
@@ -27,6 +28,8 @@ from inwards_engine.tree.walk import Tree, walk
 Value = TypeVar("Value")
 Group = TypeVar("Group", bound=Hashable)
 
+# Several times faster than `File._make`.
+_new_file = partial(tuple.__new__, File)
 _WALK = "walk"
 _DIGESTED = "digested"
 
@@ -167,7 +170,7 @@ class Model:
         key = "\0".join(sorted(self.shared(_foreign_folders)))
         if key in kept:
             columns, unreadable, projects = kept[key][0]
-            return Tree(list(map(File._make, zip(*columns, strict=True))), [], unreadable, projects)
+            return Tree(list(map(_new_file, zip(*columns, strict=True))), [], unreadable, projects)
         tree = self.walk(self.config.roots)
         # A symlink may lead elsewhere while every folder lists the same names.
         if not tree.links:

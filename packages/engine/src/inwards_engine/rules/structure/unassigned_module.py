@@ -1,20 +1,23 @@
 """INW006: code that no layer owns, and ways of slipping code past the layers."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import TypeVar
 
 from inwards_engine.base.errors import shown_path
 from inwards_engine.base.files import is_inside
 from inwards_engine.base.place import Place
 from inwards_engine.config.layers import Layer
 from inwards_engine.config.patterns import lineage
+from inwards_engine.facts.store import name_of
 from inwards_engine.graph.edges import Edge
 from inwards_engine.graph.model import Model
 from inwards_engine.graph.presence import PRESENT, presence_of
 from inwards_engine.rules.finding import PACKAGE, SYMLINK, WARNING, Finding
-from inwards_engine.rules.structure.dead_entries import dead_entries
 from inwards_engine.rules.structure.misnamed_imports import misnamed_imports
 from inwards_engine.tree.index import File
+
+Value = TypeVar("Value")
 
 
 def _unassigned_package(module: str, model: Model) -> str | None:
@@ -100,13 +103,25 @@ def check_layout(model: Model) -> Iterator[Finding]:
     if model.config.layers.all:
         yield from _unassigned_code(model)
     if model.named is None:
-        yield from dead_entries(model)
+        yield from _kept(_dead_entries, model)
     if model.named is None and model.config.layers.all:
         yield from _nested_projects(model)
         yield from filter(None, (_crossing_link(link, model) for link in model.tree.links))
 
 
-def _unassigned_code(model: Model) -> Iterator[Finding]:
+def _kept(work: Callable[[Model], Value], model: Model) -> Value:
+    """Return what rests on the config and the tree alone."""
+    paths = [file.path for file in model.files]
+    return model.kept_while(name_of(work), paths, lambda: work(model))
+
+
+def _dead_entries(model: Model) -> list[Finding]:
+    from inwards_engine.rules.structure.dead_entries import dead_entries
+
+    return list(dead_entries(model))
+
+
+def _unassigned_files(model: Model) -> dict[str, list[File]]:
     config = model.config
     owner_of = config.layers.owners.match
     has_gaps = any(entry.is_negated for layer in config.layers.all for entry in layer.entries)
@@ -119,6 +134,11 @@ def _unassigned_code(model: Model) -> Iterator[Finding]:
             continue
         if package := _unassigned_package(file.module, model):
             packages.setdefault(package, []).append(file)
+    return packages
+
+
+def _unassigned_code(model: Model) -> Iterator[Finding]:
+    packages = _kept(_unassigned_files, model) if model.named is None else _unassigned_files(model)
     ignored = model.build_output(file for files in packages.values() for file in files)
     for package, files in packages.items():
         if first := next((file for file in files if file.path not in ignored), None):
