@@ -224,6 +224,9 @@ def test_a_project_that_hears_of_edits_knows_what_they_added(shop):
     assert edit(*user) == []
     shop.write({patcher: None})
     assert edit(*user) == ["INW102"]
+    shop.write({"shop/infrastructure/mail.py": ""})
+    assert edit(ORDER, "from shop.infrastructure.mail import absent\n") == ["INW001"]
+    assert sorted(f.code for f in project.check(ORDER).findings) == ["INW001", "INW102"]
 
 
 def test_a_second_process_reads_only_what_changed(shop, scanned):

@@ -29,7 +29,8 @@ class Results:
         self._index = index
         self._facts = facts
         self._key = key
-        self._is_in_use = self._has_seen_folders = False
+        self._has_seen_folders = False
+        self._opened: set[str] = set()
         # Results that may not be kept, and so serve this check alone.
         self._passing: dict[str, dict[str, Result]] = {}
         # What has been worked out inside other work, and so perhaps in a worker.
@@ -38,7 +39,8 @@ class Results:
 
     def kept(self, name: str) -> dict[str, Result]:
         """Return the results of some work that hold as far as files have been looked at."""
-        cache, self._is_in_use = self._facts.cache, True
+        cache = self._facts.cache
+        self._opened.add(name)
         if not self._has_seen_folders:
             self._has_seen_folders = not self._facts.trusts_kept
             if cache.load():
@@ -67,7 +69,7 @@ class Results:
     def over(self, files: Sequence[File], works: Mapping[str, Work]) -> list[Result]:
         """Return the first work's result for each file. The others are done in the same pass."""
         wanted = next(iter(works))
-        if len(files) <= _FEW_FILES and not self._is_in_use:
+        if len(files) <= _FEW_FILES and not (self._has_seen_folders or wanted in self._opened):
             done = (self._facts.tracked(works[wanted], file) for file in files)
             return [(value, tuple(reads)) for value, reads in done]
         kept = self.kept(wanted)

@@ -9,6 +9,7 @@ from inwards_engine.graph.exports.lookup import Exports
 from inwards_engine.graph.model import Model
 from inwards_engine.graph.presence import MISSING, may_mean_a_neighbour, presence_without_file
 from inwards_engine.rules.finding import Finding
+from inwards_engine.rules.imports.layer_dependency import forbidden_owner
 from inwards_engine.rules.spelling import Speller
 from inwards_engine.tree.index import File
 
@@ -22,12 +23,20 @@ def check(model: Model) -> Iterator[Finding]:
         model.checked, model.per_file(unmet_imports, model.checked), strict=True
     ):
         for edge in unmet if unmet and switch.reports_in(file.module) else ():
-            if exports.is_added(edge.base, edge.member, file):
+            if _has_to_go(edge, model) or exports.is_added(edge.base, edge.member, file):
                 continue
             if exports.lacks(edge.base, edge.member):
                 yield _unknown(edge)
             elif _surely_runs(edge, file, model):
                 yield _never_bound(edge)
+
+
+def _has_to_go(edge: Edge, model: Model) -> bool:
+    """An edit's import that INW001 forbids is not worth a search of the project for its name."""
+    layer = model.config.layers.of(edge.importer)
+    if not (model.is_edit and layer and model.config.rules["INW001"].reports_in(edge.importer)):
+        return False
+    return edge.kind != TYPE_ONLY and forbidden_owner(layer, edge, model) is not None
 
 
 def _surely_runs(edge: Edge, file: File, model: Model) -> bool:
