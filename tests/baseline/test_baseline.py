@@ -280,6 +280,30 @@ def test_entries_without_a_subject_accept_nothing_more(shop, files, expected):
     assert found(shop) == expected
 
 
+def test_a_warm_check_sees_a_cycle_outgrow_an_entry_without_a_subject(shop):
+    shop.configure(CYCLES)
+    shop.write(TANGLE | {FILE: baseline_of(QUOTING[-1])})
+    assert found(shop) == []
+    shop.write({"shop/domain/c.py": "from . import a, b\n"})
+    assert found(shop) == ["INW004 shop/domain/c.py:1"]
+
+
+def test_a_warm_check_sees_a_package_imported_that_was_only_passed(shop):
+    shop.configure(CYCLES)
+    a, part = "shop.domain.a", "shop.domain.part"
+    cycle = ("INW004", a, f"Modules: {a} -> shop.domain.b -> {a}.")
+    files = {
+        "shop/domain/a.py": f"import shop.domain.b, {part}.leaf\n",
+        "shop/domain/b.py": f"import {a}\n",
+        "shop/domain/part/__init__.py": f"import {a}\n",
+        "shop/domain/part/leaf.py": "",
+    }
+    shop.write(files | {FILE: baseline_of(cycle)})
+    assert found(shop) == []
+    shop.write({"shop/domain/a.py": f"import shop.domain.b, {part}\n"})
+    assert found(shop) == found(shop, "--no-cache") != []
+
+
 def test_each_member_of_a_workspace_has_its_own(shop):
     member = {
         f"lib/{path.relative_to(shop.root)}": path.read_text() for path in shop.root.rglob("*.*")

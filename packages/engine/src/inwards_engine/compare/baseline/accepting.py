@@ -26,7 +26,7 @@ def accept(report: Report, text: str, path: str) -> None:
     if model.named is None:
         inputs = (
             crc32(text.encode(errors="surrogatepass")),
-            [(found.identity, found.message, found.severity) for found in findings],
+            [(found.identity, found.message, found.severity, found.links) for found in findings],
             [(found.identity, found.message) for found, _ in report.suppressed],
         )
         accepted, resolved, linked = model.kept_while("baseline", inputs, work)

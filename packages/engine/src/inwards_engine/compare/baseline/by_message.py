@@ -140,6 +140,11 @@ def _cycles(
 def _written_groups(finding: Finding, model: Model) -> Iterator[Links]:
     """Yield a finding's groups as 0.7 sees them, which counts no run of an `__init__.py`."""
     imports = model.graph
+    if finding.graph == "modules":
+        # The verdict is kept between checks, and asking for links leaves no note of a read.
+        for member in finding.members:
+            for file in imports.files_of(member):
+                model.facts.imports_of(file)
     heads: dict[str, list[str]] = {}
     for tail, head in finding.links:
         if finding.graph != "modules" or imports.links(tail).get(head, 0) & RUNS & ~ENTERS:
