@@ -60,6 +60,22 @@ def test_the_base_is_the_merge_base(shop):
     assert found(shop, *SINCE) == [f"INW005 {ORDER}:2"]
 
 
+@pytest.mark.parametrize(
+    ("left", "came", "is_moved"),
+    [
+        ("def use():\n    return 1\n", "def use():\n    return 1\n", True),
+        ("LIMIT = 10\n", "LIMIT = 10\n", True),
+        ("log = get_logger(__name__)\n", "log = get_logger(__name__)\n", False),
+        ("for key in (1,): ...\ndel key\n", "for key in (2,): ...\ndel key\n", False),
+        ("_, last = divmod(7, 2)\n", "first, last = range(2)\n", False),
+    ],
+)
+def test_only_a_name_that_moved_takes_a_violation_along(shop, left, came, is_moved):
+    branch(shop, {ORDER: OUTWARD + left + BODY, "shop/domain/b.py": ""})
+    shop.write({ORDER: BODY, "shop/domain/b.py": OUTWARD + came})
+    assert found(shop, *SINCE) == ([] if is_moved else ["INW001 shop/domain/b.py:1"])
+
+
 def test_a_finding_in_an_untouched_file_can_be_new(shop):
     shop.configure(
         'cycles = ["modules"]\nshape = [{ packages = ["shop.domain.*"], require = ["x"] }]'

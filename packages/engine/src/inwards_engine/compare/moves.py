@@ -141,10 +141,10 @@ def moved_names(
     for name, module, text in came:
         for origin, earlier, is_deleted in left.get(name, [])[:_MAX_SHARERS]:
             definition = _definition(name, earlier)
-            # Any two files may have the same `router = Router()`.
-            is_telling = not (is_deleted and definition.startswith(name))
+            # Any two files may have the same `router = Router()` or `log = getLogger(__name__)`.
+            is_common = definition.startswith(name) and (is_deleted or "__name__" in definition)
             lines, later = lines_of(definition), lines_of(_definition(name, text))
-            if is_telling and len(lines & later) >= _SHARE * len(lines):
+            if lines and not is_common and len(lines & later) >= _SHARE * len(lines):
                 moves = name_move(name, origin, module) | moves
     return moves
 
