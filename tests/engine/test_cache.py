@@ -8,9 +8,10 @@ from pathlib import Path
 
 import pytest
 
-from inwards_engine import Project
+from inwards_engine import ConfigError, Project
 from inwards_engine.base import files
 from inwards_engine.base.folders import cache_folder
+from inwards_engine.config.config import Config
 from inwards_engine.facts import cache, store
 from tests.shop import CACHE_VARIABLE, Shop
 
@@ -336,3 +337,10 @@ def test_memory_does_not_grow_with_files_that_come_and_go(tmp_path):
         return len(kept.facts) + len(kept.listings.packed)
 
     assert kept_after(range(600)) < 300
+
+
+def test_a_look_at_a_project_without_a_table_leaves_it_none(shop):
+    shop.write({"pyproject.toml": ""})
+    Project(Config.bare(str(shop.root), ["."])).graph()
+    with pytest.raises(ConfigError):
+        Project(shop.root / "pyproject.toml").check()

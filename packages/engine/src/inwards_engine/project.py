@@ -113,6 +113,8 @@ class Project:
         config = self.config
         if self._cache.roots not in (None, config.roots):
             self._cache = Cache(self._identity)
-        self._cache.roots, self._cache.documents = config.roots, {config.text: config.document}
+        self._cache.roots = config.roots
+        # A made-up config has no text, and must not stand in for an empty file.
+        self._cache.documents = {config.text: config.document} if config.text else {}
         unsaved = {located(path, config): text for path, text in (contents or {}).items()}
         return Model(config, unsaved, self._cache, find_loads)
