@@ -120,6 +120,16 @@ def test_an_entry_may_be_either_name_of_an_object(shop):
     assert 'uses "os.path.exists" as "posixpath.exists"' in second.message
 
 
+@pytest.mark.parametrize(
+    "entry", ["ntpath", "posixpath.join", "nt", "posix", "_socket", "_io", "sqlite3.dbapi2"]
+)
+def test_denying_what_lies_behind_a_module_leaves_the_module_free(check_shop, entry):
+    source = f"import io, os, os.path, socket, sqlite3\nos.path.join('a')\nimport {entry}\n"
+    deny = DENY.replace("os.environ", entry).replace("shop.domain", "shop.infrastructure")
+    user = "shop/infrastructure/use.py"
+    assert check_shop({user: source}, deny, "INW005") == [f"INW005 {user}:3"]
+
+
 def test_a_layers_entries_count_too(check_shop):
     files = {
         USER: "import urllib.parse\nurllib.parse.quote\nurllib.request.urlopen\n",
