@@ -178,6 +178,10 @@ def test_a_test_may_be_skipped_for_a_library(shop):
         ('setuptools.packages.find.include = ["other", "shop.*"]', ["faker"]),
         ('setuptools.packages.find = { where = ["."], include = ["sh*"] }', ["faker"]),
         ('setuptools.packages = ["renamed"]', ["faker"]),
+        ('setuptools.packages.find.where = [".", "other"]', ["faker"]),
+        ('setuptools.packages.find = { where = ["."], include = ["other"] }', []),
+        ('poetry.packages = [{ include = "other" }, { include = "shop", from = "." }]', ["faker"]),
+        ('poetry.packages = [{ include = "other", from = "./" }]', []),
     ],
 )
 def test_a_package_that_the_build_leaves_out_does_not_ship(shop, listed, expected):

@@ -27,13 +27,14 @@ _SHIPPED_FILES = (
     "tool.hatch.metadata.hooks.requirements_txt.files",
     "tool.hatch.metadata.hooks.requirements_txt.filename",
 )
+_SEARCHED_FOR = "tool.setuptools.packages.find.include"
 _PACKAGES = (
     "tool.flit.module.name",
     "tool.hatch.build.targets.wheel.packages",
     "tool.maturin.module-name",
     "tool.poetry.packages",
     "tool.setuptools.packages",
-    "tool.setuptools.packages.find.include",
+    _SEARCHED_FOR,
     "tool.setuptools.packages.find.where",
 )
 _GROUP_LISTS = ("dependency-groups.*", "tool.pdm.dev-dependencies.*")
@@ -108,11 +109,10 @@ class TomlManifest:
         entries = [
             one for value in values for one in (value if isinstance(value, list) else [value])
         ]
-        # Poetry's entries are tables.
-        texts = (e.get("from") or e.get("include") if isinstance(e, dict) else e for e in entries)
-        return tuple(
-            re.split(r"[./]", t.removeprefix("./"))[0] for t in texts if isinstance(t, str)
-        )
+        firsts = [_first_part(entry) for entry in entries]
+        # A search of the project's own folder takes every package, unless it is told which.
+        takes_all = "" in firsts and not value_at(self.document, _SEARCHED_FOR)
+        return () if takes_all else tuple(filter(None, firsts))
 
     def _computes(self, key: str) -> bool:
         dynamic = value_at(self.document, "project.dynamic")
@@ -193,3 +193,10 @@ class TomlManifest:
         is_path = isinstance(path, str) and "\0" not in path
         folder = os.path.normpath(os.path.join(self._declarations.folder, str(path)))
         return folder if is_path else ""
+
+
+def _first_part(entry: object) -> str | None:
+    """Return how a package's name, path or pattern starts. It is empty for the folder itself."""
+    if isinstance(entry, dict):  # Poetry's entries are tables.
+        return _first_part(entry.get("from")) or _first_part(entry.get("include"))
+    return re.split(r"[./]", entry.removeprefix("./"))[0] if isinstance(entry, str) else None

@@ -103,7 +103,7 @@ class _Judge:
         if not rest or any(fnmatchcase(first, pattern) for pattern in manifest.built_from):
             return False
         # Names that are no folders here are mapped to others, and tell nothing.
-        folders = (os.path.join(manifest.folder, p.rstrip("*")) for p in manifest.built_from if p)
+        folders = (os.path.join(manifest.folder, p.rstrip("*")) for p in manifest.built_from)
         return any(outside.ask(os.path.isdir, folder) for folder in folders)
 
     def _find_lacking(self, imported: str, origin: str, ships: bool) -> Library | None:
