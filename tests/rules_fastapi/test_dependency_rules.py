@@ -121,6 +121,19 @@ test_called = table(
     b = Depends(Plain().session())  # error
     c = Depends(Staff()), Depends(Theirs()), Depends(Scheme())
 """,
+        "methods that a subclass fills in": """
+    class Guard:
+        def stub(self): ...
+        def abstract(self):
+            raise NotImplementedError
+        def optional(self):
+            return None
+        def number(self):
+            return 1
+    def protect(guard: Guard):
+        a = Depends(guard.stub()), Depends(guard.abstract()), Depends(guard.optional())
+        b = Depends(guard.number())  # error
+""",
         "another Depends": """
     --- tasks
     from taskiq import Depends

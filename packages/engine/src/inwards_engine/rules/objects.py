@@ -309,6 +309,11 @@ def member_of(class_: Node, name: str) -> Member:
     return found
 
 
+def definition_round(node: Node) -> Node:
+    """Return the nearest class or function that holds a node."""
+    return next((outer for outer in node.ancestors() if outer.kind in (CLASS, FUNCTION)), ABSENT)
+
+
 def _class_round(node: Node) -> Symbol:
     class_ = next((outer for outer in node.ancestors() if outer.kind == CLASS), None)
     return Symbol.defined_by(class_) if class_ else UNKNOWN
