@@ -19,8 +19,9 @@ import numpy as np
 from scipy.optimize import minimize
 
 from inwards_engine import Project
+from inwards_engine.config.patterns import last_of
 from inwards_engine.placement.evidence import Evidence
-from inwards_engine.placement.neighbours import feature_index, last_of
+from inwards_engine.placement.neighbours import feature_index
 from inwards_engine.placement.question import Question
 from inwards_engine.placement.ranking import WEIGHTS_FILE
 from inwards_engine.placement.similar import CONFIDENT_CHANCE

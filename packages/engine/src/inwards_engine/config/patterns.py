@@ -233,6 +233,14 @@ def lineage(name: str) -> list[str]:
     return [".".join(parts[:length]) for length in range(1, len(parts) + 1)]
 
 
+def parent_of(name: str) -> str:
+    return name.rpartition(".")[0]
+
+
+def last_of(name: str) -> str:
+    return name.rpartition(".")[2]
+
+
 def top_of(name: str) -> str:
     return name.partition(".")[0]
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from inwards_engine.config.layers import Layer
-from inwards_engine.config.patterns import is_test, is_within
+from inwards_engine.config.patterns import is_test, is_within, last_of, parent_of
 from inwards_engine.facts.kinds import TYPE_ONLY
 from inwards_engine.facts.statements import Import, bound_name
 from inwards_engine.graph.graph import ENTERS
@@ -14,7 +14,7 @@ from inwards_engine.move.arrival import imports_for
 from inwards_engine.move.codebase import Codebase
 from inwards_engine.move.definitions import Definitions, top_statement
 from inwards_engine.move.editor import Editor
-from inwards_engine.move.names import RefusedError, last_of, parent_of
+from inwards_engine.move.names import RefusedError
 from inwards_engine.move.uses import global_uses
 from inwards_engine.rules.finding import Finding
 from inwards_engine.rules.libraries import may_use

@@ -18,12 +18,13 @@ import keyword
 import os
 
 from inwards_engine.base.errors import InwardsError, did_you_mean, shown_path
+from inwards_engine.config.patterns import last_of, parent_of
 from inwards_engine.fixes.planning import unified
 from inwards_engine.move.codebase import Codebase
 from inwards_engine.move.draft import Draft
 from inwards_engine.move.mentions import Mention, mentions_left
 from inwards_engine.move.modules import move_module
-from inwards_engine.move.names import RefusedError, last_of, parent_of
+from inwards_engine.move.names import RefusedError
 from inwards_engine.move.symbols import move_symbols
 from inwards_engine.move.verdict import Verdict, carry_baseline, judge
 from inwards_engine.move.writing import alone_in, recover, write

@@ -3,7 +3,7 @@
 import builtins
 import re
 
-from inwards_engine.config.patterns import is_within, top_of
+from inwards_engine.config.patterns import is_within, last_of, parent_of, top_of
 from inwards_engine.facts.kinds import LOAD, TYPE_ONLY
 from inwards_engine.facts.statements import Import, bound_name
 from inwards_engine.fixes.statements import Written, comment_on, remark_on
@@ -19,7 +19,7 @@ from inwards_engine.move.definitions import (
     top_statement,
 )
 from inwards_engine.move.editor import Editor
-from inwards_engine.move.names import RefusedError, last_of, parent_of
+from inwards_engine.move.names import RefusedError
 from inwards_engine.move.uses import chain_of, global_uses, identifiers, is_deferred, span_of
 from inwards_engine.syntax.nodes import Node
 from inwards_engine.tree.index import File

@@ -8,11 +8,12 @@ from inwards_engine.base.errors import shown_path
 from inwards_engine.base.files import read_stamped
 from inwards_engine.base.git import ignored_among
 from inwards_engine.config.config import Config
+from inwards_engine.config.patterns import last_of
 from inwards_engine.facts.source import Source
 from inwards_engine.facts.statements import Import
 from inwards_engine.facts.store import Contents
 from inwards_engine.graph.program import Program
-from inwards_engine.move.names import RefusedError, last_of
+from inwards_engine.move.names import RefusedError
 from inwards_engine.project import Project
 from inwards_engine.syntax.modules import Module
 from inwards_engine.tree.index import File

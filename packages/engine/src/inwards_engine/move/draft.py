@@ -6,11 +6,12 @@ from typing import NamedTuple
 from inwards_engine.base.errors import shown_path
 from inwards_engine.base.files import is_inside
 from inwards_engine.compare.moves import name_move
+from inwards_engine.config.patterns import last_of
 from inwards_engine.facts.source import Source
 from inwards_engine.fixes.text import Edit, applied, applied_to_bytes
 from inwards_engine.move.codebase import Codebase
 from inwards_engine.move.editor import Editor
-from inwards_engine.move.names import RefusedError, Renaming, last_of
+from inwards_engine.move.names import RefusedError, Renaming
 from inwards_engine.syntax.modules import parse_python
 from inwards_engine.tree.index import File
 

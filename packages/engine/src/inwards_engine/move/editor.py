@@ -3,7 +3,7 @@
 import re
 from itertools import groupby, takewhile
 
-from inwards_engine.config.patterns import top_of
+from inwards_engine.config.patterns import last_of, parent_of, top_of
 from inwards_engine.facts.source import Source
 from inwards_engine.facts.statements import Import, absolute
 from inwards_engine.fixes.imports import relative
@@ -16,7 +16,6 @@ from inwards_engine.fixes.statements import (
     written_as,
 )
 from inwards_engine.fixes.text import Edit, line_span, tidied
-from inwards_engine.move.names import last_of, parent_of
 from inwards_engine.move.uses import span_of
 from inwards_engine.syntax.modules import Module
 from inwards_engine.syntax.nodes import Node

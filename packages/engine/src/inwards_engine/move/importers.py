@@ -4,12 +4,12 @@ import os
 import re
 from collections.abc import Collection, Iterator
 
-from inwards_engine.config.patterns import is_within, lineage, top_of
+from inwards_engine.config.patterns import is_within, last_of, lineage, parent_of, top_of
 from inwards_engine.facts.statements import Import, bound_name, bound_target
 from inwards_engine.fixes.statements import Written, comment_on
 from inwards_engine.move.codebase import Codebase
 from inwards_engine.move.editor import Editor
-from inwards_engine.move.names import Renaming, last_of, parent_of
+from inwards_engine.move.names import Renaming
 from inwards_engine.move.uses import Chain, chain_of, identifiers, span_of, variables
 from inwards_engine.syntax.nodes import Node
 

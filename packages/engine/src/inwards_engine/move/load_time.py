@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from inwards_engine.base.wording import shown_chain
-from inwards_engine.config.patterns import is_within, lineage
+from inwards_engine.config.patterns import is_within, lineage, parent_of
 from inwards_engine.facts.kinds import DYNAMIC, FUNCTION
 from inwards_engine.graph.failure import Failure
 from inwards_engine.graph.graph import AT_LOAD
@@ -17,7 +17,6 @@ from inwards_engine.graph.model import Model
 from inwards_engine.graph.searches import cyclic_groups, reachable
 from inwards_engine.move.draft import Draft
 from inwards_engine.move.load_steps import Action, LoadSteps, Step
-from inwards_engine.move.names import parent_of
 
 # The modules that are parsed, to see what they read and call. Of the rest, only imports count.
 _MOST_PARSED = 100

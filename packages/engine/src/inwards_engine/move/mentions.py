@@ -8,9 +8,8 @@ from typing import NamedTuple
 
 from inwards_engine.base.files import TOOLING_FOLDERS
 from inwards_engine.base.git import run_git, work_tree_of
-from inwards_engine.config.patterns import is_within
+from inwards_engine.config.patterns import is_within, last_of
 from inwards_engine.move.draft import Draft
-from inwards_engine.move.names import last_of
 from inwards_engine.project import BASELINE_NAME
 
 _MOST_SHOWN = 120

@@ -5,21 +5,14 @@ import re
 
 from inwards_engine.base.errors import shown_path
 from inwards_engine.base.files import is_inside
-from inwards_engine.config.patterns import is_within, lineage, top_of
+from inwards_engine.config.patterns import is_within, last_of, lineage, parent_of, top_of
 from inwards_engine.facts.kinds import LOAD
 from inwards_engine.graph.exports.stars import Stars
 from inwards_engine.move.codebase import Codebase
 from inwards_engine.move.draft import Draft
 from inwards_engine.move.exports import is_listed, take_from_list
 from inwards_engine.move.importers import Importer
-from inwards_engine.move.names import (
-    RefusedError,
-    Renaming,
-    in_regex,
-    last_of,
-    parent_of,
-    word,
-)
+from inwards_engine.move.names import RefusedError, Renaming, in_regex, word
 from inwards_engine.move.own_path import lost_folders
 from inwards_engine.move.strings import rewrite_loads, rewrite_patches
 from inwards_engine.move.uses import global_uses

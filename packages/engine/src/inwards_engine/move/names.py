@@ -27,14 +27,6 @@ class Renaming(NamedTuple):
         return name if self.of_symbols else self.of(name)
 
 
-def parent_of(name: str) -> str:
-    return name.rpartition(".")[0]
-
-
-def last_of(name: str) -> str:
-    return name.rpartition(".")[2]
-
-
 def word(text: str, not_after: str = ".") -> str:
     """Return a pattern for a text where a word starts. A search can skip to its first letters."""
     return rf"{re.escape(text)}(?<![\w{not_after}]{re.escape(text)})"

@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterator
 
 from inwards_engine.base.errors import shown_path
+from inwards_engine.config.patterns import last_of
 from inwards_engine.move.draft import Draft
-from inwards_engine.move.names import last_of
 from inwards_engine.move.uses import global_uses, variables
 from inwards_engine.syntax.nodes import ABSENT, Node
 from inwards_engine.tree.index import File

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from inwards_engine.config.patterns import is_test, top_of
+from inwards_engine.config.patterns import is_test, last_of, parent_of, top_of
 from inwards_engine.facts.kinds import LOAD
 from inwards_engine.graph.model import Model
 from inwards_engine.graph.program import Program
@@ -17,7 +17,6 @@ from inwards_engine.move.definitions import is_filled, top_statement
 from inwards_engine.move.draft import Draft
 from inwards_engine.move.load_steps import SUBCLASSES, Action, LoadSteps, top_name_of
 from inwards_engine.move.load_time import LoadTime, changed_modules, shifted_modules
-from inwards_engine.move.names import last_of, parent_of
 from inwards_engine.move.uses import chain_of, global_uses, is_deferred
 from inwards_engine.rules.dependencies.owners import Owners
 from inwards_engine.rules.dependencies.scopes import scope_of

@@ -4,13 +4,13 @@ import re
 from collections.abc import Collection
 
 from inwards_engine.base.errors import shown_path
-from inwards_engine.config.patterns import is_within, top_of
+from inwards_engine.config.patterns import is_within, last_of, parent_of, top_of
 from inwards_engine.facts.literals import literal_spans
 from inwards_engine.facts.statements import Import
 from inwards_engine.fixes.imports import relative
 from inwards_engine.graph.program import Program
 from inwards_engine.move.editor import Editor
-from inwards_engine.move.names import Renaming, last_of, parent_of
+from inwards_engine.move.names import Renaming
 from inwards_engine.syntax import find_loads
 
 _NAME = r"""(?P<quote>["'])(?P<name>[\w.]+(?::[\w.]+)?)(?P=quote)"""

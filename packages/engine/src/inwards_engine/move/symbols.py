@@ -5,7 +5,7 @@ import re
 
 from inwards_engine.base.errors import shown_path
 from inwards_engine.base.wording import listed
-from inwards_engine.config.patterns import is_test
+from inwards_engine.config.patterns import is_test, last_of, parent_of
 from inwards_engine.fixes.text import applied, line_span
 from inwards_engine.graph.exports.lookup import Exports
 from inwards_engine.graph.exports.stars import Stars
@@ -16,7 +16,7 @@ from inwards_engine.move.editor import Editor
 from inwards_engine.move.exports import add_to_list, is_listed, take_from_list
 from inwards_engine.move.importers import Importer
 from inwards_engine.move.modules import check_new_names
-from inwards_engine.move.names import RefusedError, Renaming, in_regex, last_of, parent_of, word
+from inwards_engine.move.names import RefusedError, Renaming, in_regex, word
 from inwards_engine.move.strings import rewrite_loads, rewrite_patches
 from inwards_engine.move.uses import span_of
 from inwards_engine.syntax.nodes import Node

@@ -7,16 +7,8 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from math import log, sqrt
 
-from inwards_engine.config.patterns import is_within, lineage
-from inwards_engine.placement.neighbours import (
-    IMPORT,
-    IMPORTED_NAME,
-    LIBRARY,
-    SOURCE,
-    WORD,
-    last_of,
-    parent_of,
-)
+from inwards_engine.config.patterns import is_within, last_of, lineage, parent_of
+from inwards_engine.placement.neighbours import IMPORT, IMPORTED_NAME, LIBRARY, SOURCE, WORD
 from inwards_engine.placement.question import Question
 from inwards_engine.placement.words import keywords_of, spelling
 from inwards_engine.tree.index import File

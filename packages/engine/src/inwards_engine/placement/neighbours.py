@@ -11,7 +11,7 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from inwards_engine.config.config import Config
-from inwards_engine.config.patterns import is_test, is_within, lineage
+from inwards_engine.config.patterns import is_test, is_within, last_of, lineage, parent_of
 from inwards_engine.graph.model import Model
 from inwards_engine.graph.searches import reachable
 from inwards_engine.placement.words import is_name, keywords_of
@@ -45,14 +45,6 @@ class Neighbour(NamedTuple):
 
 def stem_of(file: File) -> str:
     return "__init__" if file.is_package else last_of(file.module)
-
-
-def parent_of(name: str) -> str:
-    return name.rpartition(".")[0]
-
-
-def last_of(name: str) -> str:
-    return name.rpartition(".")[2]
 
 
 def source_of(module: str, index: Index) -> str | None:

@@ -4,15 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from heapq import nsmallest
 
-from inwards_engine.placement.neighbours import (
-    STEM,
-    WORD,
-    FeatureIndex,
-    import_features,
-    last_of,
-    parent_of,
-    source_of,
-)
+from inwards_engine.config.patterns import last_of, parent_of
+from inwards_engine.placement.neighbours import STEM, WORD, FeatureIndex, import_features, source_of
 from inwards_engine.placement.words import Description, singular, spelling
 from inwards_engine.tree.index import Index
 
