@@ -27,6 +27,6 @@ def test_the_filter_hides_nothing(monkeypatch):
 
     filtered = found()
     monkeypatch.setattr(TextFilter, "passes_file", lambda *_: True)
-    monkeypatch.setattr(TextFilter, "passes", lambda *_: True)
+    monkeypatch.setattr(TextFilter, "passes", lambda *_, **__: True)
     assert len(filtered) > 500
     assert filtered == found()

@@ -108,8 +108,8 @@ class Definitions:
             self._values.setdefault(key, []).append(_joined(key, names))
 
 
-# Each edit of a file leads through the same few dozen others.
-@lru_cache(maxsize=64)
+# Each edit of a file leads through the same others, and they may be hundreds.
+@lru_cache(maxsize=512)
 def definitions_in(path: str, module: str, package: str, text: str) -> Definitions:
     return Definitions(Source(path, module, package, text))
 
