@@ -91,6 +91,9 @@ class TextFilter:
 
     def passes(self, expression: Node, attributes: str, may_be_helper: bool = False) -> bool:
         """May a name in an expression, with some attributes after it, give a client?"""
+        # On real code, the search misses a few of the clients that a project's own patterns name.
+        if self._clients.has_patterns:
+            return True
         names = dotted_names(re.sub(r"[\s\\]*+\.\s*+", ".", expression.text))
         module = expression.module
         # Of several files with one module name, the search reads only the first.
