@@ -11,8 +11,10 @@ import pytest
 from inwards_engine import ConfigError, Project
 from inwards_engine.base import files
 from inwards_engine.base.folders import cache_folder
+from inwards_engine.compare.baseline.updating import Update
 from inwards_engine.config.config import Config
 from inwards_engine.facts import cache, store
+from inwards_engine.since.branch import Branch
 from tests.shop import CACHE_VARIABLE, Shop
 
 ORDER = "shop/domain/order.py"
@@ -51,6 +53,9 @@ class Walk:
 
     def __init__(self, shop, seed):
         self.shop, self.random = shop, random.Random(seed)
+        self.configure()
+        shop.write({f"{stem}.py": self.text() for stem in STEMS})
+        shop.write({f"shop/domain/filler/m{n}.py": "from ..a import X\n" for n in range(20)})
 
     def step(self):
         self.let_the_clock_tick()
@@ -137,9 +142,6 @@ def scanned(monkeypatch):
 @pytest.mark.parametrize("seed", range(8))
 def test_a_random_walk_gives_one_report(shop, seed):
     walk, config = Walk(shop, seed), shop.root / "pyproject.toml"
-    walk.configure()
-    shop.write({f"{stem}.py": walk.text() for stem in STEMS})
-    shop.write({f"shop/domain/filler/m{n}.py": "from ..a import X\n" for n in range(20)})
     resident, of_one_file = Project(config), Project(config, cache=False)
     for _ in range(30):
         walk.step()
@@ -163,6 +165,56 @@ def test_a_random_walk_gives_one_report(shop, seed):
         for project in (Project(config), resident):
             report = project.check()
             assert (report.findings, report.files_checked) == (fresh.findings, fresh.files_checked)
+
+
+def verdicts(report):
+    return report.findings, report.baselined, report.resolved, report.inherited, report.loosened
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_random_walk_gives_one_verdict_on_what_is_new(shop, seed):
+    """Odd seeds have a baseline. Now and then it is rewritten, and the base moves on."""
+    walk, config = Walk(shop, seed), shop.root / "pyproject.toml"
+    resident, outcomes = Project(config), set()
+    for number in range(12):
+        if seed % 2 and number % 5 == 0:
+            Update(resident.baseline_path, resident.check(baseline=False), accept_new=True)
+        if number % 7 == 0:
+            shop.commit()
+        walk.step()
+        branch = Branch("main")
+        fresh = verdicts(Project(config, cache=False).check())
+        since = branch.check(Project(config, cache=False), None)
+        for project in (Project(config), resident):
+            assert verdicts(branch.check(project, None)) == verdicts(since)
+            assert verdicts(project.check()) == fresh
+        named = [str(walk.old_path())]
+        expected = verdicts(branch.check(Project(config, cache=False), named))
+        assert verdicts(branch.check(resident, named)) == expected
+        outcomes |= {"new"} if since.findings else set()
+        outcomes |= {"old"} if (since.baselined if seed % 2 else since.inherited) else set()
+    assert outcomes == {"new", "old"}
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_random_walk_is_followed_by_a_project_that_hears_of_each_edit(shop, seed):
+    walk, config = Walk(shop, seed), shop.root / "pyproject.toml"
+    told, trusting = Project(config), 0
+    told.hears_of_edits = True
+    told.check()
+    for _ in range(30):
+        before = shop.files()
+        walk.step()
+        changed = [name for name, data in shop.files().items() if before.get(name) != data]
+        for name in [*(name for name in changed if name != config.name), walk.old_path()]:
+            report = told.check(name, edit=True)
+            assert report.findings == Project(config, cache=False).check(name, edit=True).findings
+            trusting += report.model.facts.trusts_kept
+        if walk.random.random() < 0.15:
+            fresh = Project(config, cache=False).check().findings
+            assert Project(config).check().findings == told.check().findings == fresh
+    # Some rules walk the whole project even for one edit, and then nothing is taken on trust.
+    assert trusting
 
 
 @pytest.mark.parametrize("gone", ["renamed", "deleted"])
