@@ -83,6 +83,11 @@ class Walk:
     def write(self):
         self.shop.write({self.new_path(): self.text()})
 
+    def rewrite(self):
+        """The set of modules stays the same, and with it most of what is kept."""
+        self.let_the_clock_tick()
+        self.old_path().write_text(self.text())
+
     def swap_a_letter(self):
         """The size and the mtime stay the same."""
         path = self.old_path()
@@ -179,9 +184,9 @@ def test_a_random_walk_gives_one_verdict_on_what_is_new(shop, seed):
     for number in range(12):
         if seed % 2 and number % 5 == 0:
             Update(resident.baseline_path, resident.check(baseline=False), accept_new=True)
-        if number % 7 == 0:
+        if number % 4 == 0:
             shop.commit()
-        walk.step()
+        (walk.rewrite if number % 3 else walk.step)()
         branch = Branch("main")
         fresh = verdicts(Project(config, cache=False).check())
         since = branch.check(Project(config, cache=False), None)
@@ -202,9 +207,9 @@ def test_a_random_walk_is_followed_by_a_project_that_hears_of_each_edit(shop, se
     told, trusting = Project(config), 0
     told.hears_of_edits = True
     told.check()
-    for _ in range(30):
+    for number in range(30):
         before = shop.files()
-        walk.step()
+        (walk.rewrite if number % 2 else walk.step)()
         changed = [name for name, data in shop.files().items() if before.get(name) != data]
         for name in [*(name for name in changed if name != config.name), walk.old_path()]:
             report = told.check(name, edit=True)
