@@ -121,3 +121,12 @@ def by_gate(shop, change):
 def test_every_source_of_a_snapshot_follows_a_move_alike(shop, judge, files, change, new):
     shop.write(files)
     assert judge(shop, change) == new
+
+
+@pytest.mark.parametrize(("mover", "new"), [("git mv", []), ("mv", [f"INW001 {SALE}"])])
+def test_only_gits_index_tells_of_a_move_after_which_little_is_left(shop, mover, new):
+    shop.write({ORDER: OUTWARD + BODY})
+    shop.commit()
+    agent = opened(shop)
+    agent.script(command=f"{mover} {ORDER} {SALE} && printf '{OUTWARD}{CLASS}' > {SALE}")
+    assert agent.stop().found == files_found(shop, "--since", "HEAD") == new

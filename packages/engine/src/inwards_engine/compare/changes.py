@@ -8,8 +8,9 @@ from functools import cached_property
 
 from inwards_engine.base.errors import InwardsError, shown_path
 from inwards_engine.base.files import read_stamped
-from inwards_engine.compare.moves import find_moves, lines_of
+from inwards_engine.compare.moves import find_moves, lines_of, moved_modules, moved_names
 from inwards_engine.compare.repository import Repository
+from inwards_engine.tree.index import Index
 from inwards_engine.tree.listings import SOURCE_SUFFIXES
 
 _ABSENT, _FILE, _SYMLINK, _SUBMODULE = "000000", "100", "120000", "160000"
@@ -26,6 +27,8 @@ class Changes:
         self.commit = commit
         self.old: dict[str, bytes | None] = {}
         self.new: dict[str, bytes | None] = {}
+        # Where git's index has a file's old text under a new name, as it does after `git mv`.
+        self.staged: dict[str, str] = {}
 
     @cached_property
     def renames(self) -> dict[str, str]:
@@ -33,7 +36,12 @@ class Changes:
         sources = [path for path in self.old if path.endswith(SOURCE_SUFFIXES)]
         came = [path for path in sources if self.old[path] is None]
         gone = {p: _lines_in(self.old[p]) for p in sources if came and self.new[p] is None}
-        return find_moves(gone, came, lambda path: _lines_in(self.new[path]))
+        return find_moves(gone, came, lambda path: _lines_in(self.new[path]), self.staged.items())
+
+    def new_names(self, index: Index) -> dict[str, str]:
+        """Return the new name of each module and top-level name that moved, by the old."""
+        names = moved_names(self.old, self.new, self.renames, index)
+        return names | moved_modules(self.renames, index)
 
     def note(self, path: str, old: bytes | None) -> None:
         """Add a file, unless it still is as it was."""
@@ -66,6 +74,8 @@ class Base:
         # The commit's entries by name, each starting with mode and id, and those that may differ.
         self._entries: dict[str, str] = {}
         self._doubtful: set[str] = set()
+        # The name of each file that the index adds, by its blob.
+        self._added: dict[str, str] = {}
         self._is_read = False
         self._blobs: dict[str, bytes | None] = {}
 
@@ -118,6 +128,8 @@ class Base:
                     f"{self.commit[:12]}. Fetch that commit in full, without a blob filter."
                 )
             changes.note(path, old)
+            if old and blob in self._added:  # Any two empty files have one blob.
+                changes.staged[path] = repository.path_of(self._added[blob])
         for folder, inner in nested.items():
             submodule = Repository(repository.path_of(folder))
             within = Base(submodule, entries[folder].split()[1]).changes(inner)
@@ -164,7 +176,8 @@ class Base:
             mode, _, blob, *_ = row[1:].split()
             doubtful.add(name)
             if mode == _ABSENT:
-                entries.pop(name, None)
+                if added := entries.pop(name, None):
+                    self._added[added.split()[1]] = name
             else:
                 entries[name] = f"{mode} {blob}"
                 if mode == _SYMLINK and self._links_as(repository.path_of(name), blob):

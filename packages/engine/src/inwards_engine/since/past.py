@@ -11,7 +11,7 @@ from typing import Any
 from inwards_engine.base.errors import InwardsError
 from inwards_engine.compare.changes import Changes
 from inwards_engine.compare.comparison import compare
-from inwards_engine.compare.moves import moved_modules, moved_names
+from inwards_engine.compare.moves import moved_modules
 from inwards_engine.compare.snapshot import CYCLES, Snapshot
 from inwards_engine.config.catalog import RULES
 from inwards_engine.config.config import Config, table_of, tool_table
@@ -64,9 +64,7 @@ class Past:
     @cached_property
     def _moves(self) -> dict[str, str]:
         """The modules that moved, and the top-level names."""
-        changes = self._changes
-        names = moved_names(changes.old, changes.new, changes.renames, self._model.index)
-        return names | self.new_names
+        return self._changes.new_names(self._model.index)
 
     @cached_property
     def _base(self) -> Project:

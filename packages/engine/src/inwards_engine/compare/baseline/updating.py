@@ -28,7 +28,6 @@ from inwards_engine.compare.baseline.matching import (
 )
 from inwards_engine.compare.changes import Base
 from inwards_engine.compare.comparison import compare
-from inwards_engine.compare.moves import moved_modules, moved_names
 from inwards_engine.compare.repository import Repository
 from inwards_engine.compare.snapshot import Groups, Linked, Moves, Snapshot
 from inwards_engine.graph.model import Model
@@ -166,7 +165,5 @@ def _moves(path: str, model: Model) -> dict[str, str]:
     files = [file.path for file in model.files]
     past = [last] if last else repository.before_removals(_MOST_REMOVALS)
     for commit in dict.fromkeys([head, *past]):
-        changes = Base(repository, commit).changes(files)
-        names |= moved_names(changes.old, changes.new, changes.renames, model.index)
-        names |= moved_modules(changes.renames, model.index)
+        names |= Base(repository, commit).changes(files).new_names(model.index)
     return names
