@@ -7,10 +7,10 @@ from inspect import ismodule
 
 from inwards_engine.config import patterns
 from inwards_hooks.dispatch import respond
-from inwards_hooks.session import journal, record, terms
+from inwards_hooks.session import journal, parts, record
 from tests.session.agent import LEAK
 
-CACHES = (journal._kept, terms._versions_of, record._read)
+CACHES = (journal._kept, parts._versions_of, parts._unpacked, parts.parts_in, record._read)
 
 
 def size_of_what_is_kept():

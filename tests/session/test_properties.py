@@ -1,8 +1,10 @@
 """The state files under damage, and the gate beside a count made without the engine."""
 
+import json
 import tempfile
 import time
 from collections import Counter
+from pathlib import Path
 
 from hypothesis import given, settings, strategies as st
 
@@ -32,20 +34,20 @@ def test_no_rubbish_costs_the_journal_a_line(steps):
 @given(st.text(), st.integers(0, 10_000), st.integers(1, 255))
 @settings(max_examples=40)
 def test_a_record_is_read_whole_or_not_at_all(text, offset, flip):
-    data = record.Record.of({"folder": text}, {text: {"known": []}}, {text: {text: text}}).data
-    damaged = bytearray(data)
-    damaged[offset % len(data)] ^= flip
+    sound = record.Record(record.Head(text, 0, [text], watched=[]), json.dumps(text).encode())
     with tempfile.TemporaryDirectory() as folder:
         store = Store(folder, f"{folder}/outside", "p-s")
-        store.write("sound", data)
+        sound.save(store, "sound")
+        damaged = bytearray(Path(store.paths("sound")[0]).read_bytes())
+        damaged[offset % len(damaged)] ^= flip
         store.write("damaged", bytes(damaged))
-        assert record.load(store, "sound").marks == {text: {text: text}}
+        assert record.load(store, "sound") == sound
         assert record.load(store, "damaged") is None
 
 
-@given(CODE, st.lists(CODE, min_size=1, max_size=3), st.booleans())
+@given(CODE, st.lists(CODE, min_size=1, max_size=3))
 @settings(max_examples=40)
-def test_the_gate_blocks_on_exactly_the_added_violations(start, rounds, is_resident):
+def test_the_gate_blocks_on_exactly_the_added_violations(start, rounds):
     def lay(code):
         texts = {name: "".join(f"import {t}\n" for t in targets) for name, targets in code.items()}
         shop.write({f"shop/domain/{name}.py": text for name, text in texts.items()})
@@ -55,7 +57,6 @@ def test_the_gate_blocks_on_exactly_the_added_violations(start, rounds, is_resid
 
     def send(kind, **fields):
         event = Event("claude-code", kind, str(shop.root), env={"HOME": str(shop.home)}, **fields)
-        event.resident = is_resident
         event.started = time.time() - 0.01 * (kind != events.STOP)
         answer = handle(event)
         Outcome(event=event).record()

@@ -34,9 +34,7 @@ class Outcome:
                 continue
 
 
-def respond(
-    host: str, data: bytes, project: str, started: float, resident: bool = False
-) -> Outcome:
+def respond(host: str, data: bytes, project: str, started: float) -> Outcome:
     """Never raises. A failure of ours is exit 1, which tells the user and stops nothing."""
     try:
         payload = json.loads(data.decode("utf-8-sig", errors="replace"))
@@ -53,7 +51,7 @@ def respond(
         event: Event | None = adapter.read(payload, project)
         if event is None:
             return Outcome()
-        event.started, event.resident = started, resident
+        event.started = started
         from inwards_hooks.session import handle
 
         exit_code, stdout, stderr = adapter.reply(payload, event, handle(event))

@@ -122,7 +122,6 @@ class Event:
     env         The hook's environment. The daemon also takes it on as `os.environ`, and the
                 hook's working directory as its own, for the length of the event
     started     When the hook's process started, on the clock of `time.time()`
-    resident    Whether the daemon handles it, so that what is remembered will be used again
     tool        The host's name for the tool, or None
     command     The text of a shell command, or None for any other tool
     call_id     The same before and after one tool call; "" if the host sends none
@@ -167,7 +166,6 @@ class Event:
         "project",
         "prompt",
         "ran_for",
-        "resident",
         "scheduled",
         "session_id",
         "source",
@@ -217,7 +215,6 @@ class Event:
         self.cwd = cwd or project
         self.env = env
         self.started = started
-        self.resident = False
         self.tool = tool
         self.command = command
         self.call_id = call_id

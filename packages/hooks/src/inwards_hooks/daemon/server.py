@@ -107,7 +107,7 @@ class Server:
             os.environb.update({k: v for k, v in environment.items() if k and b"=" not in k})
             self.environment = environment
         os.chdir(self.project)
-        outcome = respond(host, payload, self.project, started, resident=True)
+        outcome = respond(host, payload, self.project, started)
         self.events += 1
         self.last_event = time.monotonic()
         if outcome.exit_code == 1:

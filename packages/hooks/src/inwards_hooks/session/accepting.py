@@ -9,7 +9,6 @@ from inwards_engine.report.formats.wording import printable
 from inwards_hooks.client import enter_project
 from inwards_hooks.events import Event
 from inwards_hooks.session import journal, record
-from inwards_hooks.session.authors import is_running
 from inwards_hooks.session.review import Review
 from inwards_hooks.session.state import Session
 from inwards_hooks.session.store import Store
@@ -20,35 +19,31 @@ _BUSY = "A command of an agent's may still be running."
 
 
 def accept() -> int:
-    project = enter_project()
+    project, now = enter_project(), time.time()
+    stores = Store.of(Event("", "accept", project, session_id="-")).others()
     live = [
-        Session(Event(start.head["host"], "accept", project), store)
-        for store in Store.of(Event("", "accept", project, session_id="-")).others()
-        if (start := record.load(store, record.START))
-        if journal.read(store).last_event > time.time() - _LIVE_SECONDS
+        Session(Event(start.head.host, "accept", project), store)
+        for store in stores
+        if (start := record.load(store)) and journal.read(store).last_event > now - _LIVE_SECONDS
     ]
     # The guard cannot see into a script, but a script has nobody at a terminal to answer.
-    is_busy = any(is_running(call) for session in live for call in session.journal.running.values())
+    calls = (call for session in live for call in session.journal.running.values())
+    is_busy = any(c.reach >= journal.ANY and not c.bounds and now <= c.latest_end for c in calls)
     if is_busy and not user_agrees(f"{_BUSY} Accept what is there now?"):
         raise InwardsError(
             f"{_BUSY} Nothing was accepted, since that is the user's decision. If you are the "
             "user, run this in a terminal of your own and answer yes."
         )
-    sessions = len(live)
-    lines = dict.fromkeys(line for session in live for line in _accept_in(session))
-    if not sessions:
-        print(
-            printable(
-                f"No agent session is live in {project}. A new one starts from what is there."
-            )
-        )
-    elif not lines:
-        print(f"Nothing to accept in {counted(sessions, 'live session')}.")
+    lines = dict.fromkeys(f"  {line}" for session in live for line in _accept_in(session))
+    sessions = counted(len(live), "live session")
+    if lines:
+        last = "The hooks now count this as old. `inwards check` still reports what is wrong."
+        print(*map(printable, [f"Accepted for {sessions}:", *lines, last]), sep="\n")
+    elif live:
+        print(f"Nothing to accept in {sessions}.")
     else:
-        print(f"Accepted for {counted(sessions, 'live session')}:")
-        for line in lines:
-            print(printable(f"  {line}"))
-        print("The hooks now count this as old. `inwards check` still reports what is wrong.")
+        shown = printable(project)
+        print(f"No agent session is live in {shown}. A new one starts from what is there.")
     return 0
 
 
@@ -56,7 +51,7 @@ def _accept_in(session: Session) -> list[str]:
     if fault := session.store.append(b"\n"):
         raise InwardsError(f"{fault}.")
     session.accepts_all = session.opens_turn = session.judges_all = True
-    review = Review.of(session, session.visited)
+    review = Review.of(session, session.visited())
     if unusable := [f"{shown_path(one.path)}: {one.how}." for one in review.refused]:
         raise InwardsError(unusable[0])
     session.write_notes()

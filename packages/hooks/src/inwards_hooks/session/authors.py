@@ -4,8 +4,7 @@ import os
 import sys
 import time
 
-from inwards_hooks.session import journal
-from inwards_hooks.session.journal import ANY, ASKED, BACKGROUND, NAMED, NEVER, Call
+from inwards_hooks.session.journal import ANY, ASKED, BACKGROUND, NAMED, Call
 from inwards_hooks.session.state import Session
 
 USER, OTHER_SESSION, UNKNOWN = "user", "session", "unknown"
@@ -41,21 +40,21 @@ def is_newer(path: str, moment: float) -> bool:
 
 
 def author_at(session: Session, path: str, moment: float) -> str:
-    assert session.start
     head, past, now = session.start.head, session.journal, session.call
     if session.accepts_all:
         return USER
     if now and now.reach in (NAMED, ASKED) and path in now.paths:
         return AGENT + now.agent
-    if session.fault or (head["has_acted"] and moment < head["at"]):
+    if session.fault or (head.has_acted and moment < head.at):
         return AGENT  # No call is on record.
-    if moment < head["at"] - _slack(moment):
+    if moment < head.at - _slack(moment):
         return USER
     turn = next(turn for turn in reversed(past.turns) if turn.began <= moment)
     is_in_turn = moment <= turn.ended
     calls = [*past.ended, *(past.running | ({now.key: now} if now else {})).values()]
     own = [call for call in calls if _covers(call, path, moment)]
-    theirs = [c for other in session.others for c in other.calls if _covers(c, path, moment)]
+    others = (c for other in session.others for c in (*other.ended, *other.running.values()))
+    theirs = [call for call in others if _covers(call, path, moment)]
     if own or theirs:
         # Of calls that overlap, the likeliest names the file, runs in the foreground, or is latest.
         call = max(own + theirs, key=lambda c: (path in c.paths, c.reach < BACKGROUND, c.began))
@@ -70,19 +69,8 @@ def author_at(session: Session, path: str, moment: float) -> str:
     return USER if turn.reach is None and not session.event.tool else UNKNOWN
 
 
-def is_running(call: Call) -> bool:
-    """Could a program that the call started be at work now?"""
-    return call.reach >= ANY and not call.bounds and time.time() <= _end_of(call)
-
-
-def _end_of(call: Call) -> float:
-    if call.ended == NEVER and call.reach < BACKGROUND:
-        return call.began + (0 if call.reach == ASKED else journal.LONGEST_CALL_SECONDS)
-    return call.ended
-
-
 def _covers(call: Call, path: str, moment: float) -> bool:
-    is_within = call.began - _slack(moment) <= moment <= _end_of(call)
+    is_within = call.began - _slack(moment) <= moment <= call.latest_end
     if not is_within or call.reach < ANY:
         return is_within and path in call.paths
     names = (name for one in (path, os.path.realpath(path)) for name in one.lower().split(os.sep))

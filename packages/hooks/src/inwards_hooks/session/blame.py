@@ -2,27 +2,31 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from inwards_engine.base.files import is_inside
 from inwards_engine.compare.blame import on_added_imports, own_link, shown_links
 from inwards_engine.compare.comparison import compare
+from inwards_engine.compare.moves import moved_modules
 from inwards_engine.compare.snapshot import Moves, Snapshot, is_linked
 from inwards_engine.graph.model import Model
 from inwards_engine.report.outcome import Report
 from inwards_engine.report.policy import in_order
 from inwards_engine.rules.finding import ERROR, WARNING, Finding, Identity
+from inwards_hooks.session.configs import config_of
 from inwards_hooks.session.marks import added_links
-from inwards_hooks.session.moves import moved_files, new_names, paths_named
-from inwards_hooks.session.origins import Origin
-from inwards_hooks.session.record import BASELINED, SUPPRESSED
+from inwards_hooks.session.moves import moved
+from inwards_hooks.session.origins import BASELINED, SUPPRESSED, Origin
+from inwards_hooks.session.parts import Part
+from inwards_hooks.session.state import Session
 from inwards_hooks.session.store import short_hash
-from inwards_hooks.session.terms import check
 from inwards_hooks.settings_files import text_now
 
 # What the record holds, by standing.
 Known = dict[str, list[Identity]]
+
+_ENDINGS = (".py", ".pyi", f"{os.sep}__init__.py", f"{os.sep}__init__.pyi")
 
 
 class Verdict(NamedTuple):
@@ -40,6 +44,10 @@ class Verdict(NamedTuple):
     model: Model
     gone: set[str]
     moves: dict[str, str]
+
+    @property
+    def modules(self) -> dict[str, str]:
+        return moved_modules(self.moves, self.model.index)
 
     def excuse(self, findings: Iterable[Finding]) -> None:
         """Make some findings old, and honour their suppressions."""
@@ -76,47 +84,63 @@ def keyed(findings: Iterable[Finding]) -> dict[Finding, str]:
     return keys
 
 
-def judge(
-    origin: Origin, config: str, paths: Sequence[str] | None = None, excuses_old: bool = True
-) -> Verdict:
+def judge(origin: Origin, part: Part, paths: Sequence[str] | None = None) -> Verdict:
     """Judge the edited `paths`, or all that a config governs. Raises InwardsError."""
-    follow = not paths or _may_add_link(origin, config, paths)
-    report, model = check(config, origin.parts[config]["terms"], paths, follow=follow)
+    session = origin.session
+    report, model = part.check(paths, follow=not paths or _may_add_link(session, part, paths))
     _drop_foreign(report, origin, model)
-    known = _known(origin, model)
-    if not excuses_old:
-        known[ERROR] = []
+    known = _known(origin, part, model)
     verdict = _compare(report, known, model, {})
-    gone: set[str] = set()
-    if paths is None or _may_have_moved(verdict, known, origin):
-        gone = origin.marks(config).keys() - {file.path for file in model.files}
-    is_suspect = bool(verdict.new or verdict.rejected)
-    moves = moved_files(origin, model, asks_git=is_suspect) if gone else {}
-    if not moves.items() <= origin.session.journal.moves.items():
-        origin.session.note(moves=moves)
-    asks_git = paths is None and _is_familiar(verdict.new + verdict.rejected, known)
-    if names := new_names(origin, model, moves, asks_git) if is_suspect else {}:
+    suspects = verdict.new + verdict.rejected
+    # No move explains a finding of a rule that had none before.
+    codes = {identity[0] for own in known.values() for identity in own} if suspects else ()
+    familiar = [finding for finding in suspects if finding.code in codes]
+    gone = part.gone_from(model) if not paths or _names_new_file(familiar, part) else set()
+    if not (suspects or gone):
+        return verdict
+    moves, names = moved(origin, model, gone, bool(suspects if gone else familiar and not paths))
+    if not moves.items() <= session.journal.moves.items():
+        session.note(moves=moves)
+    if suspects and names:
         verdict = _compare(report, known, model, names)
     if any(finding.graph for finding in verdict.new):
         # One whose comment is refused stays with the comment.
         free = [finding for finding in verdict.new if finding not in verdict.rejected]
         refused = [finding for finding in verdict.new if finding in verdict.rejected]
         earlier = Snapshot.stored(known[BASELINED] + known[ERROR] + known[WARNING])
-        is_added = added_links(model, origin.marks(config), moves)
+        is_added = added_links(model, part.marks, moves)
         blamed = on_added_imports(free, earlier.after(names, free), model, is_added)
         verdict.new[:] = in_order(blamed, model) + refused
     return verdict._replace(gone=gone, moves=moves)
 
 
-def _may_add_link(origin: Origin, config: str, paths: Sequence[str]) -> bool:
+def paths_named(findings: Iterable[Finding], part: Part) -> Iterator[str]:
+    """Yield each path at which a module that the findings speak of could be."""
+    names: set[str] = set()
+    for finding in findings:
+        names.update((finding.module, finding.imported, finding.imported.rpartition(".")[0]))
+        names.update(*finding.links)
+    for root in part.project().config.roots:
+        for name in filter(None, names):
+            stem = root + os.sep + name.replace(".", os.sep)
+            yield from (stem + ending for ending in _ENDINGS)
+
+
+def _names_new_file(findings: Iterable[Finding], part: Part) -> bool:
+    """If not, no move explains them. Finding out for sure takes a walk of the project."""
+    paths = paths_named((finding for finding in findings if finding.is_error), part)
+    return any(path not in part.marks and os.path.isfile(path) for path in paths)
+
+
+def _may_add_link(session: Session, part: Part, paths: Sequence[str]) -> bool:
     """The search for a cycle reads many files. Undo an edit in memory to see if it is needed."""
-    session, path, options = origin.session, paths[0], origin.project(config).config
+    path, options = paths[0], part.project().config
     edits = session.event.changes if session.call and len(paths) == 1 else ()
     pieces = [piece for edit in edits for piece in edit.texts()]
     is_owing = any(error.path == path for error in session.journal.unfixed.values())
     if is_owing or not pieces or not (options.has_cycle_graph or options.contracts):
         return True
-    model, before = origin.project(config).model(), text_now(path)
+    model, before = part.project().model(), text_now(path)
     file = model.index.file_at(path)
     if not (file and before) or any({edit.path, edit.source} != {path} for edit in edits):
         return True
@@ -145,34 +169,20 @@ def _compare(report: Report, known: Known, model: Model, moves: Moves) -> Verdic
     return Verdict(new, old, rejected, suppressed, baselined, model, set(), {})
 
 
-def _known(origin: Origin, model: Model) -> Known:
+def _known(origin: Origin, part: Part, model: Model) -> Known:
     edited = {file.path: file.module for file in model.named or ()}
     modules = set(edited.values())
     # A record that was made late and without git may hold the agent's own errors.
-    is_blind = origin.head["has_acted"] and not any(origin.head["commits"])
+    is_blind = origin.head.has_acted and not any(origin.head.commits)
     touched = origin.session.journal.seen.keys() | edited.keys() if is_blind else ()
     known: Known = {ERROR: [], WARNING: [], BASELINED: [], SUPPRESSED: []}
-    for code, module, subject, path, standing in origin.parts[model.config.path]["known"]:
+    for code, module, subject, path, standing in part.known:
         # A stub shares its module's name, and not its excuses.
         identity = (code, module, subject)
         is_twin = module in modules and path not in edited and not is_linked(identity)
         if path not in touched and not (is_twin and os.path.exists(path)):
             known[standing].append(identity)
     return known
-
-
-def _may_have_moved(verdict: Verdict, known: Known, origin: Origin) -> bool:
-    """Could a move explain what is new? Finding out for sure takes a walk of the project."""
-    blamed = [finding for finding in verdict.new if finding.is_error] + verdict.rejected
-    config = verdict.model.config
-    paths = paths_named(blamed, config.roots) if _is_familiar(blamed, known) else ()
-    return any(path not in origin.marks(config.path) and os.path.isfile(path) for path in paths)
-
-
-def _is_familiar(findings: Sequence[Finding], known: Known) -> bool:
-    """No move explains a finding of a rule that had none before."""
-    codes = {finding.code for finding in findings}
-    return any(identity[0] in codes for own in known.values() for identity in own)
 
 
 def _drop_foreign(report: Report, origin: Origin, model: Model) -> None:
@@ -185,7 +195,7 @@ def _drop_foreign(report: Report, origin: Origin, model: Model) -> None:
         if any(is_inside(finding.path, twin) for twin in twins):
             return finding.module.partition(".")[0] in tops
         is_nested = finding.module and any(is_inside(finding.path, other) for other in inner)
-        return not is_nested or origin.config_of(finding.path) in (config, None)
+        return not is_nested or config_of(origin, finding.path) in (config, None)
 
     if twins or inner:
         report.findings = list(filter(is_own, report.findings))

@@ -1,6 +1,4 @@
-"""Before a tool call: guard it, ask the user where it lets more through, and note its time."""
-
-from __future__ import annotations
+"""Round a tool call: guard it, ask the user where it lets more through, and note its time."""
 
 import os
 from typing import TYPE_CHECKING
@@ -8,17 +6,9 @@ from typing import TYPE_CHECKING
 from inwards_hooks import guards
 from inwards_hooks.events import ASK, DENY, Answer, Event
 from inwards_hooks.guards.effects import Effects
+from inwards_hooks.session import journal
 from inwards_hooks.session.authors import author_at, changed_at, file_clock, is_agent, is_newer
-from inwards_hooks.session.journal import (
-    ANY,
-    ASKED,
-    BACKGROUND,
-    DETACHED,
-    NAMED,
-    NEVER,
-    NOTHING,
-    Call,
-)
+from inwards_hooks.session.journal import ANY, ASKED, BACKGROUND, NAMED, NOTHING, Call
 from inwards_hooks.session.record import stamp_at
 from inwards_hooks.session.state import Session
 from inwards_hooks.session.store import short_hash
@@ -28,31 +18,57 @@ if TYPE_CHECKING:
 
 # From the end of a call to the start of its hook, in seconds, with a launcher on a busy machine.
 _LONGEST_HOOK_START = 5
+# Source, configs and baselines.
+_READ = (".py", ".pyi", ".toml", ".json")
 
 
 def before_tool(session: Session) -> Answer:
-    event, effects = session.event, Effects()
-    if reason := guards.objection(event, lambda path: _project_for(session, path), None, effects):
+    def project_for(path: str) -> "Project | None":
+        from inwards_hooks.session import configs
+
+        return configs.project_for(session, path)
+
+    event, effects, answer = session.event, Effects(), Answer()
+    if reason := guards.objection(event, project_for, None, effects):
         session.log()
         return Answer(DENY, reason)
-    call = call_of(session, min(session.at, file_clock()), effects)
+    call = _call_of(session, min(session.at, file_clock()), effects)
     notice = _catch_up(session, [*call.paths, *effects.named], effects.rewrites_tree)
-    answer = Answer()
-    if event.changes and _may_need_consent(event, call.paths):
+    if _may_need_consent(event, call.paths):
         from inwards_hooks.session.consent import question
 
         answer = question(session)
     else:
         session.log()
-    if answer.verdict != ASK:
-        session.note(call=call)
-    elif event.can_ask:
-        session.note(call=call._replace(reach=ASKED))
+    if answer.verdict != ASK or event.can_ask:
+        session.note(call=call._replace(reach=ASKED) if answer.verdict == ASK else call)
     answer.notice = notice
     return answer
 
 
-def call_of(session: Session, began: float, effects: Effects | None = None) -> Call:
+def after_tool(session: Session) -> Answer:
+    past, ran_for = session.journal, session.event.ran_for
+    # If its beginning went unseen, assume the earliest.
+    call = _call_of(session, past.last_event)
+    call = past.running.get(call.key, call)
+    if call.reach < BACKGROUND:
+        # While the host waits for permission to run a call, the user may well go on working.
+        began = session.at - ran_for - _LONGEST_HOOK_START if ran_for is not None else 0
+        call = call._replace(began=max(call.began, began), ended=session.at)
+    session.call, session.judges_all = call, call.reach == ASKED
+    # A file tool that fails sends no second event.
+    session.note(call=call, closes=[NAMED])
+    # A call that cannot have changed a verdict has no need of the engine.
+    may_matter = session.start.head.has_diagrams or any(p.endswith(_READ) for p in call.paths)
+    if call.reach == NOTHING or (call.reach == NAMED and not may_matter):
+        session.log()
+        return Answer()
+    from inwards_hooks.session.editing import check_call
+
+    return check_call(session, call)
+
+
+def _call_of(session: Session, began: float, effects: Effects | None = None) -> Call:
     """Without `effects`, a command may have written anything."""
     event = session.event
     given = [path for change in event.changes for path in (change.path, change.source)]
@@ -61,31 +77,15 @@ def call_of(session: Session, began: float, effects: Effects | None = None) -> C
     bounds, moved = None, [(c.source, c.path) for c in event.changes if c.source != c.path]
     if effects and event.command is not None:
         given, bounds, moved = effects.written, effects.bounds, effects.moves
-        reach = DETACHED if effects.detaches else NOTHING if bounds == [] else reach
+        reach = journal.DETACHED if effects.detaches else NOTHING if bounds == [] else reach
     paths = [name for path in dict.fromkeys(given) for name in session.spellings(path)]
     moves = [[session.spellings(path)[0] for path in pair] for pair in moved]
-    return Call(key, event.agent_id, began, NEVER, reach, paths, bounds or [], moves)
-
-
-def end_call(session: Session) -> Call:
-    """Note that a call has come back. If its beginning went unseen, assume the earliest."""
-    past, ran_for = session.journal, session.event.ran_for
-    call = call_of(session, past.last_event)
-    call = past.running.get(call.key, call)
-    if call.reach < BACKGROUND:
-        # While the host waits for permission to run a call, the user may well go on working.
-        began = session.at - ran_for - _LONGEST_HOOK_START if ran_for is not None else 0
-        call = call._replace(began=max(call.began, began), ended=session.at)
-    session.call, session.judges_all = call, call.reach == ASKED
-    session.note(call=call)
-    return call
+    return Call(key, event.agent_id, began, journal.NEVER, reach, paths, bounds or [], moves)
 
 
 def _catch_up(session: Session, paths: list[str], is_everything: bool) -> str:
     """Take in what others have changed, before the call overwrites the time that tells so."""
-    if session.start is None:
-        return ""
-    event, seen = session.event, session.journal.seen
+    seen = session.journal.seen
 
     def is_news(path: str) -> bool:
         checkout = session.checkout_of(path)
@@ -95,24 +95,18 @@ def _catch_up(session: Session, paths: list[str], is_everything: bool) -> str:
         return not (is_seen or is_agent(author_at(session, path, changed_at(path))))
 
     sources = [path for path in paths if path.endswith((".py", ".pyi"))]
-    news = list(filter(is_news, [*sources, *session.start.head["watched"]]))
-    places = news + [os.path.realpath(event.cwd)] * is_everything
-    if not places:
+    places = list(filter(is_news, [*sources, *session.start.head.watched]))
+    places += [os.path.realpath(session.event.cwd)] if is_everything else []
+    if not (places and session.has_record):
         return ""
     from inwards_hooks.session.review import Review
 
-    return Review.of(session, places).notice()
+    return Review.of(session, map(session.checkout_of, places)).notice()
 
 
 def _may_need_consent(event: Event, paths: list[str]) -> bool:
-    if any(path.lower().endswith(".toml") for path in paths):
+    if event.changes and any(path.lower().endswith(".toml") for path in paths):
         return True
     # An edit of a suppression's codes alone names no more than a rule.
     texts = (new for change in event.changes for _, new in change.texts())
     return any(word in text for text in texts for word in ("inwards:", "INW", "FAPI"))
-
-
-def _project_for(session: Session, path: str) -> Project | None:
-    from inwards_hooks.session.origins import project_for
-
-    return project_for(session, path)

@@ -1,18 +1,12 @@
 """The files of one config that have changed, and the author of each new finding."""
 
-import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 
 from inwards_engine.base.errors import InwardsError
-from inwards_engine.base.files import is_inside
 from inwards_engine.compare.snapshot import is_linked
-from inwards_engine.config.discovery import CONFIG_NAME, has_table
 from inwards_engine.graph.model import Model
 from inwards_engine.rules.finding import Finding
-from inwards_engine.tree.listings import SOURCE_SUFFIXES
-from inwards_hooks.guards.config import table_in
 from inwards_hooks.session.authors import (
     AGENT,
     OTHER_SESSION,
@@ -22,42 +16,17 @@ from inwards_hooks.session.authors import (
     is_agent,
     is_newer,
 )
-from inwards_hooks.session.blame import Verdict, keyed, step_of
-from inwards_hooks.session.checkouts import ask_git
-from inwards_hooks.session.configs import nearest_first
+from inwards_hooks.session.blame import Verdict, keyed, paths_named, step_of
+from inwards_hooks.session.configs import config_of
 from inwards_hooks.session.journal import Seen
-from inwards_hooks.session.marks import line_hashes, marks_of, stamp_in
-from inwards_hooks.session.moves import paths_named
-from inwards_hooks.session.origins import Origin, described, diagrams_of, entries
+from inwards_hooks.session.marks import line_hashes, stamp_in
+from inwards_hooks.session.origins import Origin, diagrams_of, entries
+from inwards_hooks.session.parts import Part
 from inwards_hooks.session.record import stamp_at
-from inwards_hooks.session.terms import text_at
 
 # A change in the imported module makes these as often as one in the importer.
 _ABOUT_THE_TARGET = ("INW010", "INW102")
 _ABOUT_DEPENDENCIES = ("INW103", "INW104")
-
-
-def configs(origin: Origin, named: Sequence[str] | None) -> list[str]:
-    """Return the configs, recorded or new, that have a say in some files or in the checkout."""
-    if named is not None:
-        new = [path for path in named if os.path.basename(path) == CONFIG_NAME and has_table(path)]
-        near = [config for path in named for config in nearest_first(path, origin.parts)]
-        beside = (origin.config_of(alias) for path in named for alias in _aliases(origin, path))
-        return sorted({*new, *near, *filter(None, beside)})
-    found = origin.find_configs()
-    for config in set(found) - origin.parts.keys():
-        if table_in(text_at(config)) in (table_in(p["terms"][0]) for p in origin.parts.values()):
-            origin.copies.append(os.path.dirname(config))
-    return sorted({*origin.parts, *found})
-
-
-def _aliases(origin: Origin, path: str) -> Iterator[str]:
-    """Yield each name under which a Python file is imported."""
-    if path.endswith(SOURCE_SUFFIXES):
-        yield path
-        links = (link for part in origin.parts.values() for link in part["links"].items())
-        names = (link + path[len(target) :] for link, target in links if is_inside(path, target))
-        yield from filter(os.path.exists, names)
 
 
 class Changes:
@@ -71,18 +40,18 @@ class Changes:
         self._owed = self.session.journal.owers
 
     @property
-    def edited(self) -> dict[str, Seen]:
-        return {path: seen for path, seen in self.fresh.items() if is_agent(seen.author)}
+    def part(self) -> Part:
+        return self.origin.parts[self.config]
 
     @property
-    def has_others(self) -> bool:
-        return len(self.edited) < len(self.fresh)
+    def edited(self) -> dict[str, Seen]:
+        return {path: seen for path, seen in self.fresh.items() if is_agent(seen.author)}
 
     def scan(self, named: Sequence[str] | None = None) -> None:
         """Find the changed files, or take those that the event's call names."""
         if named is not None:
             author = AGENT + self.session.event.agent_id
-            self.fresh |= {path: Seen(stamp_at(path), author) for path in self._named(named)}
+            self.fresh |= {path: Seen(stamp_at(path), author) for path in named}
             return
         stamps = self._changed()
         last_scan = self.session.last_scan(self.origin.checkout.folder)
@@ -142,12 +111,12 @@ class Changes:
         if self.terms_author and not own:
             # An agent that tightens the table answers for the files that it has changed.
             return (is_agent(self.terms_author) and self.author_of(finding.path)) or USER
-        paths = dict.fromkeys([finding.path, *paths_named([finding], model.config.roots)])
+        paths = dict.fromkeys([finding.path, *paths_named([finding], self.part)])
         if finding.path in self.origin.parts:
             del paths[finding.path]
         suspects = [*([own.author] if own else ()), *filter(None, map(self.author_of, paths))]
         if not own and finding.code in _ABOUT_DEPENDENCIES:
-            manifests = (p for p in model.outside.files() if is_newer(p, self.origin.head["at"]))
+            manifests = (p for p in model.outside.files() if is_newer(p, self.origin.head.at))
             suspects += filter(None, (self.author_of(p) for p in manifests if p != self.config))
         suspects = suspects or [seen.author for seen in self.fresh.values() if not self.origin.tips]
         if suspects:
@@ -158,39 +127,29 @@ class Changes:
 
     def take_in(self, verdict: Verdict) -> None:
         """Record the checkout as it is, but for the agent's findings and the files it changed."""
-        origin, session = self.origin, self.session
-        part, recorded = origin.parts[self.config], origin.marks(self.config)
+        origin, session, part = self.origin, self.session, self.part
         authors = {path: self.author_of(path) for path in (*session.journal.seen, *self.fresh)}
         own = {path for path, author in authors.items() if is_agent(author)}
-        # What the agent has taken out, it may put back: from git's stash too. So it may what a
-        # merge conflict hides.
-        stash = ("rev-parse", "-q", "--verify", "stash")
-        keeps_all = not origin.tips or origin.unmerged or ask_git(origin.checkout, *stash)
         closing = {finding.path for finding in verdict.new if finding.graph}
         # A file that cannot be read has lost its findings only until somebody repairs it.
         unread = {finding.path for finding in verdict.old if finding.code == "INW000"}
 
         def is_kept(path: str) -> bool:
             is_theirs = authors.get(path) and path not in own and path not in unread
-            is_replaced = path in verdict.moves or is_theirs
-            return not (is_replaced or session.accepts_all) and bool(keeps_all or path in own)
+            is_replaced = path in verdict.moves or is_theirs or session.accepts_all
+            # What the agent has taken out, it may put back.
+            return not is_replaced and (origin.hides_findings or path in own)
 
         present = entries(verdict.old, verdict.suppressed, verdict.baselined)
         # What is still there counts once, with the standing that it has now.
         copies = Counter(entry[:4] for entry in present)
-        for entry in part["known"]:
+        for entry in part.known:
             if is_kept(entry[3]) or (closing and is_linked(entry[:3])):
                 copies[entry[:4]] -= 1
                 present += [entry] * (copies[entry[:4]] < 0)
-        now = described(part, verdict.model, present)
-        now["links"] = {p: to for p, to in now["links"].items() if self.is_others(p)}
-        now["links"] = part["links"] | now["links"]
+        links = {link.path for link in verdict.model.tree.links if not self.is_others(link.path)}
         # Only a file's old mark tells that the agent added the import which closes a cycle.
-        own |= closing
-        marks = {
-            p: m for p, m in marks_of(verdict.model, session.is_logged).items() if p not in own
-        }
-        origin.replace(self.config, now, marks | {p: recorded[p] for p in own & recorded.keys()})
+        origin.learn(part, verdict.model, present, but=own | closing | links)
 
     def as_seen(self, model: Model, is_whole: bool) -> dict[str, Seen | None]:
         """Return what the journal is to keep of the fresh files: nothing, of those as recorded."""
@@ -206,36 +165,20 @@ class Changes:
         }
 
     def _recorded(self, path: str) -> str:
-        documents = self.origin.parts[self.config]["documents"]
-        return stamp_in(self.origin.marks(self.config).get(path, "")) or documents.get(path, "")
-
-    def _named(self, named: Sequence[str]) -> list[str]:
-        origin, config = self.origin, self.config
-        aliases = (alias for path in named for alias in _aliases(origin, path))
-        paths = [path for path in aliases if origin.config_of(path) == config]
-        if others := [path for path in named if not path.endswith(SOURCE_SUFFIXES)]:
-            from inwards_engine.rules.diagrams.listing import is_listed
-
-            with suppress(InwardsError):
-                paths += [p for p in others if is_listed(p, origin.project(config).config)]
-        return [path for path in paths if not os.path.isdir(path)]
+        return stamp_in(self.part.marks.get(path, "")) or self.part.documents.get(path, "")
 
     def _changed(self) -> dict[str, str]:
-        origin, config, seen = self.origin, self.config, self.session.journal.seen
+        origin, part, seen = self.origin, self.part, self.session.journal.seen
         try:
-            model = origin.model(config)
+            model = origin.model(part)
         except InwardsError:
             return {}
-        documents = origin.parts[config]["documents"].keys() | diagrams_of(model)
-        marks = origin.marks(config) | origin.parts[config]["documents"]
-        stamps = {}
+        marks, stamps = {**part.marks, **part.documents}, {}
+        documents = part.documents.keys() | diagrams_of(model)
         for path in {file.path for file in model.files}.union(marks, documents, seen):
             stamp = stamp_at(path)
             if stamp != (seen[path].stamp if path in seen else stamp_in(marks.get(path, ""))):
                 is_here = origin.session.checkout_of(path) is origin.checkout
-                is_source = path.endswith(SOURCE_SUFFIXES)
-                if is_here and (
-                    origin.config_of(path) == config if is_source else path in documents
-                ):
+                if is_here and (path in documents or config_of(origin, path) == self.config):
                     stamps[path] = stamp
         return stamps

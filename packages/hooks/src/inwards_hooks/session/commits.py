@@ -12,9 +12,9 @@ from inwards_engine.graph.model import Model
 from inwards_engine.project import Project
 from inwards_hooks.guards.config import table_in
 from inwards_hooks.session.checkouts import Checkout, ask_git, head_of
+from inwards_hooks.session.parts import Overlay, Part, files_of
 from inwards_hooks.session.record import Head
 from inwards_hooks.session.state import Session
-from inwards_hooks.session.terms import Overlay, Terms, files_of
 from inwards_hooks.settings_files import text_now
 
 _MOST_COMMITS = "--max-count=5000"
@@ -47,8 +47,8 @@ def tips_of_others(session: Session, checkout: Checkout, head: Head) -> list[tup
     """
     merging = (text_now(os.path.join(checkout.admin, "MERGE_HEAD")) or "").split()
     pending = [tip for tip in (head_of(checkout), *merging) if tip.isalnum()]
-    granted = session.journal.users_commits.union(head["commits"])
-    made = made_since(session, head["reflogs"]) - granted
+    granted = session.journal.users_commits.union(head.commits)
+    made = made_since(session, head.reflogs) - granted
     listed = ask_git(
         checkout, "rev-list", "--timestamp", "--parents", _MOST_COMMITS, *pending, "--"
     )
@@ -57,7 +57,7 @@ def tips_of_others(session: Session, checkout: Checkout, head: Head) -> list[tup
     def is_others(commit: str) -> bool:
         if commit in granted or commit in made:
             return commit in granted
-        return int(history[commit][0]) <= head["at"] or _is_fetched(checkout, commit)
+        return int(history[commit][0]) <= head.at or _is_fetched(checkout, commit)
 
     tips, visited = [], set()
     for commit in pending:
@@ -114,9 +114,9 @@ def texts_at(checkout: Checkout, commit: str, paths: list[str]) -> dict[str, str
     return {path: data.decode("utf-8-sig", "replace") for path, data in stored.items() if data}
 
 
-def terms_at(checkout: Checkout, commit: str) -> dict[str, Terms]:
+def parts_at(checkout: Checkout, commit: str) -> list[Part]:
     if not commit:
-        return {}
+        return []
     listed = run_git(checkout.folder, "ls-tree", "-r", "-z", "--name-only", commit)
     if listed is None:
         raise InwardsError(f"git cannot read commit {commit[:12]} in {checkout.top}.")
@@ -127,8 +127,8 @@ def terms_at(checkout: Checkout, commit: str) -> dict[str, Terms]:
         if parts[-1] == CONFIG_NAME and not any(part.startswith(".") for part in parts)
     ]
     texts = texts_at(checkout, commit, [path for config in configs for path in files_of(config)])
-    tabled = (config for config in configs if table_in(texts.get(config)) is not None)
-    return {config: list(map(texts.get, files_of(config))) for config in tabled}
+    parts = (Part(config, {p: texts.get(p) for p in files_of(config)}) for config in configs)
+    return [part for part in parts if table_in(part.text) is not None]
 
 
 def changes_since(checkout: Checkout, commit: str, model: Model) -> Changes:

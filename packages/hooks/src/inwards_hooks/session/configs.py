@@ -1,12 +1,18 @@
-"""Find a checkout's configs."""
+"""Find a checkout's configs, and the one that governs a file."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Iterator, Sequence
 
+from inwards_engine.base.errors import InwardsError
 from inwards_engine.base.files import TOOLING_FOLDERS, is_inside
 from inwards_engine.config.discovery import CONFIG_NAME, has_table
-from inwards_engine.graph.model import Model
-from inwards_engine.tree.walk import VENV_MARK
+from inwards_engine.project import Project
+from inwards_engine.tree.listings import SOURCE_SUFFIXES
+from inwards_engine.tree.walk import VENV_MARK, is_walked
+from inwards_hooks.guards.config import table_in
+from inwards_hooks.session.origins import Origin
+from inwards_hooks.session.parts import project_of, text_at
+from inwards_hooks.session.state import Session
 
 # A user-wide hook meets every folder, so the search gives up early where it finds nothing.
 _DEPTH_WITHOUT_CONFIG = 4
@@ -14,10 +20,15 @@ _FOLDERS_WITHOUT_CONFIG = 2000
 _MAX_FOLDERS = 50_000
 
 
-def configs_in(folder: str, skipped: Collection[str], model: Model, is_sure: bool) -> list[str]:
-    """Return the configs at or below a folder. A check's `model` has listed most folders."""
+def find_configs(origin: Origin, is_sure: bool = True) -> set[str]:
+    """Unless it `is_sure` that there are some, the search gives up early."""
+    folder, skipped = origin.checkout.folder, origin.session.worktree_tops
+    try:
+        model = origin.model(origin.sound_parts()[0])  # It has listed most folders.
+    except (IndexError, InwardsError):
+        model = project_of(os.path.join(folder, CONFIG_NAME), None).model()
     index, tops = model.index, model.config.layers.top_packages
-    found: list[str] = []
+    found: set[str] = set()
     pending = [(folder, 0)]
     for count, (current, depth) in enumerate(pending):
         is_fruitless = depth > _DEPTH_WITHOUT_CONFIG or count > _FOLDERS_WITHOUT_CONFIG
@@ -28,15 +39,71 @@ def configs_in(folder: str, skipped: Collection[str], model: Model, is_sure: boo
         if is_venv and (index.package_of(current) or "").partition(".")[0] not in tops:
             continue
         if CONFIG_NAME in listing.others and has_table(path := os.path.join(current, CONFIG_NAME)):
-            found.append(path)
+            found.add(path)
         for name in listing.folders:
             inner = current + os.sep + name
             if name not in TOOLING_FOLDERS and name not in listing.links and inner not in skipped:
                 pending.append((inner, depth + 1))
-    return sorted(found)
+    return found
 
 
-def nearest_first(path: str, configs: Collection[str]) -> list[str]:
-    """Return the configs above a path."""
-    above = [config for config in configs if is_inside(path, os.path.dirname(config))]
+def every_config(origin: Origin) -> set[str]:
+    """Return the configs, recorded or new. A new one with a recorded table marks a copy."""
+    found = find_configs(origin)
+    for config in found - origin.parts.keys():
+        if table_in(text_at(config)) in (table_in(part.text) for part in origin.parts.values()):
+            origin.copies.append(os.path.dirname(config))
+    return found.union(origin.parts)
+
+
+def by_config(origin: Origin, named: Sequence[str]) -> dict[str, list[str]]:
+    """Return each config that may have a say in some files, with those that it governs."""
+    new = [path for path in named if os.path.basename(path) == CONFIG_NAME and has_table(path)]
+    near = [config for path in named for config in nearest_first(origin, path)]
+    governed: dict[str, list[str]] = {config: [] for config in new + near}
+    for path in (alias for given in named for alias in _aliases(origin, given)):
+        if not os.path.isdir(path) and (config := config_of(origin, path)):
+            governed.setdefault(config, []).append(path)
+    return governed
+
+
+def _aliases(origin: Origin, path: str) -> Iterator[str]:
+    """Yield each name under which a file is read."""
+    yield path
+    links = (link for part in origin.parts.values() for link in part.links.items())
+    names = (link + path[len(target) :] for link, target in links if is_inside(path, target))
+    yield from filter(os.path.exists, names)
+
+
+def config_of(origin: Origin, path: str) -> str | None:
+    """Return the nearest config above a module or diagram, or else one that reaches out to it."""
+    above, is_source = nearest_first(origin, path), path.endswith(SOURCE_SUFFIXES)
+    beside = [config for config in origin.parts if config not in above]
+    for config in above[:1] + beside if is_source else above:
+        try:
+            options = origin.parts[config].project().config
+            if is_source and is_walked(path, options.roots, options.layers.top_packages):
+                return config
+            if options.diagrams and not is_source:
+                from inwards_engine.rules.diagrams.listing import is_listed
+
+                if is_listed(path, options):
+                    return config
+        except InwardsError:
+            if config in above and is_source:
+                return config
+    return None
+
+
+def nearest_first(origin: Origin, path: str) -> list[str]:
+    """Return the recorded configs above a path."""
+    above = [config for config in origin.parts if is_inside(path, os.path.dirname(config))]
     return sorted(above, key=len, reverse=True)
+
+
+def project_for(session: Session, path: str) -> Project | None:
+    """Return the project that governs a file, under the terms in force."""
+    path = session.spellings(path)[0]
+    origin = Origin(session, checkout) if (checkout := session.checkout_of(path)) else None
+    config = config_of(origin, path) if origin else None
+    return origin.parts[config].project() if origin and config else None

@@ -14,8 +14,9 @@ from inwards_engine.tree.listings import SOURCE_SUFFIXES
 from inwards_hooks.events import ASK, MAX_MESSAGE, Answer, NotReplayable
 from inwards_hooks.guards import config as config_guard
 from inwards_hooks.guards.replay import text_after
+from inwards_hooks.session.configs import project_for
 from inwards_hooks.session.messages import lines_of
-from inwards_hooks.session.origins import Origin, project_for
+from inwards_hooks.session.origins import Origin
 from inwards_hooks.session.state import Session
 
 _ROOM = MAX_MESSAGE // 3
@@ -24,7 +25,7 @@ _ROOM = MAX_MESSAGE // 3
 def question(session: Session) -> Answer:
     event = session.event
     said = list(_loosenings(session))
-    hidden = list(_newly_hidden(session)) if session.start else []
+    hidden = list(_newly_hidden(session))
     session.log(Run(findings=hidden, rejected=() if event.can_ask else hidden))
     if hidden:
         lines = lines_of(hidden, event.project)
@@ -45,9 +46,9 @@ def _loosenings(session: Session) -> Iterator[str]:
     for path, before, after in config_guard.edited_tables(session.event):
         path = os.path.realpath(path)
         checkout = session.checkout_of(path)
-        part = Origin(session, checkout).parts.get(path) if checkout and session.start else None
+        part = Origin(session, checkout).parts.get(path) if checkout else None
         # The agent may take back what it has tightened.
-        granted = part["granted"][0] if part else []
+        granted = part.granted.get(path, []) if part else []
         try:
             how = config_guard.loosenings(path, [before, *granted], after)
         except InwardsError as error:

@@ -12,7 +12,7 @@ from inwards_hooks.session.store import short_hash
 _MISSING_MEMBER = "INW008"
 
 
-def after_tool(session: Session, call: Call) -> Answer:
+def check_call(session: Session, call: Call) -> Answer:
     review = Review(session)
     if not session.event.may_write_any:
         for checkout in dict.fromkeys(filter(None, map(session.checkout_of, call.paths))):
@@ -50,7 +50,7 @@ def _answer(review: Review) -> Answer:
     # A warning about a package may stand on any of its files.
     shown += [f for f in new + old if not f.is_error and session.is_first(short_hash(f.identity))]
     old = [finding for finding in old if finding.is_error]
-    folder, most, notice = session.event.project, session.most_tries, review.notice()
+    folder, most, notice = session.event.project, session.start.head.escalate_after, review.notice()
     notes = [f"{fault} Stop and tell the user." for fault, _ in review.faults.values()]
     notes += [
         one.complaint(folder) for one in review.refused if one.is_news and is_agent(one.author)

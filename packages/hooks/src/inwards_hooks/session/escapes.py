@@ -7,7 +7,6 @@ import os
 from collections.abc import Collection, Iterator, Mapping
 
 from inwards_engine.base.place import Place
-from inwards_engine.compare.moves import moved_modules
 from inwards_engine.graph.model import Model
 from inwards_engine.rules.finding import ERROR, SYMLINK, Finding
 from inwards_engine.rules.structure.unassigned_module import check_layout
@@ -21,15 +20,13 @@ _ASK = "If the layers should change, stop and ask the user to update [tool.inwar
 
 
 def escapes(changes: Changes, verdict: Verdict) -> list[Finding]:
-    model, origin = verdict.model, changes.origin
-    marks, known = origin.marks(changes.config), origin.parts[changes.config]["links"]
+    model, marks, links = verdict.model, changes.part.marks, changes.part.links
     gone = {path for path in verdict.gone if not changes.is_others(path)}
-    moves = verdict.moves
-    found = list(
-        _moved_out(model, {p: moves[p] for p in gone & moves.keys() if sample_in(marks[p])})
-    )
-    found += _emptied(model, gone, moved_modules(moves, model.index))
-    found += (link for link in _new_links(model, known) if not changes.is_others(link.path))
+    moves = {
+        old: new for old, new in verdict.moves.items() if old in gone and sample_in(marks[old])
+    }
+    found = [*_moved_out(model, moves), *_emptied(model, gone, verdict.modules)]
+    found += (link for link in _new_links(model, links) if not changes.is_others(link.path))
     if excluded := model.config.excluded:
         came = (file for file in model.files if file.module in excluded and file.path not in marks)
         found += _bridges(model, [file for file in came if not changes.is_others(file.path)])
@@ -81,25 +78,18 @@ def _bridges(model: Model, excluded: list[File]) -> Iterator[Finding]:
 
 def _emptied(model: Model, gone: Collection[str], names: Mapping[str, str]) -> Iterator[Finding]:
     """Report each prefix, or slice of a selector, that has lost its last file."""
-    owners = model.config.layers.owners
-    files = list(filter(None, map(model.index.file_at, sorted(gone))))
-    modules = [file.module for file in files]
-    lost = {}
-    for file in files:
+    owners, lost, renamed = model.config.layers.owners, {}, set()
+    for file in filter(None, map(model.index.file_at, sorted(gone))):
         if found := owners.match(file.module):
+            heir = owners.match(names.get(file.module, ""))
+            if heir and heir.pattern == found.pattern:
+                renamed.add(found.prefix)  # It stays under its selector.
             # Under `**.views` each such module is a slice, and deleting one is everyday work.
-            is_one_module = found.prefix == file.module and not file.is_package
-            if found.pattern.is_literal or not is_one_module:
+            elif found.pattern.is_literal or found.prefix != file.module or file.is_package:
                 lost[found.prefix] = found
-    for module in [file.module for file in model.files] if lost else ():
-        if found := owners.match(module):
-            lost.pop(found.prefix, None)
-    # A slice that is renamed stays under its selector.
-    for module in modules:
-        before, after = owners.match(module), owners.match(names.get(module, ""))
-        if before and after and before.pattern == after.pattern:
-            lost.pop(before.prefix, None)
-    for prefix, found in lost.items():
+    alive = filter(None, (owners.match(file.module) for file in model.files)) if lost else ()
+    for prefix in sorted(lost.keys() - renamed - {found.prefix for found in alive}):
+        found = lost[prefix]
         yield Finding(
             CODE,
             model.config.place_of(found.pattern.at),

@@ -8,7 +8,7 @@ from inwards_hooks.events import BLOCK, STOP, Answer
 from inwards_hooks.session import messages, record
 from inwards_hooks.session.authors import AGENT, OTHER_SESSION, UNKNOWN, is_agent
 from inwards_hooks.session.blame import key_of
-from inwards_hooks.session.journal import REPLAYED
+from inwards_hooks.session.journal import BACKGROUND, DETACHED, FOREGROUND, NEVER, REPLAYED
 from inwards_hooks.session.review import Review
 from inwards_hooks.session.state import Session
 from inwards_hooks.session.store import short_hash
@@ -33,20 +33,22 @@ class _Gate:
 
     def inspect(self) -> None:
         session, event, review = self.session, self.session.event, self.review
-        visited = {session.here.folder, *session.journal.checkouts.get(event.agent_id, ())}
+        visited = dict.fromkeys([*session.visited(event.agent_id), session.here])
         if event.kind == STOP:
-            visited.add(self.folder)
             self._inspect_records()
-        for checkout in session.checkouts:
-            if checkout.folder in visited:
-                review.look(checkout)
+        for checkout in visited:
+            review.look(checkout)
         self.problems = [p.complaint(self.folder) for p in review.refused if self._is_own(p.author)]
         self.errors = [f for f, (_, error) in review.owed.items() if self._is_own(error.author)]
         if event.kind == STOP:
             self._mention_faults()
             self._mention_doubts()
             self._pass_over_waived()
-            self._mention_other_worktrees(visited)
+            # A subagent's worktree has its own gate, and the subagent may still be at work.
+            for path in sorted({error.path for error in session.journal.unfixed.values()}):
+                if session.checkout_of(path) not in (None, *visited):
+                    shown = shown_path(path, self.folder)
+                    self.notices.append(f"A subagent has left an error in {shown}.")
 
     def block(self, is_last: bool) -> Answer:
         notes = [f"This is the last time that the gate blocks. {messages.ASK_THE_USER}"] * is_last
@@ -88,8 +90,7 @@ class _Gate:
 
     def _inspect_records(self) -> None:
         session = self.session
-        assert session.start
-        if session.start.head["is_late"] and not session.fault and session.is_first("missed start"):
+        if session.start.head.is_late and not session.fault and session.is_first("missed start"):
             self.alerts.append(
                 "This session's start record is missing, so old errors cannot be told from new "
                 f"ones for sure. Run `inwards check` on the files you changed. {_REVIEW}"
@@ -127,18 +128,13 @@ class _Gate:
             if not (is_agent(one.author) or one.author == OTHER_SESSION)
             if session.is_first(short_hash(one[:2]))
         ]
-        # An agent that has only read can have nothing to say about them.
+        found = [finding for finding in found if session.is_first(f"doubt {key_of(finding)}")]
+        lead = "These changes were made outside the agent's tool calls, so"
         if session.journal.turns[-1].reach:
-            said, end = (
-                self.alerts,
-                "their author is unknown. Do not change them, and tell the user",
-            )
-        else:
-            said, end = self.notices, "they are not held against it"
-        lead = f"These changes were made outside the agent's tool calls, so {end}:"
-        said += self._listed(
-            lead, lines, [f for f in found if session.is_first(f"doubt {key_of(f)}")]
-        )
+            lead += " their author is unknown. Do not change them, and tell the user:"
+            self.alerts += self._listed(lead, lines, found)
+        else:  # An agent that has only read can have nothing to say about them.
+            self.notices += self._listed(f"{lead} they are not held against it:", lines, found)
 
     def _pass_over_waived(self) -> None:
         session, owed = self.session, self.review.owed
@@ -151,14 +147,6 @@ class _Gate:
         lead = "Still unresolved from an earlier turn, and no longer blocking:"
         self.notices += self._listed(lead, lines, waived)
 
-    def _mention_other_worktrees(self, visited: set[str]) -> None:
-        """A subagent's worktree has its own gate, and the subagent may still be at work."""
-        for path in sorted({error.path for error in self.session.journal.unfixed.values()}):
-            checkout = self.session.checkout_of(path)
-            if checkout and checkout.folder not in visited:
-                shown = shown_path(path, self.folder)
-                self.notices.append(f"A subagent has left an error in {shown}.")
-
 
 def on_stop(session: Session) -> Answer:
     event, gate = session.event, _Gate(session)
@@ -168,7 +156,7 @@ def on_stop(session: Session) -> Answer:
     except Exception as error:  # The user must hear of it, and the agent must not be trapped.
         gate = _Gate(session)
         gate.alerts.append(f"The gate failed, and checked nothing: {error!r}. Tell the user.")
-    review, most = gate.review, session.most_tries
+    review, most = gate.review, session.start.head.escalate_after
     blocked = session.journal.blocks.get(event.agent_id, 0) if event.continued else 0
     if session.fault:
         gate.notices.append(
@@ -178,17 +166,11 @@ def on_stop(session: Session) -> Answer:
         blocked = most if event.continued else 0
     is_unsettled = bool(gate.errors or gate.problems)
     blocks = blocked < most if is_unsettled else bool(gate.alerts) and not blocked
-    gives_up = is_unsettled and not blocks and event.kind == STOP
-    session.note(
-        blocks=blocked + blocks,
-        ends=not blocks,
-        turn=event.turn_id,
-        has_tasks=event.has_tasks,
-        timers=list(map(short_hash, event.scheduled)),
-        reflogs=session.reflog_sizes(),
-        waived=[review.owed[finding][0] for finding in gate.errors if gives_up],
-        done=[f"waived {problem}" for problem in gate.problems if gives_up],
-    )
+    _note_stop(session, blocked + blocks, ends=not blocks)
+    if is_unsettled and not blocks and event.kind == STOP:
+        owed = map(review.owed.__getitem__, gate.errors)
+        session.note(unfixed={key: error._replace(is_waived=True) for key, error in owed})
+        session.note(done=[f"waived {problem}" for problem in gate.problems])
     if event.kind == STOP and session.is_logged:
         seen = session.journal.seen | {
             p: s for c, _ in review.verdicts for p, s in c.edited.items()
@@ -197,3 +179,23 @@ def on_stop(session: Session) -> Answer:
         suppressed = len(review.all(lambda verdict: verdict.suppressed))
         session.log(Run(sorted(files), (), gate.errors, suppressed, gate.rejected))
     return gate.block(is_last=is_unsettled and blocked + 1 == most) if blocks else gate.let_go()
+
+
+def _note_stop(session: Session, blocks: int, ends: bool) -> None:
+    event, finished = session.event, [*FOREGROUND]
+    if event.agent_id and ends:
+        finished += [BACKGROUND, DETACHED]
+    elif event.has_tasks is False:
+        finished += [BACKGROUND]
+    session.note(blocks={event.agent_id: blocks}, closes=finished)
+    if not event.agent_id:
+        timers, sizes = list(map(short_hash, event.scheduled)), session.reflog_sizes()
+        session.note(
+            turn=session.journal.turns[-1]._replace(ended=session.at if ends else NEVER),
+            stop={
+                "turn": event.turn_id,
+                "has_tasks": event.has_tasks,
+                "timers": timers,
+                "reflogs": sizes,
+            },
+        )

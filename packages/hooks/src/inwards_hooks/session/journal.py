@@ -6,15 +6,16 @@ Lines are only ever appended, since hooks overlap. A torn one is skipped.
 import json
 import os
 from collections import deque
-from collections.abc import Collection
 from contextlib import suppress
 from functools import lru_cache
-from typing import Any, BinaryIO, NamedTuple
+from io import BufferedReader
+from typing import Any, NamedTuple
 
 from inwards_hooks.session.store import JOURNAL, Store
 
 # What a tool call may write. An asked call writes only if the user agrees.
 NOTHING, NAMED, ASKED, ANY, BACKGROUND, DETACHED = range(6)
+FOREGROUND = (NOTHING, NAMED, ASKED, ANY)
 # The end of a call or a turn that has not ended.
 NEVER = 1e18
 # Hosts let no call run longer in the foreground, so one that never came back has ended by then.
@@ -23,7 +24,7 @@ LONGEST_CALL_SECONDS = 600
 # What `done` holds besides the keys of what has been said.
 STARTED, REPLAYED, HANDED_ON = "started", "replayed", "handed on"
 
-_FOREGROUND = (NOTHING, NAMED, ASKED, ANY)
+_PLAIN_TABLES = "scans loosened moves blocks stop users_commits visits doubts done".split()
 _MAX_CALLS = 300
 _CHECKED_TAIL = 64
 
@@ -43,6 +44,13 @@ class Call(NamedTuple):
     bounds: list[str]
     moves: list[list[str]]
 
+    @property
+    def latest_end(self) -> float:
+        """An asked call that has not come back may never have run."""
+        if self.ended == NEVER and self.reach < BACKGROUND:
+            return self.began + (0 if self.reach == ASKED else LONGEST_CALL_SECONDS)
+        return self.ended
+
 
 class Turn(NamedTuple):
     """`reach` is the widest of its calls. It is None without a call or a wake-up."""
@@ -50,6 +58,9 @@ class Turn(NamedTuple):
     began: float
     ended: float
     reach: int | None
+
+    def reaching(self, reach: int) -> "Turn":
+        return Turn(self.began, NEVER, max(self.reach or NOTHING, reach))
 
 
 class Seen(NamedTuple):
@@ -75,7 +86,11 @@ class Unfixed(NamedTuple):
 
 
 class Journal:
-    """An agent is named by its id, which is empty for the main one."""
+    """An agent is named by its id, which is empty for the main one.
+
+    A line has changes to some of these tables, under their names. It may also have a `call` or a
+    `turn` as it now stands, and the reaches of the agent's calls that it `closes`.
+    """
 
     def __init__(self) -> None:
         self._start_over()
@@ -94,18 +109,15 @@ class Journal:
         # By file, each loosening that is not in force, with its author.
         self.loosened: dict[str, dict[str, str]] = {}
         self.moves: dict[str, str] = {}
-        self.checkouts: dict[str, set[str]] = {}
         self.blocks: dict[str, int] = {}
-        # The last line of the main agent's gate.
+        # What the host and git said at the main agent's last stop.
         self.stop: dict[str, Any] = {}
         self.users_commits: set[str] = set()
+        # Each is an agent and the folder of a checkout that it has edited.
+        self.visits: set[str] = set()
         # The keys of findings of unknown author, and of things to be done only once.
         self.doubts: set[str] = set()
         self.done: set[str] = set()
-
-    @property
-    def calls(self) -> list[Call]:
-        return [*self.ended, *self.running.values()]
 
     @property
     def owers(self) -> dict[str, str]:
@@ -116,7 +128,7 @@ class Journal:
     def is_between_turns(self) -> bool:
         return self.turns[-1].ended != NEVER
 
-    def replay(self, file: BinaryIO) -> None:
+    def replay(self, file: BufferedReader) -> None:
         """Apply the lines that are new, or all of a file that has been replaced."""
         file.seek(self._offset - len(self._tail))
         if file.read(len(self._tail)) != self._tail:
@@ -132,72 +144,35 @@ class Journal:
     def _apply(self, line: dict[str, Any]) -> None:
         agent, at = line.get("agent", ""), line.get("at", self.last_event)
         self.last_event = max(self.last_event, at)
-        _update(self.seen, Seen, line.get("seen", {}))
-        _update(self.unfixed, Unfixed, line.get("unfixed", {}))
-        self.scans |= line.get("scans", {})
-        self.loosened |= line.get("loosened", {})
-        self.moves |= line.get("moves", {})
-        self.users_commits.update(line.get("users_commits", ()))
-        self.doubts.update(line.get("doubts", ()))
-        if line.get("unfixed") or line.get("waived"):
+        if line.get("unfixed"):
             # It has gone on working, so a later session has more to hear of.
             self.done.discard(HANDED_ON)
-        self.done.update(line.get("done", ()))
-        if "checkout" in line:
-            self.checkouts.setdefault(agent, set()).add(line["checkout"])
+        _update(self.seen, Seen, line.get("seen", {}))
+        _update(self.unfixed, Unfixed, line.get("unfixed", {}))
+        for name in line.keys() & _PLAIN_TABLES:
+            getattr(self, name).update(line[name])
+        if "turn" in line:
+            turn = Turn(*line["turn"])
+            self.turns = [*(one for one in self.turns if one.began < turn.began), turn]
         if "call" in line:
             self._add(Call(*line["call"]), at)
-        if line.get("prompt") == "user":
-            running = [BACKGROUND] if self.stop.get("has_tasks") else []
-            self._end_calls(at, "", {*_FOREGROUND, BACKGROUND, DETACHED}.difference(running))
-            self.turns[-1] = self.turns[-1]._replace(ended=min(self.turns[-1].ended, at))
-            self.turns.append(Turn(at, NEVER, None))
-        elif "prompt" in line:
-            self._go_on(NOTHING)
-        if "blocks" in line:
-            self._stop(line, agent, at)
+        for call in list(self.running.values()):
+            if call.agent == agent and call.reach in line.get("closes", ()):
+                self._end(call.key, at)
 
     def _add(self, call: Call, at: float) -> None:
-        earlier = self.running.pop(call.key, None)
-        if (
-            earlier
-            and earlier.began < call.began
-            and call.ended == NEVER
-            and earlier.reach != ASKED
-        ):
-            self.ended.append(earlier._replace(ended=at))
         if call.ended == NEVER:
+            self._end(call.key, at)
             self.running[call.key] = call
         else:
+            self.running.pop(call.key, None)
             self.ended.append(call)
-            # A file tool that fails sends no second event.
-            self._end_calls(at, call.agent, [NAMED])
-        if not call.agent or not self.is_between_turns:
-            self._go_on(call.reach)
+        if not (call.agent and self.is_between_turns):
+            self.turns[-1] = self.turns[-1].reaching(call.reach)
 
-    def _go_on(self, reach: int) -> None:
-        turn = self.turns[-1]
-        self.turns[-1] = Turn(turn.began, NEVER, max(turn.reach or NOTHING, reach))
-
-    def _stop(self, line: dict[str, Any], agent: str, at: float) -> None:
-        self.blocks[agent] = line["blocks"]
-        finished = [BACKGROUND] if line["has_tasks"] is False else []
-        if agent and line["ends"]:
-            finished += [BACKGROUND, DETACHED]
-        self._end_calls(at, agent, [*_FOREGROUND, *finished])
-        if not agent:
-            self.stop = line
-            self.turns[-1] = self.turns[-1]._replace(ended=at if line["ends"] else NEVER)
-        for key in self.unfixed.keys() & line["waived"]:
-            self.unfixed[key] = self.unfixed[key]._replace(is_waived=True)
-
-    def _end_calls(self, at: float, agent: str, reaches: Collection[int]) -> None:
-        for call in [c for c in self.running.values() if c.agent == agent and c.reach in reaches]:
-            del self.running[call.key]
-            # An asked call that never came back was refused.
-            if call.reach != ASKED:
-                longest = at if call.reach >= BACKGROUND else call.began + LONGEST_CALL_SECONDS
-                self.ended.append(call._replace(ended=min(at, longest)))
+    def _end(self, key: str, at: float) -> None:
+        if call := self.running.pop(key, None):
+            self.ended.append(call._replace(ended=min(at, call.latest_end)))
 
 
 def _update(table: dict[str, Any], record: type, changes: dict[str, list[object] | None]) -> None:

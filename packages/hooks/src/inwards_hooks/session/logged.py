@@ -47,6 +47,6 @@ def _of_command(review: Review) -> Iterator[tuple[str, int, int]]:
         for path, now in sorted(changes.edited.items()) if not origin.tips else ():
             if now.stamp and not any(is_inside(path, copy) for copy in origin.copies):
                 source = sources.get(path, path)
-                mark = origin.marks(changes.config).get(source, "")
+                mark = changes.part.marks.get(source, "")
                 before = seen[source].lines if source in seen else marks.line_hashes_in(mark)
                 yield path, *marks.count_lines(before, now.lines)

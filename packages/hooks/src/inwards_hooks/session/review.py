@@ -7,15 +7,15 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 
 from inwards_engine.base.errors import InwardsError, shown_path
-from inwards_engine.compare.moves import moved_modules
 from inwards_engine.report.policy import advise
-from inwards_engine.rules.finding import Finding
+from inwards_engine.rules.finding import ERROR, Finding
 from inwards_engine.tree.listings import SOURCE_SUFFIXES
 from inwards_hooks.events import STOP
 from inwards_hooks.session.authors import AGENT, UNKNOWN, is_agent
 from inwards_hooks.session.blame import Verdict, judge, key_of, keyed, step_of
-from inwards_hooks.session.changes import Changes, configs
+from inwards_hooks.session.changes import Changes
 from inwards_hooks.session.checkouts import Checkout
+from inwards_hooks.session.configs import by_config, every_config
 from inwards_hooks.session.journal import Unfixed
 from inwards_hooks.session.origins import Origin
 from inwards_hooks.session.state import Session
@@ -46,16 +46,16 @@ class Review:
         session = self.session
         origin = Origin(session, checkout)
         origin.follow_head()
-        named = None if origin.tips else named
-        trust = Trust(origin)
+        named, trust = None if origin.tips else named, Trust(origin)
         if not checkout.is_linked and (session.opens_turn or session.event.kind == STOP):
             trust.inspect_settings()
-        for config in configs(origin, named):
+        configs = dict.fromkeys(every_config(origin)) if named is None else by_config(origin, named)
+        for config in sorted(configs):
             try:
-                self._settle(origin, config, trust, named)
+                self._settle(Changes(origin, config), trust, configs[config])
             except InwardsError as error:
                 part = origin.parts.get(config)
-                self.faults[config] = (str(error), part is not None and not part["fault"])
+                self.faults[config] = (str(error), part is not None and not part.fault)
         origin.save()
         if named is None:
             session.note(scans={checkout.folder: session.at})
@@ -64,10 +64,10 @@ class Review:
         self.notices += filter(session.is_first, trust.notices)
 
     @classmethod
-    def of(cls, session: Session, places: Iterable[str]) -> "Review":
-        """Look at the checkouts that hold some paths. The gate reports one that cannot be read."""
+    def of(cls, session: Session, checkouts: Iterable[Checkout | None]) -> "Review":
+        """Pass over a checkout that cannot be read, which the gate reports."""
         review = cls(session)
-        for checkout in dict.fromkeys(filter(None, map(session.checkout_of, places))):
+        for checkout in dict.fromkeys(filter(None, checkouts)):
             with suppress(InwardsError):
                 review.look(checkout)
         return review
@@ -77,20 +77,15 @@ class Review:
 
     def advised(self, findings: Sequence[Finding]) -> list[Finding]:
         """Advice is costly, so only what is shown gets it."""
-        advised: dict[Finding, Finding] = {}
-        stood_for: dict[Finding, Finding] = {}
-        wanted = set(findings)
-        for changed, verdict in self.verdicts:
-            own = list(filter(wanted.__contains__, verdict.new + verdict.old))
-            names = moved_modules(verdict.moves, verdict.model.index)
-            advised.update(zip(own, advise(verdict.model, own, names), strict=True))
+        advised, wanted = [], set(findings)
+        for changes, verdict in self.verdicts:
+            own = list(dict.fromkeys(filter(wanted.__contains__, verdict.new + verdict.old)))
             if verdict.model.named is None and any(finding.code == "INW103" for finding in own):
-                from inwards_engine.compare.manifests import stand_ins
+                from inwards_engine.compare.manifests import on_manifests
 
-                commit = "".join(changed.origin.head["commits"][:1])
-                stood_for |= stand_ins(own, verdict.model, commit)
-        kept = [advised[finding] for finding in findings if finding not in stood_for]
-        return [*dict.fromkeys(stood_for.values()), *kept]
+                own = on_manifests(own, verdict.model, changes.origin.last_commit)
+            advised += advise(verdict.model, own, verdict.modules)
+        return advised
 
     def notice(self) -> str:
         """Say which terms of the user's have come to apply."""
@@ -99,32 +94,30 @@ class Review:
         said = f"{names} changed{when}. That is taken as the user's, and now applies."
         return "\n".join(f"inwards: {note}" for note in self.notices + [said] * bool(names))
 
-    def _settle(
-        self, origin: Origin, config: str, trust: Trust, named: Sequence[str] | None
-    ) -> None:
-        before, tips = origin.parts.get(config), origin.tips
+    def _settle(self, found: Changes, trust: Trust, named: Sequence[str] | None) -> None:
+        origin, config = found.origin, found.config
+        before = origin.parts.get(config)
         terms_author = trust.inspect(config)
         if (part := origin.parts.get(config)) is None:
             return
         if before is None:
-            origin.survey(config, part["terms"])
+            origin.survey(part)
             return
-        found = Changes(origin, config)
-        if terms_author and not (tips or before["fault"]):
+        if terms_author and not (origin.tips or before.fault):
             # Under the new terms, what the agent broke elsewhere would look like old code.
             origin.parts[config] = before
             with suppress(InwardsError):
                 found.scan()
-                found.hold_to(judge(origin, config))
+                found.hold_to(judge(origin, before))
             origin.parts[config] = part
         found.terms_author = terms_author
         found.scan(None if terms_author else named)
-        if tips:
-            origin.merge(config)
-        self._judge(found, takes_in=bool(terms_author or tips) or found.has_others)
+        if origin.tips:
+            origin.merge(part)
+        self._judge(found, bool(terms_author or origin.tips) or found.edited != found.fresh)
 
     def _judge(self, found: Changes, takes_in: bool) -> None:
-        origin, config, session, fresh = found.origin, found.config, self.session, found.fresh
+        origin, session, fresh = found.origin, self.session, found.fresh
         is_whole = (
             takes_in
             or session.judges_all
@@ -133,7 +126,7 @@ class Review:
         )
         if not (is_whole or fresh):
             return
-        verdict = judge(origin, config, None if is_whole else sorted(fresh))
+        verdict = judge(origin, found.part, None if is_whole else sorted(fresh))
         authors, model = found.authors(verdict), verdict.model
         excused = {finding: author for finding, author in authors.items() if not is_agent(author)}
         if excused and not is_whole:
@@ -148,7 +141,8 @@ class Review:
         if takes_in or excused or session.accepts_all:
             found.take_in(verdict)
         if session.event.kind == STOP and model.config.stop_gate == "project":
-            every = judge(origin, config, excuses_old=False).new
+            excuses = [entry for entry in found.part.known if entry[4] != ERROR]
+            every = judge(origin, found.part._replace(known=excuses)).new
             verdict.new[:] = dict.fromkeys(verdict.new + [f for f in every if f.is_error])
         self.excused |= excused
         self.verdicts.append((found, verdict))
@@ -177,4 +171,4 @@ class Review:
         if (seen := found.as_seen(verdict.model, is_whole)) or unfixed or doubts:
             session.note(unfixed=unfixed, seen=seen, doubts=doubts)
         if edited:
-            session.note(checkout=found.origin.checkout.folder)
+            session.note(visits=[f"{session.event.agent_id} {found.origin.checkout.folder}"])

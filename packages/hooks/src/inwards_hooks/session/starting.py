@@ -6,16 +6,17 @@ from inwards_engine.base.errors import shown_path
 from inwards_engine.base.wording import capped
 from inwards_engine.config.discovery import CONFIG_NAME, has_table
 from inwards_engine.rules.finding import ERROR
-from inwards_hooks.events import CONTEXT, MAX_MESSAGE, Answer
+from inwards_hooks.events import CONTEXT, MAX_MESSAGE, PROMPT, Answer
 from inwards_hooks.guards.settings import wiring
-from inwards_hooks.session import journal, messages, record
+from inwards_hooks.session import journal, messages
 from inwards_hooks.session.checkouts import head_of
+from inwards_hooks.session.configs import find_configs
 from inwards_hooks.session.journal import HANDED_ON, REPLAYED, STARTED
 from inwards_hooks.session.origins import Origin
-from inwards_hooks.session.record import Head, stamp_at
+from inwards_hooks.session.parts import Part
+from inwards_hooks.session.record import stamp_at
 from inwards_hooks.session.state import Session
 from inwards_hooks.session.store import Store
-from inwards_hooks.session.terms import terms_now
 from inwards_hooks.settings_files import home_folder, settings_of, text_now
 
 _MAX_RECALLED = 8
@@ -23,21 +24,9 @@ _BRIEF_ROOM = MAX_MESSAGE // 2
 
 
 def on_start(session: Session) -> Answer:
-    event, done = session.event, session.journal.done
-    if session.start or event.source in ("resume", "compact"):
-        session.log()
-        if session.start and event.source == "resume":
-            from inwards_hooks.session.turns import on_prompt
-
-            # Nothing runs in a session that was closed, whether or not its last turn had ended.
-            return on_prompt(session)
-        if session.start and event.source == "startup":
-            session.note(done=[REPLAYED if STARTED in done else STARTED])
-        return _context(_brief(session) if event.source == "compact" or STARTED not in done else "")
+    event = session.event
     is_home = event.project == os.path.realpath(home_folder(event.env))
-    if is_home and not session.is_governed():
-        return Answer()
-    if not (parts := make_record(session).parts):
+    if (is_home and not session.is_governed()) or not (origin := make_record(session)).parts:
         return Answer()
     others = session.store.tidy()[:_MAX_RECALLED] if event.source != "fork" else []
     others = [store for store in others if HANDED_ON not in journal.read(store).done]
@@ -45,43 +34,44 @@ def on_start(session: Session) -> Answer:
     session.log()
     session.note(done=[STARTED])
     # A fork has its parent's conversation, the brief included.
-    brief = _brief(session) if event.source != "fork" else ""
-    answer = _context(told or _told_of_leftovers(session, others), brief)
-    faults = filter(None, (part["fault"] for part in parts.values()))
+    brief = _brief(origin) if event.source != "fork" else ""
+    answer = _context(told or _told_of_leftovers(origin, others), brief)
+    faults = (part.fault for part in origin.parts.values() if part.fault)
     answer.notice = messages.compose(f"{fault} Its code cannot be checked." for fault in faults)
     return answer
 
 
-def make_record(session: Session, is_late: bool = False, has_acted: bool = False) -> Origin:
-    """Once the agent `has_acted`, only git can say what was there."""
-    event, checkout = session.event, session.checkouts[0]
-    settings = settings_of(event.host, event.project, event.env)
-    head = Head(
-        host=event.host,
-        at=session.at,
-        commits=[head_of(checkout)],
+def on_second_start(session: Session) -> Answer:
+    """The record stays. The agent needs the brief if it never had it, or has lost it."""
+    source, has_started = session.event.source, STARTED in session.journal.done
+    if source == "startup":
+        session.note(done=[REPLAYED if has_started else STARTED])
+    needs_brief = source == "compact" or not has_started
+    return _context(_brief(Origin(session, session.checkouts[0])) if needs_brief else "")
+
+
+def make_record(session: Session, is_late: bool = False) -> Origin:
+    """Once the agent may have acted, only git can say what was there."""
+    event, checkout, past = session.event, session.checkouts[0], None
+    origin, commit = Origin(session, checkout), head_of(checkout)
+    origin.head = origin.head._replace(
+        commits=[commit],
         position=checkout.position(),
         reflogs=session.reflog_sizes(),
         wiring=wiring(event),
-        settings={path: stamp_at(path) for path in settings},
-        watched=[],
-        has_diagrams=False,
-        run_log=False,
-        escalate_after=record.DEFAULT_TRIES,
+        settings={p: stamp_at(p) for p in settings_of(event.host, event.project, event.env)},
         is_late=is_late,
-        has_acted=has_acted,
+        has_acted=is_late and event.kind != PROMPT and event.source != "resume",
     )
-    origin, overlay = Origin(session, checkout, head), None
-    if has_acted and any(head["commits"]):
+    if origin.head.has_acted and commit:
         from inwards_hooks.session.commits import overlay_at
 
-        overlay = overlay_at(checkout, head["commits"][0], lambda _: True)
+        past = overlay_at(checkout, commit, lambda _: True)
     # This check lists most folders, which the search for other configs then need not.
     if has_table(top := os.path.join(checkout.folder, CONFIG_NAME)):
-        origin.survey(top, terms_now(top), overlay)
-    for config in origin.find_configs(is_sure=is_late or bool(origin.parts)):
-        if config != top:
-            origin.survey(config, terms_now(config), overlay)
+        origin.survey(Part.on_disk(top), past)
+    for config in sorted(find_configs(origin, is_late or bool(origin.parts)) - {top}):
+        origin.survey(Part.on_disk(config), past)
     if origin.parts:
         origin.save()
     return origin
@@ -95,19 +85,20 @@ def _inherit(session: Session, others: list[Store]) -> str:
     from inwards_hooks.session.review import Review
 
     cleared = Session(session.event, others[0])
-    began = cleared.start.head["at"] if cleared.start else None
-    if began is None or any(journal.read(store).last_event > began for store in others[1:]):
+    began = cleared.start.head.at
+    if not cleared.has_record or any(
+        journal.read(store).last_event > began for store in others[1:]
+    ):
         return ""
     _cross_off(session, others[0])
     past, cleared.opens_turn, cleared.judges_all = cleared.journal, True, True
     if past.is_between_turns and all(error.is_waived for error in past.unfixed.values()):
         return ""
-    review = Review.of(cleared, cleared.visited)
+    review = Review.of(cleared, cleared.visited())
     if not (owed := {finding: own for finding, own in review.owed.items() if not own[1].is_waived}):
         return ""
     for origin in {changes.origin for changes, _ in review.verdicts}:
-        assert origin.record
-        session.store.write(origin.kind, origin.record.data)
+        origin.record.save(session.store, origin.kind)
     edited = {path: seen for found, _ in review.verdicts for path, seen in found.edited.items()}
     session.note(unfixed=dict(review.owed.values()), seen=past.seen | edited, moves=past.moves)
     lead = (
@@ -127,25 +118,24 @@ def _context(*texts: str) -> Answer:
     return Answer(CONTEXT, text) if text else Answer()
 
 
-def _brief(session: Session) -> str:
+def _brief(origin: Origin) -> str:
     from inwards_engine.brief import AGENTS_FILE, brief
 
-    origin = Origin(session, session.checkouts[0]) if session.start else None
-    if not (origin and (sound := origin.sound_configs())):
-        return ""
+    parts = origin.sound_parts()
+    folder = os.path.dirname(parts[0].config) if parts else ""
     # In a monorepo, one package's rules would mislead as much as they help.
-    config = sound[0]
-    if len(sound) > 1 and os.path.dirname(config) != session.event.project:
+    if len(parts) != 1 and folder != origin.checkout.folder:
         return ""
-    text = brief(origin.project(config)).rstrip()
-    if text in (text_now(os.path.join(os.path.dirname(config), AGENTS_FILE)) or ""):
+    text = brief(parts[0].project()).rstrip()
+    if text in (text_now(os.path.join(folder, AGENTS_FILE)) or ""):
         return ""
     if len(text) > _BRIEF_ROOM:
         return text[:_BRIEF_ROOM].rpartition("\n")[0] + "\n`inwards context` prints the rest."
     return text
 
 
-def _told_of_leftovers(session: Session, others: list[Store]) -> str:
+def _told_of_leftovers(origin: Origin, others: list[Store]) -> str:
+    session = origin.session
     unfixed: dict[str, journal.Unfixed] = {}
     for earlier in others:
         if left := journal.read(earlier).unfixed:
@@ -155,10 +145,9 @@ def _told_of_leftovers(session: Session, others: list[Store]) -> str:
         return ""
     from inwards_hooks.session.blame import key_for
 
-    assert session.start
     subjects: dict[str, list[str]] = {}
-    for part in session.start.parts.values():
-        for code, module, subject, path, standing in part["known"]:
+    for part in origin.parts.values():
+        for code, module, subject, path, standing in part.known:
             error = unfixed.get(key_for((code, module, subject), path))
             if error and (standing == ERROR or error.is_rejected):
                 place = f"{shown_path(path, session.event.project)} {code}"

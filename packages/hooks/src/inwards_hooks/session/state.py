@@ -3,24 +3,26 @@
 import os
 import time
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from inwards_engine.base.files import folders_upward, is_inside
-from inwards_engine.report import runlog
 from inwards_hooks.events import STOP, SUBAGENT_STOP, Event
 from inwards_hooks.session import journal, record
 from inwards_hooks.session.checkouts import Checkout, checkouts_of, size_of
 from inwards_hooks.session.store import Store
 
+if TYPE_CHECKING:
+    from inwards_engine.report.runlog import Run
+
 
 class Session:
-    """`start` is the record of the project's own checkout, or None if there is none."""
+    """`start` is the record of the project's own checkout, which is blank until one is made."""
 
     def __init__(self, event: Event, store: Store | None = None) -> None:
         self.event = event
         self.at = event.started or time.time()
         self.store = store or Store.of(event)
-        self.start = record.load(self.store, record.START)
+        self.start = record.load(self.store) or record.Record(record.Head(event.host, self.at))
         # What had happened before this event.
         self.journal = journal.read(self.store)
         # The tool call that has just ended.
@@ -48,18 +50,18 @@ class Session:
         return {checkout.top for checkout in self.checkouts[1:]}
 
     @property
-    def most_tries(self) -> int:
-        return self.start.head["escalate_after"] if self.start else record.DEFAULT_TRIES
+    def has_record(self) -> bool:
+        return bool(self.start.parts)
 
     @property
     def here(self) -> Checkout:
         """The checkout that the agent is in."""
         return self.checkout_of(os.path.realpath(self.event.cwd)) or self.checkouts[0]
 
-    @property
-    def visited(self) -> list[str]:
-        """The project's folder, and that of each worktree which the main agent has edited."""
-        return [self.event.project, *sorted(self.journal.checkouts.get("", ()))]
+    def visited(self, agent: str = "") -> list[Checkout]:
+        """Return the checkouts that an agent has edited, and for the main one the project's own."""
+        edited = [one for one in self.checkouts if f"{agent} {one.folder}" in self.journal.visits]
+        return list(dict.fromkeys(edited if agent else self.checkouts[:1] + edited))
 
     def reflog_sizes(self) -> dict[str, int]:
         return {one.reflog: size_of(one.reflog) for one in self.checkouts if one.admin}
@@ -73,8 +75,7 @@ class Session:
         return bool(self.call and self.call.reach == journal.ASKED and path in self.call.paths)
 
     def last_scan(self, folder: str) -> float:
-        assert self.start
-        return self.journal.scans.get(folder, self.start.head["at"])
+        return self.journal.scans.get(folder, self.start.head.at)
 
     def note(self, **line: Any) -> None:
         """Add a line to the journal, once the answer is sure to reach the host."""
@@ -95,22 +96,20 @@ class Session:
             self.note(done=[deed])
         return deed not in self.journal.done
 
-    @property
+    @cached_property
     def is_logged(self) -> bool:
-        if self.start:
-            return runlog.is_on(self.start.head["run_log"], self.event.env)
-        from inwards_engine.config.discovery import CONFIG_NAME
-        from inwards_hooks.guards.config import table_in
-        from inwards_hooks.settings_files import text_now
+        if not (self.start.head.run_log or "INWARDS_RUN_LOG" in self.event.env):
+            return False
+        from inwards_engine.report import runlog
 
-        table = table_in(text_now(os.path.join(self.event.project, CONFIG_NAME)))
-        is_ours = isinstance(table, dict)
-        return is_ours and runlog.is_on(table.get("run-log") is True, self.event.env)
+        return runlog.is_on(self.start.head.run_log, self.event.env)
 
-    def log(self, run: runlog.Run | None = None) -> None:
+    def log(self, run: "Run | None" = None) -> None:
         event = self.event
 
         def write(exit_code: int) -> None:
+            from inwards_engine.report import runlog
+
             runlog.append(
                 event.project,
                 run or runlog.Run(),
@@ -121,12 +120,12 @@ class Session:
                 duration_ms=(time.time() - event.started) * 1000,
             )
 
-        if self.is_logged:
+        if self.is_logged and self.has_record:
             event.defer(write)
 
     def is_governed(self) -> bool:
         """Tell whether Inwards has a say in this event, without searching the project."""
-        if self.start:
+        if self.has_record:
             return True
         from inwards_engine.config.discovery import find_config
 

@@ -10,13 +10,12 @@ from inwards_hooks.guards import settings
 from inwards_hooks.guards.config import loosenings, table_in
 from inwards_hooks.session.authors import USER, author_at, changed_at, is_agent
 from inwards_hooks.session.configs import nearest_first
-from inwards_hooks.session.moves import moved_files, new_names
-from inwards_hooks.session.origins import Origin, blank_part
+from inwards_hooks.session.moves import moved
+from inwards_hooks.session.origins import Origin
+from inwards_hooks.session.parts import Part, files_of, project_of, readable, text_at
 from inwards_hooks.session.record import stamp_at
-from inwards_hooks.session.terms import check, check_readable, files_of, project_of, text_at
 from inwards_hooks.settings_files import settings_of
 
-CONFIG, BASELINE = 0, 1
 _UNUSABLE = "it cannot be used"
 
 
@@ -55,47 +54,40 @@ class Trust:
 
     def inspect(self, config: str) -> str | None:
         """Return the author of new terms, under which unchanged code may be found wrong."""
-        changed_by = None
-        for kind, path in enumerate(files_of(config)):
-            part = self.origin.parts.get(config) or (blank_part(None) if kind == CONFIG else None)
-            if part is None:
-                break
-            held, text = part["terms"][kind], text_at(path)
-            if text == held:
+        changed_by, parts = None, self.origin.parts
+        for path in files_of(config):
+            part = parts.get(config) or Part(config)
+            held, text = part.terms.get(path), text_at(path)
+            if text == held or (path != config and config not in parts):
                 self._note(path, {})
                 continue
-            granted = [*part["granted"][kind], *self._brought_by_git(path)]
-            terms, grants = list(part["terms"]), list(part["granted"])
-            author = self._author_of(path)
-            how = self._how_loosened(config, kind, [held, *granted], text)
+            granted = [*part.granted.get(path, [held]), *self._brought_by_git(path)]
+            author, how = self._author_of(path), self._how_loosened(part, path, granted, text)
             if how is not None and self._applies(path, how, author):
                 is_own = is_agent(author) and not (how or self.tips)
-                terms[kind], granted = text, granted if is_own else [text]
-                is_new_table = kind == CONFIG and table_in(text) != table_in(held)
-                if is_new_table or kind == BASELINE or not is_own:
+                are_new_terms = path != config or table_in(text) != table_in(held)
+                if are_new_terms or not is_own:
                     changed_by = author if is_own else USER
-                if not (is_own or self.tips) and (is_new_table or kind == BASELINE):
+                if are_new_terms and not (is_own or self.tips):
                     self.accepted[path] = how
-            grants[kind] = granted
-            if table_in(terms[CONFIG]) is None:
-                self.origin.parts.pop(config, None)
-            else:
-                self.origin.parts[config] = {**part, "terms": terms, "granted": grants}
+                held, granted = text, granted if is_own else [text]
+            terms, grants = part.terms | {path: held}, part.granted | {path: granted}
+            parts[config] = part._replace(terms=terms, granted=grants)
+            if table_in(terms[config]) is None:
+                del parts[config]
         return changed_by
 
     def inspect_settings(self) -> None:
         event, head = self.session.event, self.origin.head
-        stamps = {
-            path: stamp_at(path) for path in settings_of(head["host"], event.project, event.env)
-        }
-        changed = [path for path in stamps if stamps[path] != head["settings"].get(path)]
+        stamps = {path: stamp_at(path) for path in settings_of(head.host, event.project, event.env)}
+        changed = [path for path in stamps if stamps[path] != head.settings.get(path)]
         if not changed:
             return
-        lost = settings.lost(event, head["wiring"])
+        lost = settings.lost(event, head.wiring or ())
         author = max(map(self._author_of, changed), key=lambda one: (is_agent(one), one != USER))
         how = [f"it drops or alters {lost} of Inwards"] * bool(lost)
         if self._applies(changed[0], how, author):
-            head["wiring"], head["settings"] = settings.wiring(event), stamps
+            self.origin.head = head._replace(wiring=settings.wiring(event), settings=stamps)
             self.accepted |= {changed[0]: how} if how else {}
 
     def _author_of(self, path: str) -> str:
@@ -121,68 +113,65 @@ class Trust:
             self.session.note(loosened={path: authors})
 
     def _how_loosened(
-        self, config: str, kind: int, allowed: list[str | None], text: str | None
+        self, part: Part, path: str, granted: list[str | None], text: str | None
     ) -> list[str] | None:
         """Return None for a change that neither applies nor is held against anyone."""
-        path, part = files_of(config)[kind], self.origin.parts.get(config)
-        shown = shown_path(path, self.session.event.project)
+        allowed, shown = (
+            [part.terms.get(path), *granted],
+            shown_path(path, self.session.event.project),
+        )
         if conflict_sides(text or ""):
             self.notices.append(f"{shown} has a merge conflict, so its last version still applies.")
             return None
-        if part is None and not self._takes_over(config):
-            is_asked_for = self.tips or not is_agent(self._author_of(path))
+        if part.text is None and not self._takes_over(path):
+            is_wanted = self.tips or not is_agent(self._author_of(path))
             return (
-                []
-                if is_asked_for and not ignored_among(self.origin.checkout.folder, [path])
-                else None
+                [] if is_wanted and not ignored_among(self.origin.checkout.folder, [path]) else None
             )
         try:
-            check_readable(text)
-            if kind == BASELINE:
-                how = self._of_baseline(config, allowed, text)
-            elif part and part["fault"]:
+            if path != part.config:
+                how = self._of_baseline(part, path, allowed, readable(text))
+            elif part.fault:
                 how = []
-                project_of(config, text or "")
+                project_of(path, text or "")
             else:
-                how = loosenings(config, allowed, text, lambda: self._moved_names(config))
+                how = loosenings(path, allowed, readable(text), lambda: self._moved_names(part))
         except InwardsError as error:
-            return None if part and part["fault"] else [f"{_UNUSABLE}: {error}".removesuffix(".")]
+            return None if part.fault else [f"{_UNUSABLE}: {error}".removesuffix(".")]
         if how and self._is_stashed(path, allowed[0]):
             self.notices.append(f"{shown} is in git's stash, and still applies as it was.")
             return None
         return how
 
-    def _of_baseline(self, config: str, allowed: list[str | None], text: str | None) -> list[str]:
+    def _of_baseline(
+        self, part: Part, path: str, allowed: list[str | None], text: str | None
+    ) -> list[str]:
         from inwards_engine.compare.baseline.entries import read_entries
         from inwards_engine.since.loosening import of_baseline
 
         if text is None:
             return []
-        path = files_of(config)[BASELINE]
         read_entries(text, path)
-        report = check(config, (self.origin.parts[config]["terms"][CONFIG], None))[0]
-        return of_baseline(
-            path, [old or "" for old in allowed], text, report, self._moved_names(config)
-        )
+        report = part._replace(terms=part.terms | {path: None}).check()[0]
+        olds = [old or "" for old in allowed]
+        return of_baseline(path, olds, text, report, self._moved_names(part))
 
-    def _moved_names(self, config: str) -> dict[str, str]:
+    def _moved_names(self, part: Part) -> dict[str, str]:
         try:
-            model = self.origin.model(config)
-        except (KeyError, InwardsError):
+            model = self.origin.model(part)
+        except InwardsError:
             return {}
-        moves = moved_files(self.origin, model, asks_git=True)
-        return new_names(self.origin, model, moves, asks_git=True)
+        return moved(self.origin, model, part.gone_from(model), asks_git=True)[1]
 
     def _takes_over(self, config: str) -> bool:
         """Would a new config govern code that another does now? A copy of the project would not."""
-        folder = os.path.dirname(config)
-        for above in nearest_first(config, self.origin.parts)[:1]:
-            model = self.origin.model(above)
+        origin, folder = self.origin, os.path.dirname(config)
+        for above in nearest_first(origin, config)[:1]:
+            model = origin.model(origin.parts[above])
             package = model.index.package_of(folder) or ""
             if package.partition(".")[0] in model.config.top_packages:
                 return True
-        marked = (path for other in self.origin.parts for path in self.origin.marks(other))
-        return any(is_inside(path, folder) for path in marked)
+        return any(is_inside(path, folder) for part in origin.parts.values() for path in part.marks)
 
     def _brought_by_git(self, path: str) -> list[str | None]:
         """Return each version of a file that the commits of others have changed it to."""

@@ -1,0 +1,132 @@
+"""One config's part of a record: the terms that its code is held to, and what a check found."""
+
+import json
+import os
+from binascii import a2b_base64, b2a_base64
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+from zlib import compress, decompress
+
+from inwards_engine.base.errors import InwardsError
+from inwards_engine.base.files import read_text
+from inwards_engine.config.config import Config
+from inwards_engine.graph.model import Model
+from inwards_engine.project import BASELINE_NAME, Project
+from inwards_engine.report.outcome import Report
+
+# A finding's code, module, subject, path and standing.
+Entry = tuple[str, str, str, str, str]
+# Gives the text that some files had at an earlier time.
+Overlay = Callable[[Project], Mapping[str, bytes | None]]
+
+# Stands first in the place of a text that cannot be read, before the reason.
+_UNREADABLE = "\0"
+# Each version of a config that is kept holds the facts of all files.
+_MOST_VERSIONS = 3
+
+
+class Part(NamedTuple):
+    """With a `fault`, there was no check."""
+
+    config: str
+    # By the path of the config and the baseline: its text in force, and the versions that are not
+    # the agent's, to which it may return.
+    terms: dict[str, str | None] = {}  # noqa: RUF012
+    granted: dict[str, list[str | None]] = {}  # noqa: RUF012
+    # The config as TOML reads it, by its text. Loading the parser is a twentieth of an edit.
+    parsed: Mapping[str | None, dict[str, Any]] = {}
+    fault: str = ""
+    known: Sequence[Entry] = ()
+    # The stamp of each other file that the rules read: diagrams, and lists of dependencies.
+    documents: Mapping[str, str] = {}
+    # Each symlink with its target.
+    links: Mapping[str, str] = {}
+    # It names every file, and only a search for changed files needs it.
+    packed_marks: str = ""
+
+    @classmethod
+    def on_disk(cls, config: str) -> "Part":
+        return cls(config, {path: text_at(path) for path in files_of(config)})
+
+    @property
+    def text(self) -> str | None:
+        return self.terms.get(self.config)
+
+    @property
+    def marks(self) -> Mapping[str, str]:
+        """The mark of each file as it was before the agent changed it. See `marks.py`."""
+        return _unpacked(self.packed_marks) if self.packed_marks else {}
+
+    def gone_from(self, model: Model) -> set[str]:
+        return self.marks.keys() - {file.path for file in model.files}
+
+    def project(self) -> Project:
+        return project_of(self.config, self.text, self.parsed.get(self.text))
+
+    def check(
+        self, paths: Sequence[str] | None = None, past: Overlay | None = None, follow: bool = True
+    ) -> tuple[Report, Model]:
+        """Check under these terms, whatever the files say now. Raises InwardsError."""
+        project = self.project()
+        text = readable(self.terms.get(project.baseline_path))
+        contents, baseline = past(project) if past else None, False if text is None else text
+        report = project.check(
+            paths, contents, edit=paths is not None, follow=follow, baseline=baseline, advice=False
+        )
+        assert report.model
+        return report, report.model
+
+
+@lru_cache(8)
+def parts_in(data: bytes) -> Mapping[str, Part]:
+    parts = (Part(*fields) for fields in json.loads(data or b"[]"))
+    return {part.config: part._replace(known=[(*one,) for one in part.known]) for part in parts}
+
+
+def packed(marks: Mapping[str, str]) -> str:
+    return b2a_base64(compress(json.dumps(marks).encode(), 1)).decode()
+
+
+@lru_cache(8)
+def _unpacked(marks: str) -> dict[str, str]:
+    return dict(json.loads(decompress(a2b_base64(marks))))
+
+
+def files_of(config: str) -> tuple[str, str]:
+    return config, os.path.join(os.path.dirname(config), BASELINE_NAME)
+
+
+def text_at(path: str) -> str | None:
+    try:
+        return read_text(path) if os.path.lexists(path) else None
+    except InwardsError as error:
+        return f"{_UNREADABLE}{error}"
+
+
+def readable(text: str | None) -> str | None:
+    if text and text.startswith(_UNREADABLE):
+        raise InwardsError(text.removeprefix(_UNREADABLE))
+    return text
+
+
+def project_of(config: str, text: str | None, document: dict[str, Any] | None = None) -> Project:
+    """Raises InwardsError for a config that cannot be used. Without a text it has no layers."""
+    versions = _versions_of(config)
+    project = versions.pop(readable(text), None)
+    if project is None or not all(map(os.path.isdir, project.config.roots)):
+        folder = os.path.dirname(config)
+        project = Project(
+            Config(config, text, document) if text is not None else Config.bare(folder, ["."])
+        )
+        # What an edit's check misses through a user's save, the Stop gate's whole check does not.
+        project.hears_of_edits = True
+    if len(versions) >= _MOST_VERSIONS:
+        del versions[next(iter(versions))]
+    versions[text] = project
+    return project
+
+
+@lru_cache(256)
+def _versions_of(config: str) -> dict[str | None, Project]:
+    return {}
