@@ -92,16 +92,39 @@ PROGRAMS = ["find", "fd", "zip", "git", "git mv", "git reset", "git ls-files", "
 ARGUMENTS = r"\( \) ! -not -name -prune -o -exec -delete -x -E -t -C -i -- . .. / '' a.py b.py"
 
 
-@settings(max_examples=300)
-@given(st.sampled_from(PROGRAMS), st.lists(st.sampled_from(ARGUMENTS.split()), max_size=8))
-def test_no_arguments_make_a_harmless_command_suspect_or_invent_a_move(program, arguments):
-    command = " ".join([program, *arguments, "| xargs wc"])
+def moves_of(command):
+    """Return the moves that the guard sees in a command, to which it must have no objection."""
     event = Event(CLAUDE_CODE, PRE_TOOL, "/no/project", env={}, tool="Bash", command=command)
     effects = Effects()
     assert objection(event, lambda path: None, effects=effects) is None
-    if ["a.py", "b.py"] in [list(map(os.path.basename, pair)) for pair in effects.moves]:
-        assert program.endswith("mv")
-        assert arguments.index("a.py") < len(arguments) - arguments[::-1].index("b.py")
+    relative = ([os.path.relpath(path, event.cwd) for path in pair] for pair in effects.moves)
+    return [" -> ".join(pair).replace(os.sep, "/") for pair in relative]
+
+
+@settings(max_examples=300)
+@given(st.sampled_from(PROGRAMS), st.lists(st.sampled_from(ARGUMENTS.split()), max_size=8))
+def test_no_arguments_make_a_harmless_command_suspect_or_invent_a_move(program, arguments):
+    moves = moves_of(" ".join([program, *arguments, "| xargs wc"]))
+    sources = {move.partition(" -> ")[0] for move in moves}
+    assert sources <= {word for word in arguments if word.endswith(".py") and "mv" in program}
+
+
+MOVES = {
+    "mv a.py b.py": ["a.py -> b.py"],
+    "git mv -f b.py a.py | xargs wc": ["b.py -> a.py"],
+    "mv a.py notes.txt b.pyi pkg/": ["a.py -> pkg/a.py", "b.pyi -> pkg/b.pyi"],
+    "mv -t pkg a.py b.py": ["a.py -> pkg/a.py", "b.py -> pkg/b.py"],
+    "cd pkg && mv a.py ..": ["pkg/a.py -> a.py"],
+    "git -C pkg mv a.py b.py": ["pkg/a.py -> pkg/b.py"],
+    "mv notes.txt b.py": [],
+    "cp a.py b.py": [],
+    "git diff a.py b.py": [],
+}
+
+
+@pytest.mark.parametrize(("command", "moves"), MOVES.items(), ids=list(MOVES))
+def test_what_a_command_moves(command, moves):
+    assert moves_of(command) == moves
 
 
 BOUNDS = {

@@ -4,7 +4,7 @@ import pytest
 
 from tests.check.driving import BODY, inwards
 from tests.move.test_old_violations import MOVES as NAME_MOVES, SOURCE, USE
-from tests.session.agent import opened
+from tests.session.agent import SILENT, opened
 from tests.shop import SCRIPTS
 
 DB = "shop.infrastructure.db"
@@ -52,12 +52,17 @@ def test_old_violations_stay_old_through_several_moves(shop, moves, has_baseline
 
 
 @pytest.mark.parametrize("has_baseline", [True, False])
-@pytest.mark.parametrize(("left", "is_blocked"), [("", False), (f"from {DB} import Db\n", True)])
-def test_a_name_that_is_moved_by_hand(shop, has_baseline, left, is_blocked):
+@pytest.mark.parametrize("left", ["", f"from {DB} import Db\n"], ids=["moved", "copied"])
+def test_a_name_that_is_moved_by_hand(shop, has_baseline, left):
     agent = started(shop, has_baseline, USE + BODY)
     shop.write({"a.txt": left + BODY, "b.txt": USE})
-    agent.run("cat a.txt > shop/domain/a.py; cat b.txt > shop/domain/b.py")
-    assert (agent.stop().verdict not in ("silent", "notice")) == is_blocked
+    # A check of the edited files alone does not ask git, and so takes the import for new.
+    reply = agent.run("cat a.txt > shop/domain/a.py; cat b.txt > shop/domain/b.py")
+    assert reply.blocked == ["INW001 shop/domain/b.py"]
+    if left:
+        assert agent.stop().blocked == reply.blocked
+    else:
+        assert agent.stop() == SILENT
 
 
 def test_a_forced_violation_is_the_agent_s(shop):

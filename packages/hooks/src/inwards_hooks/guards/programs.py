@@ -164,7 +164,9 @@ def moved_by(words: list[str]) -> list[tuple[str, str]]:
         folder, name, arguments = git_parts(arguments)
     if name not in _MOVERS:
         return []
-    paths = [os.path.join(folder, word) for word in arguments if not word.startswith("-")]
+    options = ("-t", "--target-directory")
+    operands = [word for word in _without(arguments, *options) if not word.startswith("-")]
+    paths = [os.path.join(folder, word) for word in operands + _values(arguments, *options)]
     sources = [path for path in paths[:-1] if path.endswith((".py", ".pyi"))]
     if sources and paths[-1].endswith((".py", ".pyi")):
         return [(sources[0], paths[-1])]
