@@ -272,3 +272,14 @@ def test_without_it_only_a_command_that_may_write_loads_the_check(shop, command,
         assert done.returncode == 0
         imported += done.stderr
     assert ("inwards_engine.project" in imported) == checks
+
+
+def test_the_guard_of_a_plain_edit_loads_only_the_engines_plumbing(shop):
+    hooks = Wired(shop)
+    hooks.begin()
+    python, *arguments = commands.Command("inwards").hook_words("claude-code")
+    edit = {"file_path": "shop/domain/order.py", "old_string": "Order", "new_string": "Sale"}
+    payload = json.dumps(hooks.payload("PreToolUse", tool_name="Edit", tool_input=edit))
+    done = shop.run("-Ximporttime", *arguments, program=python, stdin=payload, env=hooks.env)
+    assert set(re.findall(r"inwards_engine\.(\w+)", done.stderr)) == {"base", "tree"}
+    assert set(re.findall(r"inwards_hooks\.guards\.(\w+)", done.stderr)) == {"effects", "places"}

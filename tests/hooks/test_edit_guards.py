@@ -4,8 +4,7 @@ import pytest
 
 from inwards_hooks import events
 from inwards_hooks.events import Change, Delete, Event, Replace, Write
-from inwards_hooks.guards import objection
-from inwards_hooks.guards.settings import lost, wiring
+from inwards_hooks.guards.settings import change_objection, lost, wiring
 from inwards_hooks.patches import read_patch
 from inwards_hooks.session import handle
 from inwards_hooks.wiring.commands import Command
@@ -179,12 +178,12 @@ def test_a_change_of_settings(shop, files, expected):
     change = event(shop, events.CONFIG_CHANGE, source="local_settings")
     at_start = wiring(change)
     shop.write(files)
-    for said in (objection(change, None, at_start), lost(change, at_start)):
+    for said in (change_objection(change, at_start), lost(change, at_start)):
         assert said is None if expected is None else expected in said
 
 
 def test_a_change_of_settings_with_no_start_on_record(shop):
     change = event(shop, events.CONFIG_CHANGE, source="local_settings")
-    assert objection(change, None) is None
+    assert change_objection(change, None) is None
     shop.write({LOCAL: "{}"})
-    assert "keeps its old settings" in objection(change, None)
+    assert "keeps its old settings" in change_objection(change, None)

@@ -37,7 +37,7 @@ class Outcome:
 def respond(host: str, data: bytes, project: str, started: float) -> Outcome:
     """Never raises. A failure of ours is exit 1, which tells the user and stops nothing."""
     try:
-        payload = json.loads(data.decode("utf-8-sig", errors="replace"))
+        payload = json.loads(data.decode(errors="replace").removeprefix("\ufeff"))
     except (ValueError, RecursionError) as error:
         return _failure(f"the hook's input is not JSON: {error}.")
     if not isinstance(payload, dict):

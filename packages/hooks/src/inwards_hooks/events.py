@@ -233,6 +233,12 @@ class Event:
         self.can_ask = can_ask
         self.deferred: list[Callable[[int], object]] = []
 
+    @property
+    def touched(self) -> list[str]:
+        """Each path that a file tool writes, deletes or moves away."""
+        names = (name for change in self.changes for name in (change.source, change.path))
+        return list(dict.fromkeys(names))
+
     def defer(self, write: Callable[[int], object]) -> None:
         """Call `write(exit_code)` once the answer is sure to reach the host, before the hook ends.
 

@@ -11,6 +11,7 @@ from inwards_engine.base.errors import InwardsError
 from inwards_engine.base.files import read_text
 from inwards_hooks.events import CLAUDE_CODE, CODEX, COPILOT, GEMINI, OPENCODE
 
+STATE_FOLDER = ".inwards"
 CLAUDE_SHARED = ".claude/settings.json"
 CLAUDE_LOCAL = ".claude/settings.local.json"
 CODEX_HOOKS = ".codex/hooks.json"
@@ -43,6 +44,14 @@ def home_folder(env: Mapping[str, str]) -> str:
     """For a user without one, return a path below which nothing exists or can be made."""
     home = env.get("USERPROFILE" if os.name == "nt" else "HOME") or os.path.expanduser("~")
     return home if os.path.isabs(home) else os.path.abspath(os.devnull)
+
+
+def state_folder(env: Mapping[str, str]) -> str:
+    """Return where the hooks keep their records outside any project."""
+    home = env.get("XDG_STATE_HOME", "")
+    if not os.path.isabs(home):
+        home = os.path.join(home_folder(env), ".local", "state")
+    return os.path.join(home, "inwards")
 
 
 def settings_of(host: str, project: str, env: Mapping[str, str]) -> list[str]:
@@ -113,7 +122,9 @@ def is_ours(handler: object) -> bool:
     if not isinstance(handler, dict):
         return False
     command = command_of(handler)
-    return bool(re.search(_OUR_COMMAND, command if isinstance(command, str) else " ".join(command)))
+    line = command if isinstance(command, str) else " ".join(command)
+    # The usual form spares a session's start the compiling of the pattern.
+    return "from inwards_hooks.client import" in line or bool(re.search(_OUR_COMMAND, line))
 
 
 def our_handlers(settings: dict[str, Any]) -> Iterator[tuple[str, str, dict[str, Any]]]:

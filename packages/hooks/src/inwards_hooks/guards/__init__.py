@@ -5,45 +5,45 @@ Invariant: a guard writes nothing, and runs nothing that the agent sent.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
+import os
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from inwards_hooks.events import CONFIG_CHANGE, PRE_TOOL, Event
+from inwards_hooks.events import Event
 from inwards_hooks.guards.effects import Effects
+from inwards_hooks.guards.places import Places
 
 if TYPE_CHECKING:
     from inwards_engine.project import Project
 
 
 def objection(
-    event: Event,
-    project_for: Callable[[str], Project | None],
-    wiring_at_start: Collection[str] | None = None,
-    effects: Effects | None = None,
+    event: Event, project_for: Callable[[str], Project | None], effects: Effects | None = None
 ) -> str | None:
-    """Return why a PRE_TOOL event is to be denied or a CONFIG_CHANGE blocked, else None.
+    """Return why a tool call is to be denied, if it is.
 
     Call it only in a project that uses Inwards. `project_for(path)` gives the project that
     governs a file, under the config in force; only the shape guard calls it, for
-    a Python file that does not exist yet. `wiring_at_start` is what `settings.wiring(event)`
-    returned when the session started, or None if that is not known.
+    a Python file that does not exist yet.
     """
-    if event.kind == CONFIG_CHANGE:
-        from inwards_hooks.guards import settings
-
-        return settings.change_objection(event, wiring_at_start)
-    if event.kind != PRE_TOOL:
-        return None
     if event.command is not None:
         from inwards_hooks.guards import shell
 
         return shell.objection(event, event.command, effects or Effects())
-    from inwards_hooks.guards import config, files, shape
-    from inwards_hooks.guards.places import Places
-
     places = Places(event)
-    return (
-        files.objection(event, places)
-        or config.objection(event, places)
-        or shape.objection(event, project_for)
-    )
+    # Most edits are of no file that a guard minds, and need none of them loaded.
+    if any(map(places.kind_of, event.touched)):
+        from inwards_hooks.guards import files
+
+        if reason := files.objection(event, places):
+            return reason
+    if configs := list(filter(places.is_config, event.touched)):
+        from inwards_hooks.guards import config
+
+        if reason := config.objection(event, configs):
+            return reason
+    if all(os.path.exists(os.path.normpath(change.path)) for change in event.changes):
+        return None
+    from inwards_hooks.guards import shape
+
+    return shape.objection(event, project_for)

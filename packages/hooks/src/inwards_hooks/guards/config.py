@@ -2,23 +2,21 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from inwards_engine.base.errors import InwardsError, shown_path
+from inwards_engine.config.config import Config, table_of
 from inwards_hooks.events import Event, NotReplayable
-from inwards_hooks.guards.places import Places, comparable
-from inwards_hooks.guards.replay import cannot_replay, text_after, touched
+from inwards_hooks.guards.replay import cannot_replay, text_after
 from inwards_hooks.settings_files import text_now
 
-_CONFIG_FILE = "pyproject.toml"
 _BROKEN = object()
 
 
-def objection(event: Event, places: Places) -> str | None:
+def objection(event: Event, configs: list[str]) -> str | None:
     """Refuse an edit whose effect on the table is unknown, or that breaks its file."""
-    for path in _configs(event, places):
+    for path in configs:
         shown = shown_path(path, event.project)
         try:
             before, after = table_in(text_now(path)), table_in(text_after(event, path))
@@ -32,9 +30,9 @@ def objection(event: Event, places: Places) -> str | None:
     return None
 
 
-def edited_tables(event: Event) -> Iterator[tuple[str, str | None, str | None]]:
+def edited_tables(event: Event, configs: list[str]) -> Iterator[tuple[str, str | None, str | None]]:
     """Yield each config whose table a call changes, with its text before and after."""
-    for path in _configs(event, Places(event)):
+    for path in configs:
         texts = text_now(path), text_after(event, path)
         before, after = map(table_in, texts)
         # A broken file may be repaired; the check afterwards judges the result.
@@ -52,7 +50,6 @@ def loosenings(
 
     Raises InwardsError if it cannot be used.
     """
-    from inwards_engine.config.config import Config, table_of
     from inwards_engine.project import Project
     from inwards_engine.since.loosening import of_table
 
@@ -78,23 +75,7 @@ def loosenings(
 
 def table_in(text: str | None) -> Any:
     """Return the table as it is written, None if there is none, or a mark for broken TOML."""
-    from inwards_engine.config.config import table_of
-
     try:
         return table_of(text or "")
     except InwardsError:
         return _BROKEN
-
-
-def _configs(event: Event, places: Places) -> list[str]:
-    return [path for path in touched(event) if _is_config(path, event.project, places)]
-
-
-def _is_config(path: str, project: str, places: Places) -> bool:
-    names = [comparable(path), comparable(os.path.realpath(path))]
-    if any((places.within_project(name) or "").endswith(f"/{_CONFIG_FILE}") for name in names):
-        return True
-    try:
-        return os.path.samefile(path, os.path.join(project, _CONFIG_FILE))
-    except OSError:
-        return False

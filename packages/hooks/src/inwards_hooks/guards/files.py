@@ -7,19 +7,14 @@ import os
 from inwards_engine.base.errors import shown_path
 from inwards_hooks import settings_files
 from inwards_hooks.events import Event, NotReplayable
-from inwards_hooks.guards.places import BASELINE, SETTINGS, Places
-from inwards_hooks.guards.replay import ASK_THE_USER, cannot_replay, text_after, touched
+from inwards_hooks.guards.places import ASK_THE_USER, SETTINGS, Places, refusal
+from inwards_hooks.guards.replay import cannot_replay, text_after
 from inwards_hooks.guards.settings import steering_env
 from inwards_hooks.settings_files import text_now
 
-_ABOUT_THE_BASELINE = (
-    "Fix the violation in the code instead. `inwards baseline` drops fixed entries, follows moves "
-    "and resolves a merge conflict. "
-)
-
 
 def objection(event: Event, places: Places) -> str | None:
-    for path in touched(event):
+    for path in event.touched:
         if (kind := places.kind_of(path)) is None:
             continue
         shown = shown_path(path, event.project)
@@ -28,13 +23,6 @@ def objection(event: Event, places: Places) -> str | None:
         if reason := _settings_objection(event, path, shown):
             return reason
     return None
-
-
-def refusal(shown: str, kind: str) -> str:
-    advice = _ABOUT_THE_BASELINE if kind == BASELINE else ""
-    return (
-        f"Inwards: you may read {shown}, but not change it: it holds {kind}. {advice}{ASK_THE_USER}"
-    )
 
 
 def _settings_objection(event: Event, path: str, shown: str) -> str | None:

@@ -7,8 +7,6 @@ import os
 from inwards_hooks.events import Event
 from inwards_hooks.settings_files import text_now
 
-ASK_THE_USER = "If that is really needed, stop and ask the user to do it."
-
 
 def text_after(event: Event, path: str) -> str | None:
     """Return a file's text once all the call's changes are made. Raises NotReplayable."""
@@ -24,12 +22,6 @@ def text_after(event: Event, path: str) -> str | None:
     for source, target, change in reversed(steps):
         texts[source], texts[target] = None, change.replay(texts[source])
     return texts[wanted]
-
-
-def touched(event: Event) -> list[str]:
-    """List each path that the call writes, deletes or moves away."""
-    names = (name for change in event.changes for name in (change.source, change.path))
-    return list(dict.fromkeys(names))
 
 
 def cannot_replay(shown: str) -> str:

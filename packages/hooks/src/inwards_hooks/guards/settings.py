@@ -62,6 +62,7 @@ def lost(event: Event, wiring_at_start: Collection[str]) -> str | None:
 
 
 def change_objection(event: Event, wiring_at_start: Collection[str] | None) -> str | None:
+    """Return why a change of settings is to be blocked, given what `wiring` said at the start."""
     if not event.source.endswith("_settings") or event.source == "policy_settings":
         return None
     if wiring_at_start is None:

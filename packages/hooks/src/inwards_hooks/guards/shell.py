@@ -13,9 +13,7 @@ from inwards_engine.base.files import is_inside
 from inwards_hooks.events import Event
 from inwards_hooks.guards import places, programs
 from inwards_hooks.guards.effects import Effects
-from inwards_hooks.guards.files import refusal
-from inwards_hooks.guards.places import Places
-from inwards_hooks.guards.replay import ASK_THE_USER
+from inwards_hooks.guards.places import ASK_THE_USER, Places, refusal
 from inwards_hooks.guards.shell_reader import DOLLAR, OUTPUT, Command, TooDeep, read_commands
 from inwards_hooks.guards.shell_scope import LONGEST_PATH, MOST_SPELLINGS, Scope
 
@@ -106,7 +104,7 @@ class _Walk:
         if DOLLAR in command.words[0]:  # The variable may hold a launcher, or arguments.
             words = programs.unwrapped(words[0].split() + words[1:]) or words
         name = programs.name_of(words[0])
-        is_literal = not re.search(f"[{DOLLAR}{OUTPUT}]", "".join(command.words))
+        is_literal = not any(DOLLAR in word or OUTPUT in word for word in command.words)
         self._bound(programs.writes_at_most(command.words) if is_literal else None)
         for old, new in programs.moved_by(words)[:_MOST_NAMES]:
             self.effects.moves.append((self.scope.absolute(old), self.scope.absolute(new)))
@@ -275,7 +273,7 @@ class _Walk:
             if len(word) < LONGEST_PATH and (kind := self._kind_of(word, program)):
                 raise _Refused(refusal(_shown(word), kind))
             # An absolute path has had its verdict, which may be that it lies outside the project.
-            if not re.fullmatch(r"/[\w./-]{,1000}", word):
+            if not (word.startswith("/") and re.fullmatch(r"/[\w./-]{,1000}", word)):
                 self._check_mentions(word)
 
     def _check_mentions(self, text: str) -> None:
@@ -294,7 +292,9 @@ class _Walk:
         if kind := self.places.kind_of(path):
             return kind
         # `ruff check *` may match the baseline and mean no harm.
-        wild = re.search(r"[*?[]", word) and (program in programs.WRITERS or "inw" in word)
+        wild = any(mark in word for mark in "*?[") and (
+            program in programs.WRITERS or "inw" in word
+        )
         destroys = program in programs.DESTROYERS
         return self.places.reached_by(path, destroys) if wild or destroys else None
 

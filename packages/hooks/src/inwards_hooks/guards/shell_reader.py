@@ -12,14 +12,15 @@ MAX_DEPTH = 40
 OUTPUT, DOLLAR = "\0", "\1"
 
 _BLANK = re.compile(r"(?:[ \t\r]|\\\r?\n)*+")
-_BLANK_POWERSHELL = re.compile(r"(?:[ \t\r]|`\r?\n)*+")
 _REDIRECT = re.compile(r"(?:[0-9]{1,3}|[&*])?(<<<|<<-|<<|>>|>\||>&|<&|<>|>|<)(?!\()")
 _PLAIN = re.compile(r"[^ \t\r\n;&|<>()'\"\\`$]++")
-_PLAIN_POWERSHELL = re.compile(r"[^ \t\r\n;&|<>(){},'\"`$]++")
-_IN_QUOTES = re.compile(r"[^\"\\`$]++")
-_ANSI_QUOTED = re.compile(r"(?s)(?:[^\\']|\\.)*+")
-_ANSI_ESCAPE = re.compile(r"(?s)\\(?:x([0-9a-fA-F]{1,2})|([0-7]{1,3})|(.))")
-_HERE_STRING = re.compile(r"(?s)@(['\"])\r?\n(.*?)(?:\r?\n\1@|\Z)")
+# Most commands need none of these, and compiling takes longer than reading one.
+_BLANK_POWERSHELL = r"(?:[ \t\r]|`\r?\n)*+"
+_PLAIN_POWERSHELL = r"[^ \t\r\n;&|<>(){},'\"`$]++"
+_IN_QUOTES = r"[^\"\\`$]++"
+_ANSI_QUOTED = r"(?s)(?:[^\\']|\\.)*+"
+_ANSI_ESCAPE = r"(?s)\\(?:x([0-9a-fA-F]{1,2})|([0-7]{1,3})|(.))"
+_HERE_STRING = r"(?s)@(['\"])\r?\n(.*?)(?:\r?\n\1@|\Z)"
 
 
 class TooDeep(Exception):
@@ -57,7 +58,8 @@ class _Reader:
         self.at = 0
         self.powershell = powershell
         self.escape = "`" if powershell else "\\"
-        self.blank = _BLANK_POWERSHELL if powershell else _BLANK
+        self.blank = re.compile(_BLANK_POWERSHELL) if powershell else _BLANK
+        self.plain = re.compile(_PLAIN_POWERSHELL) if powershell else _PLAIN
         self.in_backticks = False
         # Each is the command, the closing line, and whether the text expands.
         self.awaited_documents: list[tuple[Command, str, bool]] = []
@@ -115,13 +117,12 @@ class _Reader:
 
     def _word(self, command: Command, depth: int) -> str:
         text, pieces = self.text, []
-        if self.powershell and (here := _HERE_STRING.match(text, self.at)):
+        if self.powershell and (here := re.compile(_HERE_STRING).match(text, self.at)):
             self.at = here.end()
             return here[2]
-        plain = _PLAIN_POWERSHELL if self.powershell else _PLAIN
         while (start := self.at) < len(text):
             char = text[start]
-            if self._skip(plain) > start:
+            if self._skip(self.plain) > start:
                 pieces.append(text[start : self.at])
             elif char == "'":
                 self.at += 1
@@ -134,9 +135,8 @@ class _Reader:
                 pieces.append(text[start + 1 : start + 2].replace("\n", ""))
             elif text.startswith("$'", start) and not self.powershell:
                 self.at += 2
-                pieces.append(
-                    _ANSI_ESCAPE.sub(_unescape, text[start + 2 : self._skip(_ANSI_QUOTED)])
-                )
+                quoted = text[start + 2 : self._skip(re.compile(_ANSI_QUOTED))]
+                pieces.append(re.sub(_ANSI_ESCAPE, _unescape, quoted))
                 self.at += 1
             elif char == "$" or (char == "`" and not self.in_backticks):
                 pieces.append(self._expansion(command, depth))
@@ -148,10 +148,10 @@ class _Reader:
         return "".join(pieces)
 
     def _quoted(self, command: Command, depth: int, closer: str = '"') -> str:
-        text, pieces = self.text, []
+        text, plain, pieces = self.text, re.compile(_IN_QUOTES), []
         while (start := self.at) < len(text):
             char, following = text[start], text[start + 1 : start + 2]
-            if self._skip(_IN_QUOTES) > start:
+            if self._skip(plain) > start:
                 pieces.append(text[start : self.at])
             elif char == self.escape and (self.powershell or following in '$`"\\\n'):
                 self.at += 2

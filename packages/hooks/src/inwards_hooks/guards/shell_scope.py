@@ -12,8 +12,8 @@ from inwards_hooks.settings_files import home_folder
 
 MOST_SPELLINGS = 32
 LONGEST_PATH = 1024
-_VARIABLE = re.compile(rf"{DOLLAR}(?:\{{(?:env:)?(\w+)[^}}{DOLLAR}]*+\}}|(?:env:)?(\w+))")
-_BRACES = re.compile(r"\{([^{},]*+,[^{}]*+)\}")
+_VARIABLE = rf"{DOLLAR}(?:\{{(?:env:)?(\w+)[^}}{DOLLAR}]*+\}}|(?:env:)?(\w+))"
+_BRACES = r"\{([^{},]*+,[^{}]*+)\}"
 
 
 class Scope:
@@ -49,7 +49,7 @@ class Scope:
         return [text.replace(DOLLAR, "$") for text in found + pending[-MOST_SPELLINGS:]]
 
     def _expand_once(self, word: str, printed: list[str]) -> Iterator[str]:
-        if variable := _VARIABLE.search(word):
+        if DOLLAR in word and (variable := re.search(_VARIABLE, word)):
             name = variable[1] or variable[2]
             known = self.folder if name.upper() == "PWD" else self.env.get(name, OUTPUT)
             values = printed if name == "_" else self.variables.get(name)
@@ -58,6 +58,6 @@ class Scope:
         elif OUTPUT in word and printed:
             for value in printed[:MOST_SPELLINGS]:
                 yield word.replace(OUTPUT, value.replace(OUTPUT, "_"))
-        elif not re.search(r"\s", word) and (braces := _BRACES.search(word)):
+        elif "{" in word and not re.search(r"\s", word) and (braces := re.search(_BRACES, word)):
             for value in braces[1].split(",")[:MOST_SPELLINGS]:
                 yield word[: braces.start()] + value + word[braces.end() :]

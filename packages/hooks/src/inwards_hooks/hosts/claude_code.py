@@ -8,7 +8,6 @@ from inwards_hooks import events
 from inwards_hooks.events import Answer, Event
 from inwards_hooks.hosts.payloads import Payload, file_changes, table, tables, text
 from inwards_hooks.hosts.replies import Reply, as_json, permission
-from inwards_hooks.patches import read_patch
 
 SHELL_TOOLS = ("Bash", "PowerShell", "Monitor")
 FILE_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
@@ -65,6 +64,8 @@ def read(payload: Payload, project: str, host: str = events.CLAUDE_CODE) -> Even
         can_ask=host == events.CLAUDE_CODE and _is_attended(payload),
     )
     if tool == "apply_patch":
+        from inwards_hooks.patches import read_patch
+
         event.changes = read_patch(text(arguments, "command"), event.cwd)
     elif tool in FILE_TOOLS:
         edits = [

@@ -5,17 +5,17 @@ that the agent did not loosen; nothing is written in a project that does not use
 guard's answer loads no more of the engine than it needs.
 """
 
-from inwards_hooks import events, guards
+from inwards_hooks import events
 from inwards_hooks.events import Answer, Event
-from inwards_hooks.session.calls import after_tool, before_tool
 from inwards_hooks.session.state import Session
 
 
 def handle(event: Event) -> Answer:
     session = Session(event)
     if event.kind == events.CONFIG_CHANGE:
-        wiring = session.start.head.wiring
-        reason = session.is_governed() and guards.objection(event, lambda _: None, wiring)
+        from inwards_hooks.guards.settings import change_objection
+
+        reason = session.is_governed() and change_objection(event, session.start.head.wiring)
         return Answer(events.BLOCK, reason) if reason else Answer()
     is_new = event.kind == events.SESSION_START and event.source not in ("resume", "compact")
     if not (is_new or session.is_governed()):
@@ -30,6 +30,8 @@ def handle(event: Event) -> Answer:
         if not session.has_record and event.kind != events.PRE_TOOL:
             return Answer()
     if event.kind == events.POST_TOOL:
+        from inwards_hooks.session.calls import after_tool
+
         return after_tool(session)
     if event.kind == events.SESSION_START:
         session.log()
@@ -44,6 +46,8 @@ def handle(event: Event) -> Answer:
         return on_second_start(session)
     notice = _open_turn(session)
     if event.kind == events.PRE_TOOL:
+        from inwards_hooks.session.calls import before_tool
+
         answer = before_tool(session)
     else:
         from inwards_hooks.session.gate import on_stop

@@ -2,21 +2,18 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from typing import NamedTuple
 
 from inwards_engine.base.files import is_inside
 from inwards_engine.compare.blame import on_added_imports, own_link, shown_links
 from inwards_engine.compare.comparison import compare
-from inwards_engine.compare.moves import moved_modules
 from inwards_engine.compare.snapshot import Moves, Snapshot, is_linked
 from inwards_engine.graph.model import Model
 from inwards_engine.report.outcome import Report
 from inwards_engine.report.policy import in_order
 from inwards_engine.rules.finding import ERROR, WARNING, Finding, Identity
 from inwards_hooks.session.configs import config_of
-from inwards_hooks.session.marks import added_links
-from inwards_hooks.session.moves import moved
 from inwards_hooks.session.origins import BASELINED, SUPPRESSED, Origin
 from inwards_hooks.session.parts import Part
 from inwards_hooks.session.state import Session
@@ -33,7 +30,8 @@ class Verdict(NamedTuple):
     """What one config's check found.
 
     `rejected` has the findings whose suppression the agent added, which are new or old too.
-    `gone` has the recorded files that are no more, and `moves` the new paths of some.
+    `gone` has the recorded files that are no more, `moves` the new paths of some, and `modules`
+    their new names.
     """
 
     new: list[Finding]
@@ -42,12 +40,9 @@ class Verdict(NamedTuple):
     suppressed: list[Finding]
     baselined: list[Finding]
     model: Model
-    gone: set[str]
-    moves: dict[str, str]
-
-    @property
-    def modules(self) -> dict[str, str]:
-        return moved_modules(self.moves, self.model.index)
+    gone: Set[str] = frozenset()
+    moves: Mapping[str, str] = {}
+    modules: Mapping[str, str] = {}
 
     def excuse(self, findings: Iterable[Finding]) -> None:
         """Make some findings old, and honour their suppressions."""
@@ -95,10 +90,17 @@ def judge(origin: Origin, part: Part, paths: Sequence[str] | None = None) -> Ver
     # No move explains a finding of a rule that had none before.
     codes = {identity[0] for own in known.values() for identity in own} if suspects else ()
     familiar = [finding for finding in suspects if finding.code in codes]
-    gone = part.gone_from(model) if not paths or _names_new_file(familiar, part) else set()
+    # Nor one in an edit that names no new file. Finding out for sure takes a walk of the project.
+    named = paths_named((f for f in familiar if f.is_error or f in verdict.rejected), part)
+    may_have_moved = not paths or any(os.path.isfile(p) and p not in part.marks for p in named)
+    gone = part.gone_from(model) if may_have_moved else set()
     if not (suspects or gone):
         return verdict
-    moves, names = moved(origin, model, gone, bool(suspects if gone else familiar and not paths))
+    from inwards_hooks.session.marks import added_links
+    from inwards_hooks.session.moves import moved
+
+    asks_git = bool(suspects if gone else familiar and not paths)
+    moves, modules, names = moved(origin, model, gone, asks_git)
     if not moves.items() <= session.journal.moves.items():
         session.note(moves=moves)
     if suspects and names:
@@ -108,10 +110,10 @@ def judge(origin: Origin, part: Part, paths: Sequence[str] | None = None) -> Ver
         free = [finding for finding in verdict.new if finding not in verdict.rejected]
         refused = [finding for finding in verdict.new if finding in verdict.rejected]
         earlier = Snapshot.stored(known[BASELINED] + known[ERROR] + known[WARNING])
-        is_added = added_links(model, part.marks, moves)
+        is_added = added_links(model, part.marks, moves | modules)
         blamed = on_added_imports(free, earlier.after(names, free), model, is_added)
         verdict.new[:] = in_order(blamed, model) + refused
-    return verdict._replace(gone=gone, moves=moves)
+    return verdict._replace(gone=gone, moves=moves, modules=modules)
 
 
 def paths_named(findings: Iterable[Finding], part: Part) -> Iterator[str]:
@@ -124,12 +126,6 @@ def paths_named(findings: Iterable[Finding], part: Part) -> Iterator[str]:
         for name in filter(None, names):
             stem = root + os.sep + name.replace(".", os.sep)
             yield from (stem + ending for ending in _ENDINGS)
-
-
-def _names_new_file(findings: Iterable[Finding], part: Part) -> bool:
-    """If not, no move explains them. Finding out for sure takes a walk of the project."""
-    paths = paths_named((finding for finding in findings if finding.is_error), part)
-    return any(path not in part.marks and os.path.isfile(path) for path in paths)
 
 
 def _may_add_link(session: Session, part: Part, paths: Sequence[str]) -> bool:
@@ -166,7 +162,7 @@ def _compare(report: Report, known: Known, model: Model, moves: Moves) -> Verdic
         added.update(compare(Snapshot.stored(known[WARNING]), warnings, moves).new)
     new = [finding for finding in findings if finding in added]
     old = [finding for finding in findings if finding not in added]
-    return Verdict(new, old, rejected, suppressed, baselined, model, set(), {})
+    return Verdict(new, old, rejected, suppressed, baselined, model)
 
 
 def _known(origin: Origin, part: Part, model: Model) -> Known:

@@ -29,7 +29,7 @@ def before_tool(session: Session) -> Answer:
         return configs.project_for(session, path)
 
     event, effects, answer = session.event, Effects(), Answer()
-    if reason := guards.objection(event, project_for, None, effects):
+    if reason := guards.objection(event, project_for, effects):
         session.log()
         return Answer(DENY, reason)
     call = _call_of(session, min(session.at, file_clock()), effects)
@@ -70,8 +70,7 @@ def after_tool(session: Session) -> Answer:
 
 def _call_of(session: Session, began: float, effects: Effects | None = None) -> Call:
     """Without `effects`, a command may have written anything."""
-    event = session.event
-    given = [path for change in event.changes for path in (change.path, change.source)]
+    event, given = session.event, session.event.touched
     key = short_hash(event.call_id or (event.agent_id, event.tool, event.command, given))
     reach = BACKGROUND if event.is_background else ANY if event.may_write_any else NAMED
     bounds, moved = None, [(c.source, c.path) for c in event.changes if c.source != c.path]

@@ -19,7 +19,6 @@ from inwards_hooks.session.authors import (
 from inwards_hooks.session.blame import Verdict, keyed, paths_named, step_of
 from inwards_hooks.session.configs import config_of
 from inwards_hooks.session.journal import Seen
-from inwards_hooks.session.marks import line_hashes, stamp_in
 from inwards_hooks.session.origins import Origin, diagrams_of, entries
 from inwards_hooks.session.parts import Part
 from inwards_hooks.session.record import stamp_at
@@ -56,14 +55,14 @@ class Changes:
         stamps = self._changed()
         last_scan = self.session.last_scan(self.origin.checkout.folder)
         for path in stamps.keys() - self.fresh.keys():
-            has_come = not (self.terms_author or self._recorded(path))
+            has_come = not (self.terms_author or self.part.stamp_of(path))
             moment = changed_at(path, last_scan if has_come else 0)
             self.fresh[path] = Seen(stamps[path], author_at(self.session, path, moment))
 
     def author_of(self, path: str) -> str | None:
         """Return who has changed a file since it was recorded, if anybody has."""
         stamp = stamp_at(path)
-        if stamp == self._recorded(path):
+        if stamp == self.part.stamp_of(path):
             return None
         seen = self.fresh.get(path) or self.session.journal.seen.get(path)
         if seen and seen.stamp == stamp and not self.session.accepts_all:
@@ -154,18 +153,17 @@ class Changes:
     def as_seen(self, model: Model, is_whole: bool) -> dict[str, Seen | None]:
         """Return what the journal is to keep of the fresh files: nothing, of those as recorded."""
         for path, seen in self.fresh.items() if self.session.is_logged else ():
+            from inwards_hooks.session.marks import line_hashes
+
             if seen.stamp and (file := model.index.file_at(path)):
                 self.fresh[path] = seen._replace(lines=line_hashes(file, model))
         kept: dict[str, Seen | None] = dict(self.fresh)
         for path, seen in self.fresh.items() if is_whole else ():
-            if seen.stamp == self._recorded(path):
+            if seen.stamp == self.part.stamp_of(path):
                 kept[path] = None
         return {
             path: seen for path, seen in kept.items() if seen or path in self.session.journal.seen
         }
-
-    def _recorded(self, path: str) -> str:
-        return stamp_in(self.part.marks.get(path, "")) or self.part.documents.get(path, "")
 
     def _changed(self) -> dict[str, str]:
         origin, part, seen = self.origin, self.part, self.session.journal.seen
@@ -173,11 +171,10 @@ class Changes:
             model = origin.model(part)
         except InwardsError:
             return {}
-        marks, stamps = {**part.marks, **part.documents}, {}
-        documents = part.documents.keys() | diagrams_of(model)
-        for path in {file.path for file in model.files}.union(marks, documents, seen):
+        documents, stamps = part.documents.keys() | diagrams_of(model), {}
+        for path in {file.path for file in model.files}.union(part.marks, documents, seen):
             stamp = stamp_at(path)
-            if stamp != (seen[path].stamp if path in seen else stamp_in(marks.get(path, ""))):
+            if stamp != (seen[path].stamp if path in seen else part.stamp_of(path)):
                 is_here = origin.session.checkout_of(path) is origin.checkout
                 if is_here and (path in documents or config_of(origin, path) == self.config):
                     stamps[path] = stamp

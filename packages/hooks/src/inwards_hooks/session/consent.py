@@ -13,6 +13,7 @@ from inwards_engine.rules.finding import Finding
 from inwards_engine.tree.listings import SOURCE_SUFFIXES
 from inwards_hooks.events import ASK, MAX_MESSAGE, Answer, NotReplayable
 from inwards_hooks.guards import config as config_guard
+from inwards_hooks.guards.places import Places
 from inwards_hooks.guards.replay import text_after
 from inwards_hooks.session.configs import project_for
 from inwards_hooks.session.messages import lines_of
@@ -43,12 +44,13 @@ def question(session: Session) -> Answer:
 
 
 def _loosenings(session: Session) -> Iterator[str]:
-    for path, before, after in config_guard.edited_tables(session.event):
+    configs = list(filter(Places(session.event).is_config, session.event.touched))
+    for path, before, after in config_guard.edited_tables(session.event, configs):
         path = os.path.realpath(path)
         checkout = session.checkout_of(path)
         part = Origin(session, checkout).parts.get(path) if checkout else None
         # The agent may take back what it has tightened.
-        granted = part.granted.get(path, []) if part else []
+        granted = part.granted.get(path, [part.text]) if part else []
         try:
             how = config_guard.loosenings(path, [before, *granted], after)
         except InwardsError as error:

@@ -14,7 +14,7 @@ def run_of(review: Review) -> runlog.Run:
     found = review.all(lambda verdict: verdict.new + verdict.old)
     files, deleted, fallout, carried = {finding.path for finding in found}, [], [], []
     for changes, verdict in review.verdicts:
-        moves, index = review.session.journal.moves | verdict.moves, verdict.model.index
+        moves, index = {**review.session.journal.moves, **verdict.moves}, verdict.model.index
         gone = {path for path, seen in changes.edited.items() if not seen.stamp}
         files.update(changes.edited.keys() - gone)
         deleted += sorted(gone - moves.keys())

@@ -15,15 +15,13 @@ from inwards_engine.compare import moves
 from inwards_engine.compare.blame import IsAdded
 from inwards_engine.facts.source import Source
 from inwards_engine.graph.model import Model
-from inwards_engine.report import runlog
 from inwards_engine.tree.index import File
-from inwards_hooks.session.record import stamp_at
+from inwards_hooks.session.record import STAMP_WIDTH, stamp_at
 
-_STAMP_WIDTH = 8
 _LINE_WIDTH = 6
 _LINK_WIDTH = 3
 _SAMPLES = 5
-_UNSAVED = "-" * _STAMP_WIDTH
+_UNSAVED = "-" * STAMP_WIDTH
 
 
 def marks_of(model: Model, counts_lines: bool) -> dict[str, str]:
@@ -51,27 +49,22 @@ def _sample_of(source: Source) -> str:
     return "".join(_hash_of(line[1]) for line in lines if line)
 
 
-def stamp_in(mark: str) -> str:
-    return mark[:_STAMP_WIDTH]
-
-
 def sample_in(mark: str) -> set[str]:
-    return set(_cut(mark.partition(" ")[0][_STAMP_WIDTH:], _LINE_WIDTH))
+    return set(_cut(mark.partition(" ")[0][STAMP_WIDTH:], _LINE_WIDTH))
 
 
 def added_links(model: Model, marks: Mapping[str, str], moved: Mapping[str, str]) -> IsAdded:
-    """Return a test for the imports that no mark has. `moved` has new paths, by the old."""
-    old_names = {now: was for was, now in moves.moved_modules(moved, model.index).items()}
-    old_paths = {now: was for was, now in moved.items()}
+    """Return a test for the imports that no mark has. `moved` has the new paths and modules."""
+    before = {now: was for was, now in moved.items()}
 
     @cache
     def added_to(module: str) -> set[str]:
         files, targets = model.graph.files_of(module), set()
         for file, links in zip(files, model.graph.links_of_files(files), strict=True):
-            mark = marks.get(old_paths.get(file.path, file.path), " ")
+            mark = marks.get(before.get(file.path, file.path), " ")
             known = set(_cut(mark.split(" ")[1], _LINK_WIDTH))
             for target, kinds in links.items():
-                spellings = {target, old_names.get(target, target)}
+                spellings = {target, before.get(target, target)}
                 if known.isdisjoint(_link_hash(name, kinds) for name in spellings):
                     targets.add(target)
         return targets
@@ -101,7 +94,9 @@ def line_hashes(file: File, model: Model) -> str:
 
 
 def _line_hashes(source: Source) -> str:
-    lines = runlog.split_lines(source.text)
+    from inwards_engine.report.runlog import split_lines
+
+    lines = split_lines(source.text)
     return "".join([f"{crc32(line.encode(errors='replace')) & 0xFFFF:04x}" for line in lines])
 
 

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from functools import cache
+from typing import NamedTuple
 
 from inwards_engine.base.errors import InwardsError
 from inwards_engine.compare.moves import find_moves, moved_modules
@@ -11,14 +12,16 @@ from inwards_hooks.session.marks import lines_of, sample_in
 from inwards_hooks.session.origins import Origin
 
 
-def moved(
-    origin: Origin, model: Model, gone: set[str], asks_git: bool
-) -> tuple[dict[str, str], dict[str, str]]:
-    """Return the new path of each marked file that moved, and the new name of each module and
-    top-level name, both by the old.
+class Moved(NamedTuple):
+    """The new paths and names, by the old. `names` has those of modules, and top-level ones."""
 
-    `inwards move` notes the names that it moves. Those moved by hand show against the commit.
-    """
+    paths: dict[str, str]
+    modules: dict[str, str]
+    names: dict[str, str]
+
+
+def moved(origin: Origin, model: Model, gone: set[str], asks_git: bool) -> Moved:
+    """`inwards move` notes the names that it moves. Those moved by hand show against the commit."""
     session, paths = origin.session, {}
     earlier, names = session.journal.moves, noted_moves(model.config.path, origin.head.at)
     first_names = {earlier.get(old, old): old for old in gone}
@@ -39,4 +42,5 @@ def moved(
         samples = {path: sample_in(marks[path]) for path in gone}
         lines_at = cache(lambda path: lines_of(model.source(files[path]).text))
         paths = find_moves(samples, files.keys() - marks.keys(), lines_at, stated)
-    return paths, names | moved_modules(paths, model.index)
+    modules = moved_modules(paths, model.index)
+    return Moved(paths, modules, names | modules)

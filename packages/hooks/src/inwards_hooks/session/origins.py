@@ -8,14 +8,12 @@ from collections.abc import Collection, Iterable
 from inwards_engine.base.errors import InwardsError
 from inwards_engine.graph.model import Model
 from inwards_engine.project import Project
-from inwards_engine.report import runlog
 from inwards_engine.rules.finding import Finding
 from inwards_engine.tree.listings import SOURCE_SUFFIXES
 from inwards_hooks.session import record
 from inwards_hooks.session.authors import is_newer
 from inwards_hooks.session.checkouts import Checkout, ask_git
-from inwards_hooks.session.marks import marks_of, stamp_in
-from inwards_hooks.session.parts import Entry, Overlay, Part, files_of, packed, parts_in
+from inwards_hooks.session.parts import Entry, Overlay, PackedMarks, Part, files_of, parts_in
 from inwards_hooks.session.record import START, Record, stamp_at
 from inwards_hooks.session.state import Session
 from inwards_hooks.session.store import short_hash
@@ -69,13 +67,15 @@ class Origin:
         self, part: Part, model: Model, known: list[Entry], but: Collection[str] = ()
     ) -> None:
         """Bring all but a part's terms up to date. What it holds of some files stays."""
+        from inwards_hooks.session.marks import marks_of
+
         config = model.config
         self.parts[part.config] = part = part._replace(fault="", known=known)
         # The outermost config sets what holds for a whole session.
         if part is self.sound_parts()[0]:
             run_log = config.run_log and config.folder == self.checkout.folder
             self.head = self.head._replace(escalate_after=config.escalate_after, run_log=run_log)
-        marks = marks_of(model, runlog.is_on(self.head.run_log, self.session.event.env))
+        marks = marks_of(model, self.head.is_logged(self.session.event.env))
         links = (link.path for link in model.tree.links if link.path not in but)
         documents = {*diagrams_of(model), *model.outside.files()} - {config.path}
         if but:
@@ -85,7 +85,7 @@ class Origin:
             parsed={config.text: config.document},
             documents={path: stamp_at(path) for path in documents},
             links={**part.links, **{path: os.path.realpath(path) for path in links}},
-            packed_marks=packed(marks),
+            packed_marks=PackedMarks.of(marks),
         )
 
     def save(self) -> None:
@@ -137,7 +137,7 @@ class Origin:
         owing = {error.path for error in self.session.journal.unfixed.values()}
 
         def has_changed(path: str) -> bool:
-            return path in owing or stamp_at(path) != stamp_in(versions[0].get(path, "?"))
+            return path in owing or stamp_at(path) != (part.stamp_of(path) or "?")
 
         def at(commit: str) -> Part:
             return self.survey(part, overlay_at(self.checkout, commit, has_changed))
@@ -154,7 +154,7 @@ class Origin:
             if all(path in other for other in versions) or os.path.exists(path)
         }
         self.parts[part.config] = part._replace(
-            known=[*known.elements()], packed_marks=packed(marks)
+            known=[*known.elements()], packed_marks=PackedMarks.of(marks)
         )
 
     def _record_worktree(self) -> None:

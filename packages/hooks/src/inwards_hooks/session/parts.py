@@ -2,9 +2,8 @@
 
 import json
 import os
-from binascii import a2b_base64, b2a_base64
 from collections.abc import Callable, Mapping, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 from zlib import compress, decompress
 
@@ -14,6 +13,7 @@ from inwards_engine.config.config import Config
 from inwards_engine.graph.model import Model
 from inwards_engine.project import BASELINE_NAME, Project
 from inwards_engine.report.outcome import Report
+from inwards_hooks.session.record import STAMP_WIDTH
 
 # A finding's code, module, subject, path and standing.
 Entry = tuple[str, str, str, str, str]
@@ -26,14 +26,26 @@ _UNREADABLE = "\0"
 _MOST_VERSIONS = 3
 
 
+class PackedMarks(str):
+    """The marks name every file, and only a search for changed files needs them."""
+
+    @classmethod
+    def of(cls, marks: Mapping[str, str]) -> "PackedMarks":
+        return cls(compress(json.dumps(marks).encode(), 1).hex())
+
+    @cached_property
+    def by_path(self) -> dict[str, str]:
+        return json.loads(decompress(bytes.fromhex(self))) if self else {}
+
+
 class Part(NamedTuple):
     """With a `fault`, there was no check."""
 
     config: str
     # By the path of the config and the baseline: its text in force, and the versions that are not
     # the agent's, to which it may return.
-    terms: dict[str, str | None] = {}  # noqa: RUF012
-    granted: dict[str, list[str | None]] = {}  # noqa: RUF012
+    terms: Mapping[str, str | None] = {}
+    granted: Mapping[str, list[str | None]] = {}
     # The config as TOML reads it, by its text. Loading the parser is a twentieth of an edit.
     parsed: Mapping[str | None, dict[str, Any]] = {}
     fault: str = ""
@@ -42,8 +54,7 @@ class Part(NamedTuple):
     documents: Mapping[str, str] = {}
     # Each symlink with its target.
     links: Mapping[str, str] = {}
-    # It names every file, and only a search for changed files needs it.
-    packed_marks: str = ""
+    packed_marks: PackedMarks = PackedMarks()
 
     @classmethod
     def on_disk(cls, config: str) -> "Part":
@@ -56,7 +67,11 @@ class Part(NamedTuple):
     @property
     def marks(self) -> Mapping[str, str]:
         """The mark of each file as it was before the agent changed it. See `marks.py`."""
-        return _unpacked(self.packed_marks) if self.packed_marks else {}
+        return self.packed_marks.by_path
+
+    def stamp_of(self, path: str) -> str:
+        """Return a file's stamp as it was recorded, or nothing if it was not."""
+        return self.marks.get(path, "")[:STAMP_WIDTH] or self.documents.get(path, "")
 
     def gone_from(self, model: Model) -> set[str]:
         return self.marks.keys() - {file.path for file in model.files}
@@ -80,17 +95,11 @@ class Part(NamedTuple):
 
 @lru_cache(8)
 def parts_in(data: bytes) -> Mapping[str, Part]:
-    parts = (Part(*fields) for fields in json.loads(data or b"[]"))
-    return {part.config: part._replace(known=[(*one,) for one in part.known]) for part in parts}
-
-
-def packed(marks: Mapping[str, str]) -> str:
-    return b2a_base64(compress(json.dumps(marks).encode(), 1)).decode()
-
-
-@lru_cache(8)
-def _unpacked(marks: str) -> dict[str, str]:
-    return dict(json.loads(decompress(a2b_base64(marks))))
+    parts = {}
+    for part in (Part(*fields) for fields in json.loads(data or b"[]")):
+        known, marks = [(*entry,) for entry in part.known], PackedMarks(part.packed_marks)
+        parts[part.config] = part._replace(known=known, packed_marks=marks)
+    return parts
 
 
 def files_of(config: str) -> tuple[str, str]:

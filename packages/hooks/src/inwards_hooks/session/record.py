@@ -14,6 +14,7 @@ from inwards_engine.base.version import __version__
 from inwards_hooks.session.store import Store
 
 START = "start"
+STAMP_WIDTH = 8
 # Another version finds other things, and the agent would be blamed for the difference.
 _FORMAT = f"inwards/record@{__version__}".encode()
 
@@ -37,6 +38,13 @@ class Head(NamedTuple):
     # The record was made after the session began, and even after the agent may have written.
     is_late: bool = False
     has_acted: bool = False
+
+    def is_logged(self, env: Mapping[str, str]) -> bool:
+        if not (self.run_log or "INWARDS_RUN_LOG" in env):
+            return False
+        from inwards_engine.report import runlog
+
+        return runlog.is_on(self.run_log, env)
 
 
 class Record(NamedTuple):

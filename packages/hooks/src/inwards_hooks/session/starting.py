@@ -11,12 +11,12 @@ from inwards_hooks.guards.settings import wiring
 from inwards_hooks.session import journal, messages
 from inwards_hooks.session.checkouts import head_of
 from inwards_hooks.session.configs import find_configs
-from inwards_hooks.session.journal import HANDED_ON, REPLAYED, STARTED
+from inwards_hooks.session.journal import HANDED_ON, REPLAYED, STARTED, Journal
 from inwards_hooks.session.origins import Origin
 from inwards_hooks.session.parts import Part
 from inwards_hooks.session.record import stamp_at
 from inwards_hooks.session.state import Session
-from inwards_hooks.session.store import Store
+from inwards_hooks.session.store import KEPT_SECONDS, Store
 from inwards_hooks.settings_files import home_folder, settings_of, text_now
 
 _MAX_RECALLED = 8
@@ -28,8 +28,9 @@ def on_start(session: Session) -> Answer:
     is_home = event.project == os.path.realpath(home_folder(event.env))
     if (is_home and not session.is_governed()) or not (origin := make_record(session)).parts:
         return Answer()
-    others = session.store.tidy()[:_MAX_RECALLED] if event.source != "fork" else []
-    others = [store for store in others if HANDED_ON not in journal.read(store).done]
+    recent = session.store.others(session.at - KEPT_SECONDS, tidies=True)[:_MAX_RECALLED]
+    pasts = {store: journal.read(store) for store in recent if event.source != "fork"}
+    others = {store: past for store, past in pasts.items() if HANDED_ON not in past.done}
     told = _inherit(session, others) if others and event.source == "clear" else ""
     session.log()
     session.note(done=[STARTED])
@@ -77,20 +78,19 @@ def make_record(session: Session, is_late: bool = False) -> Origin:
     return origin
 
 
-def _inherit(session: Session, others: list[Store]) -> str:
+def _inherit(session: Session, others: dict[Store, Journal]) -> str:
     """Go on with the records of a session that `/clear` ended, if it still owes errors.
 
     The host does not say which that was, so with a second one at work beside it, none is taken.
     """
     from inwards_hooks.session.review import Review
 
-    cleared = Session(session.event, others[0])
+    latest, *earlier = others
+    cleared = Session(session.event, latest)
     began = cleared.start.head.at
-    if not cleared.has_record or any(
-        journal.read(store).last_event > began for store in others[1:]
-    ):
+    if not cleared.has_record or any(others[store].last_event > began for store in earlier):
         return ""
-    _cross_off(session, others[0])
+    _cross_off(session, latest)
     past, cleared.opens_turn, cleared.judges_all = cleared.journal, True, True
     if past.is_between_turns and all(error.is_waived for error in past.unfixed.values()):
         return ""
@@ -134,12 +134,12 @@ def _brief(origin: Origin) -> str:
     return text
 
 
-def _told_of_leftovers(origin: Origin, others: list[Store]) -> str:
+def _told_of_leftovers(origin: Origin, others: dict[Store, Journal]) -> str:
     session = origin.session
     unfixed: dict[str, journal.Unfixed] = {}
-    for earlier in others:
-        if left := journal.read(earlier).unfixed:
-            unfixed |= left
+    for earlier, past in others.items():
+        if past.unfixed:
+            unfixed |= past.unfixed
             _cross_off(session, earlier)
     if not unfixed:
         return ""

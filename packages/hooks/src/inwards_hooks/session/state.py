@@ -96,13 +96,9 @@ class Session:
             self.note(done=[deed])
         return deed not in self.journal.done
 
-    @cached_property
+    @property
     def is_logged(self) -> bool:
-        if not (self.start.head.run_log or "INWARDS_RUN_LOG" in self.event.env):
-            return False
-        from inwards_engine.report import runlog
-
-        return runlog.is_on(self.start.head.run_log, self.event.env)
+        return self.has_record and self.start.head.is_logged(self.event.env)
 
     def log(self, run: "Run | None" = None) -> None:
         event = self.event
@@ -120,7 +116,7 @@ class Session:
                 duration_ms=(time.time() - event.started) * 1000,
             )
 
-        if self.is_logged and self.has_record:
+        if self.is_logged:
             event.defer(write)
 
     def is_governed(self) -> bool:

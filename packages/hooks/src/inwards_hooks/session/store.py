@@ -13,9 +13,8 @@ from zlib import adler32, crc32
 from inwards_engine.base.appending import append_whole
 from inwards_engine.base.errors import InwardsError
 from inwards_engine.base.files import write_atomically
-from inwards_engine.report import runlog
 from inwards_hooks.events import Event
-from inwards_hooks.settings_files import home_folder
+from inwards_hooks.settings_files import STATE_FOLDER, state_folder
 
 JOURNAL = "jsonl"
 KEPT_SECONDS = 7 * 24 * 3600
@@ -34,18 +33,15 @@ class Store:
 
     def __init__(self, project: str, outside: str, name: str) -> None:
         self.project = project
-        self.folders = (outside, os.path.join(project, runlog.FOLDER, "state"))
+        self.folders = (outside, os.path.join(project, STATE_FOLDER, "state"))
         self.name = name
 
     @classmethod
     def of(cls, event: Event) -> Store:
-        home = event.env.get("XDG_STATE_HOME", "")
-        if not os.path.isabs(home):
-            home = os.path.join(home_folder(event.env), ".local", "state")
         name = event.session_id
         if not (len(name) <= 80 and name.isascii() and name.translate(_JOINERS).isalnum()):
             name = short_hash(name)
-        outside = os.path.join(home, "inwards", "sessions")
+        outside = os.path.join(state_folder(event.env), "sessions")
         return cls(event.project, outside, f"{short_hash(event.project)}-{name}")
 
     def paths(self, kind: str) -> list[str]:
@@ -77,7 +73,9 @@ class Store:
     def _make(self, folder: str) -> None:
         if not self._is_sound(folder):
             if folder == self.folders[1]:
-                runlog.own_folder(self.project)
+                from inwards_engine.report.runlog import own_folder
+
+                own_folder(self.project)
             os.makedirs(folder, 0o700, exist_ok=True)
             if not self._is_sound(folder):
                 raise OSError(0, "Its folder is a link")
@@ -86,30 +84,32 @@ class Store:
         own = [os.path.dirname(folder), folder] if folder == self.folders[1] else [folder]
         return os.path.isdir(folder) and not any(map(os.path.islink, own))
 
-    def others(self, since: float = 0) -> list[Store]:
-        """Return the project's other sessions that were active since then, the latest first."""
-        files = self._files(self.name.partition("-")[0] + "-")
-        names = dict.fromkeys(name for written, name, _ in files if written >= since)
-        return [Store(self.project, self.folders[0], name) for name in names]
+    def others(self, since: float = 0, tidies: bool = False) -> list[Store]:
+        """Return the project's other sessions that were active since then, the latest first.
 
-    def tidy(self) -> list[Store]:
-        """Delete old sessions' files, and return the project's others."""
-        since, files = time.time() - KEPT_SECONDS, self._files("")
-        others = self.others(since)
-        kept = {name for written, name, _ in files if written >= since}
-        kept -= {store.name for store in others[_KEPT_SESSIONS - 1 :]}
-        for path in (path for _, name, path in files if name not in kept):
-            with suppress(OSError):
-                os.unlink(path)
-        return others[: _KEPT_SESSIONS - 1]
-
-    def _files(self, prefix: str) -> list[tuple[float, str, str]]:
-        """Return the time, session and path of each file of other sessions, the latest first."""
-        files = []
+        If it `tidies`, it deletes the files of all older sessions, and of those that are too many.
+        """
+        project = self.name.partition("-")[0] + "-"
+        files: dict[str, list[str]] = {}
         for folder in filter(self._is_sound, self.folders):
             with suppress(OSError):
-                for entry in os.scandir(folder):
-                    name = entry.name.lstrip(".").partition(".")[0]
-                    if name.startswith(prefix) and name != self.name:
-                        files.append((entry.stat(follow_symlinks=False).st_mtime, name, entry.path))
-        return sorted(files, reverse=True)
+                for file in os.listdir(folder):
+                    name = file.lstrip(".").partition(".")[0]
+                    if name != self.name and (tidies or name.startswith(project)):
+                        files.setdefault(name, []).append(folder + os.sep + file)
+        times = {name: _last_written(paths) for name, paths in files.items()}
+        active = [name for name in files if times[name] >= since]
+        own = sorted((n for n in active if n.startswith(project)), key=times.__getitem__)[::-1]
+        for name in (files.keys() - active).union(own[_KEPT_SESSIONS - 1 :]) if tidies else ():
+            for path in files[name]:
+                with suppress(OSError):
+                    os.unlink(path)
+        return [Store(self.project, self.folders[0], name) for name in own[: _KEPT_SESSIONS - 1]]
+
+
+def _last_written(paths: list[str]) -> float:
+    """A session writes its journal last, so its other files need no look."""
+    try:
+        return os.lstat(next((path for path in paths if path.endswith(JOURNAL)), paths[0])).st_mtime
+    except OSError:  # It was a draft, and has just been renamed.
+        return time.time()

@@ -10,7 +10,6 @@ from inwards_hooks.guards import settings
 from inwards_hooks.guards.config import loosenings, table_in
 from inwards_hooks.session.authors import USER, author_at, changed_at, is_agent
 from inwards_hooks.session.configs import nearest_first
-from inwards_hooks.session.moves import moved
 from inwards_hooks.session.origins import Origin
 from inwards_hooks.session.parts import Part, files_of, project_of, readable, text_at
 from inwards_hooks.session.record import stamp_at
@@ -71,7 +70,7 @@ class Trust:
                 if are_new_terms and not (is_own or self.tips):
                     self.accepted[path] = how
                 held, granted = text, granted if is_own else [text]
-            terms, grants = part.terms | {path: held}, part.granted | {path: granted}
+            terms, grants = {**part.terms, path: held}, {**part.granted, path: granted}
             parts[config] = part._replace(terms=terms, granted=grants)
             if table_in(terms[config]) is None:
                 del parts[config]
@@ -152,16 +151,18 @@ class Trust:
         if text is None:
             return []
         read_entries(text, path)
-        report = part._replace(terms=part.terms | {path: None}).check()[0]
+        report = part._replace(terms={**part.terms, path: None}).check()[0]
         olds = [old or "" for old in allowed]
         return of_baseline(path, olds, text, report, self._moved_names(part))
 
     def _moved_names(self, part: Part) -> dict[str, str]:
+        from inwards_hooks.session.moves import moved
+
         try:
             model = self.origin.model(part)
         except InwardsError:
             return {}
-        return moved(self.origin, model, part.gone_from(model), asks_git=True)[1]
+        return moved(self.origin, model, part.gone_from(model), asks_git=True).names
 
     def _takes_over(self, config: str) -> bool:
         """Would a new config govern code that another does now? A copy of the project would not."""
