@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Callable, Container
+from functools import lru_cache
 
 from inwards_engine.facts.outline import Header, Outline
 
 _MAX_WORDS = 200
+_MOST_REMEMBERED = 100
 _GUARD_USE = r"\b(?: ++as ++(\w++)| *+(?::[ \w]*+)?=(?!=) *+(.*))?"
 _WORDS = re.compile(r"[\w.]+|\S").findall
 
@@ -43,7 +45,8 @@ class Branches:
         return is_skipped
 
 
-def value_of(condition: str, false_names: Container[str]) -> bool | None:
+@lru_cache(_MOST_REMEMBERED)
+def value_of(condition: str, *false_names: str) -> bool | None:
     """Return a condition's value, where some names that are false settle it."""
     return _value(_WORDS(condition)[:_MAX_WORDS], false_names)
 

@@ -17,13 +17,17 @@ _SPLIT_AT_DOCSTRINGS = re.compile('"""').split
 _HAS_OTHER_QUOTES = re.compile("'''").search
 
 
-def defined_names(text: str) -> str:
-    """Return the names that an unindented `def`, `class` or assignment binds, between spaces."""
-    pieces = _SPLIT_AT_DOCSTRINGS(text)
-    pieces[0] = "\n" + pieces[0]
-    code = '"'.join(pieces[::2])
-    if not len(pieces) % 2 or _HAS_OTHER_QUOTES(code):
-        code = "\n" + blanked(text, len(text))
+def defined_names(text: str, known: str = "") -> str:
+    """Return the names that an unindented `def`, `class` or assignment binds, between spaces.
+
+    `known` is the start of the text with its literals blanked, if the caller has that already.
+    """
+    pieces = _SPLIT_AT_DOCSTRINGS(text[len(known) :])
+    rest = '"'.join(pieces[::2])
+    if len(pieces) % 2 and not _HAS_OTHER_QUOTES(rest):
+        code = f"\n{known}{rest}"
+    else:
+        code = "\n" + blanked(text, len(text), known)
     found = _DEFINITIONS(code)
     names = " ".join(found).replace(",", "")
     if "del" in found:

@@ -74,19 +74,19 @@ class Kinds:
     def _outcome_in_run(self, header: Header) -> bool | None:
         code = self._outline.code
         condition = code[self._condition(header)]
-        false_names = {"False"}
+        false_names = ["False"]
         for guard in ("TYPE_CHECKING", "MYPY") if "MYPY" in condition else ("TYPE_CHECKING",):
             if guard not in self._guards:
                 self._guards[guard] = guard_names(code, guard)
-            false_names |= self._guards[guard]
-        return value_of(condition, false_names)
+            false_names += self._guards[guard]
+        return value_of(condition, *false_names)
 
     def _outcome_in_import(self, header: Header) -> bool | None:
         condition = self._condition(header)
         if "__name__" not in self._outline.code[condition]:
             return None
         as_name = re.sub(_MAIN_TEST, _main_test_as_name, self._text[condition])
-        return value_of(re.sub(r"#.*|\\\n", "", as_name), [_MAIN])
+        return value_of(re.sub(r"#.*|\\\n", "", as_name), _MAIN)
 
 
 def _main_test_as_name(test: re.Match[str]) -> str:

@@ -6,6 +6,7 @@ This is the only lexer. Everything else in the scanner reads the code that it le
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 
 Spans = list[tuple[int, int]]
 
@@ -70,6 +71,16 @@ def blanked(text: str, end: int, known: str = "") -> str:
         position = stop
     pieces.append(text[position:end])
     return "".join(pieces)
+
+
+def word_starts(text: str, word: str) -> Iterator[int]:
+    """Yield where a word stands by itself. This is several times faster than `\\b` in `re`."""
+    end = 0
+    while (start := text.find(word, end)) >= 0:
+        end = start + len(word)
+        neighbours = text[start - 1 : start] + text[end : end + 1]
+        if "_" not in neighbours and not any(map(str.isalnum, neighbours)):
+            yield start
 
 
 def _prefix(text: str, quote: int) -> str:

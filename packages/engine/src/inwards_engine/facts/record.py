@@ -61,6 +61,5 @@ def facts_of(source: Source, find_loads: FindLoads) -> FileFacts:
         by_line = {line: lines for lines in wrapped if lines[0] < lines[1] for line in lines}
         suppressions = [(c.place[2:], *c[1:6], by_line.get(c.place.line)) for c in comments]
     script = script_block(source) if has_comments else None
-    return FileFacts(
-        statements, loads, defined_names(source.text), suppressions, source.fault, script
-    )
+    names = defined_names(source.text, source.code_so_far)
+    return FileFacts(statements, loads, names, suppressions, source.fault, script)

@@ -15,10 +15,10 @@ class Source:
     """
 
     __slots__ = (
-        "_code",
         "_cursor",
         "_kinds",
         "_spans",
+        "code_so_far",
         "fault",
         "last_mention",
         "module",
@@ -37,7 +37,8 @@ class Source:
         self.fault = fault
         # Where "mport" last stands, once the statements have been looked for.
         self.last_mention = -1
-        self._code = ""
+        # As much of the text as has been lexed, with its literals blanked.
+        self.code_so_far = ""
         self._cursor = (0, 1, 1)
         self._kinds: Kinds | None = None
         self._spans: list[tuple[int, int]] | None = None
@@ -47,7 +48,7 @@ class Source:
         if self._spans is None:
             self.last_mention = self.text.rfind("mport")
             code = code_with_imports(self.text, self.last_mention)
-            self._code = max(code, self._code, key=len)
+            self.code_so_far = max(code, self.code_so_far, key=len)
             self._spans = list(find_statements(code))
         return self._spans
 
@@ -63,21 +64,23 @@ class Source:
     def written_statements(self) -> list[tuple[str, int, int, int]]:
         """Return the text, line, column and kind of each import statement."""
         text, spans = self.text, self.statement_spans()
-        code, at_margin = self._code, TYPE_ONLY if self.path.endswith(".pyi") else LOAD
+        code, at_margin = self.code_so_far, TYPE_ONLY if self.path.endswith(".pyi") else LOAD
         written = []
         line, counted = 1, 0
         # The indentation of the last statement if it starts a line, and where it ends.
         indent, last_end = "", 0
         column, kind = 1, at_margin
         for start, end in spans:
-            line += text.count("\n", counted, start)
+            line_ends = text.count("\n", counted, start)
+            line += line_ends
             counted = start
             is_plain = text[start] != "l"  # not `lazy`
             # Most statements are unindented, or follow another in its block.
             if is_plain and text[start - 1] == "\n" == code[start - 1]:
                 column, kind, indent = 1, at_margin, ""
             elif not (is_plain and indent and code[last_end:start] == indent):
-                column, kind = self.position(start)[1], self._kind_at(start)
+                column = Place.column_of(text, start) if line_ends else self.position(start)[1]
+                kind = self._kind_at(start)
                 indent = "\n" + " " * (column - 1)
                 indent = indent if is_plain and code.endswith(indent, 0, start) else ""
             last_end = end
@@ -86,8 +89,8 @@ class Source:
 
     def code_until(self, end: int) -> str:
         """Return at least that much of the text, with its literals blanked."""
-        self._code = blanked(self.text, end, self._code)
-        return self._code
+        self.code_so_far = blanked(self.text, end, self.code_so_far)
+        return self.code_so_far
 
     def kind_of(self, imported: Import) -> int:
         return DYNAMIC if imported.loader else self._kind_at(imported.statement)
@@ -97,8 +100,8 @@ class Source:
             return TYPE_ONLY  # a stub never runs
         self.statement_spans()
         kind = LOAD
-        if statement and self._code[statement - 1] != "\n":
-            self._kinds = self._kinds or Kinds(self._code, self.text)
+        if statement and self.code_so_far[statement - 1] != "\n":
+            self._kinds = self._kinds or Kinds(self.code_so_far, self.text)
             kind = self._kinds.at(statement)
         is_lazy = self.text.startswith("lazy", statement)
         return FUNCTION if kind == LOAD and is_lazy else kind

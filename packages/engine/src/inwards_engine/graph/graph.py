@@ -230,6 +230,11 @@ class Graph:
                 edges.append(load_edge(load, file, own.resolver, kind))
         return edges
 
+    def load_edges(self, file: File) -> list[Edge]:
+        """Return the edges of a file's loader calls."""
+        resolver = self._resolver.seen_from(file)
+        return [load_edge(load, file, resolver) for load in self._facts.imports_of(file).loads]
+
     def edges_from(self, module: str) -> list[Edge]:
         """Return every import of a module and its stub."""
         return [edge for file in self.files_of(module) for edge in self.edges(file)]

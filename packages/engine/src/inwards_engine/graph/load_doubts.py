@@ -34,7 +34,7 @@ def conditional_statements(source: Source) -> set[int]:
         if header.keyword != "if":
             return header.keyword not in ("try", "finally", "with", "class")
         condition = slice(*outline.items(header.after_keyword, "", until=":")[0])
-        is_sure = value_of(code[condition], ["TYPE_CHECKING"])
+        is_sure = value_of(code[condition], "TYPE_CHECKING")
         return not (is_sure or re.match(_IS_IMPORTED, source.text[condition]))
 
     return {

@@ -1,11 +1,13 @@
 """Which libraries a layer may use."""
 
+from collections.abc import Sequence
+
 from inwards_engine.config.layers import Layer
 from inwards_engine.config.patterns import is_within
 from inwards_engine.tree.standard_library import STANDARD_LIBRARY
 
 
-def longest_entry(entries: list[str] | None, target: str) -> int:
+def longest_entry(entries: Sequence[str] | None, target: str) -> int:
     """Return the length of the longest entry that holds a dotted name, or 0."""
     if not entries or not target.startswith(tuple(entries)):
         return 0

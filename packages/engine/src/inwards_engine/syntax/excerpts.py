@@ -7,6 +7,7 @@ import re
 from bisect import bisect, bisect_left
 from collections.abc import Collection, Iterator, Sequence
 
+from inwards_engine.facts.literals import word_starts
 from inwards_engine.facts.outline import Outline
 from inwards_engine.facts.source import Source
 from inwards_engine.facts.statements import normalised
@@ -123,13 +124,7 @@ class Cutter:
 
     def _find(self, name: str) -> list[int]:
         if name not in self._found:
-            code, starts = self._code, self._found.setdefault(name, [])
-            end = 0
-            while (start := code.find(name, end)) >= 0:
-                end = start + len(name)
-                neighbours = code[start - 1 : start] + code[end : end + 1]
-                if "_" not in neighbours and not any(map(str.isalnum, neighbours)):
-                    starts.append(start)
+            self._found[name] = list(word_starts(self._code, name))
         return self._found[name]
 
     def _may_bind(self, start: int, end: int) -> bool:

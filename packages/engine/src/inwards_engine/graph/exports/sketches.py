@@ -1,8 +1,10 @@
 """What regular expressions can tell of a module's names, each from one file's text alone."""
 
 import re
+from bisect import bisect
 
 from inwards_engine.facts.kinds import SCRIPT, TYPE_ONLY, Kinds
+from inwards_engine.facts.literals import word_starts
 from inwards_engine.facts.outline import Outline
 from inwards_engine.facts.source import Source
 from inwards_engine.facts.statements import bound_name
@@ -82,12 +84,14 @@ def running_part(source: Source) -> Source:
     return Source(source.path, source.module, source.package, "".join(pieces) + text[done:])
 
 
-def passed_on_names(source: Source) -> frozenset[str]:
-    """Return the names that a module imports and, but for `__all__`, never mentions again."""
-    code = source.code_until(len(source.text))
-    edges = [0, *(offset for span in source.statement_spans() for offset in span), len(code)]
-    rest = " ".join(code[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
-    return frozenset(map(bound_name, source.statements())).difference(re.findall(r"\w+", rest))
+def is_passed_on(source: Source, name: str) -> bool:
+    """Does a module, but for `__all__`, mention a name only in its imports?"""
+    edges = [offset for span in source.statement_spans() for offset in span]
+    return not any(
+        source.code_until(start + 1)[start] != " "
+        for start in word_starts(source.text, name)
+        if not bisect(edges, start) % 2
+    )
 
 
 def writes_to_callers(source: Source) -> bool:

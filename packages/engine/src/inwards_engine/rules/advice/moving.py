@@ -3,9 +3,8 @@
 from collections.abc import Callable
 
 from inwards_engine.config.layers import DEFAULT_DENIED, Layer
-from inwards_engine.config.patterns import is_within
 from inwards_engine.graph.model import Model
-from inwards_engine.rules.libraries import may_use
+from inwards_engine.rules.libraries import longest_entry, may_use
 
 
 def can_move_whole(module: str, name: str, layer: Layer, model: Model) -> bool:
@@ -42,5 +41,5 @@ def is_open(name: str, layer: Layer, model: Model) -> bool:
 
 def _is_inner_library(name: str, layer: Layer, model: Model) -> bool:
     """Code that does I/O is outer code, unless even the innermost layer may do it."""
-    is_io = any(is_within(name, library) for library in DEFAULT_DENIED)
+    is_io = longest_entry(DEFAULT_DENIED, name) > 0
     return may_use(layer, name) and (not is_io or may_use(model.config.layers.all[0], name))

@@ -2,7 +2,7 @@
 
 from inwards_engine.config.layers import Layer
 from inwards_engine.graph.edges import Edge
-from inwards_engine.graph.exports.sketches import passed_on_names
+from inwards_engine.graph.exports.sketches import is_passed_on
 from inwards_engine.graph.model import Model
 
 # It stands until `outward.advise` knows better.
@@ -52,4 +52,4 @@ def _is_passed_on(edge: Edge, model: Model) -> bool:
         file.is_package or edge.alias == edge.member or "__all__" in model.facts.of(file).names
     )
     name = edge.alias or edge.member
-    return may_export and name in model.facts.from_text(passed_on_names, file)
+    return may_export and model.facts.from_text(is_passed_on, file, name)

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from inwards_engine.config.layers import Layer
 from inwards_engine.config.patterns import is_within
-from inwards_engine.facts.kinds import DYNAMIC
 from inwards_engine.facts.record import DISGUISED
 from inwards_engine.graph.edges import Edge
 from inwards_engine.graph.model import Model
@@ -16,12 +15,9 @@ from inwards_engine.rules.libraries import may_use
 
 def check(model: Model) -> Iterator[Finding]:
     for file in model.checked:
-        layer = model.config.layers.of(file.module)
-        if layer is None or not model.facts.of(file).loads:
-            continue
-        for edge in model.graph.edges(file):
-            if edge.kind != DYNAMIC:
-                continue
+        for edge in model.graph.load_edges(file):
+            if not (layer := model.config.layers.of(file.module)):
+                break
             if not edge.base:
                 yield from filter(None, [_unreadable(edge, layer, model)])
             elif owner := forbidden_owner(layer, edge, model):
