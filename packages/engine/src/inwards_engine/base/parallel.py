@@ -8,6 +8,7 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -64,17 +65,21 @@ def _share_out(
     import _pickle
 
     global _is_busy
-    queue, queue_input = os.pipe()
-    os.write(queue_input, bytes(range(count)))
-    os.close(queue_input)
+    # Each process starts on a stretch of its own, since neighbours share much of their work.
+    bounds = [count * number // processes for number in range(processes + 1)]
+    queues = [_queue_of(range(*stretch)) for stretch in pairwise(bounds)]
 
-    def drain(runner: Callable[[int], Result]) -> dict[int, Result]:
-        return {taken[0]: runner(taken[0]) for taken in iter(lambda: os.read(queue, 1), b"")}
+    def drain(runner: Callable[[int], Result], own: int) -> dict[int, Result]:
+        done = {}
+        for queue in queues[own:] + queues[:own]:
+            while taken := os.read(queue, 1):
+                done[taken[0]] = runner(taken[0])
+        return done
 
     workers: list[tuple[int, int]] = []
     _is_busy = True
     try:
-        for _ in range(processes - 1):
+        for own in range(1, processes):
             results, results_input = os.pipe()
             try:
                 worker = os.fork()
@@ -86,12 +91,12 @@ def _share_out(
                 try:
                     os.close(results)
                     with open(results_input, "wb") as pipe:
-                        pipe.write(_pickle.dumps(drain(run), -1))
+                        pipe.write(_pickle.dumps(drain(run, own), -1))
                 finally:
                     os._exit(0)
             os.close(results_input)
             workers.append((worker, results))
-        done = drain(run_here)
+        done = drain(run_here, 0)
         for _, results in workers:
             with open(results, "rb", closefd=False) as output:
                 try:
@@ -101,7 +106,8 @@ def _share_out(
         return done
     finally:
         _is_busy = False
-        os.close(queue)
+        for queue in queues:
+            os.close(queue)
         for worker, results in workers:
             os.close(results)
             try:
@@ -109,3 +115,10 @@ def _share_out(
                 os.waitpid(worker, 0)
             except OSError:
                 pass  # the caller ignores SIGCHLD, so the worker is gone already
+
+
+def _queue_of(batches: range) -> int:
+    queue, queue_input = os.pipe()
+    os.write(queue_input, bytes(batches))
+    os.close(queue_input)
+    return queue
