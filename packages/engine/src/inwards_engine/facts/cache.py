@@ -19,7 +19,8 @@ from inwards_engine.base.folders import cache_folder
 from inwards_engine.base.version import __version__
 from inwards_engine.tree.listings import Listings
 
-# A result, and what was read for it besides its own file: paths, and modules for their names.
+# A result, and what was read for it: paths, and modules for their names. A file's own results
+# rest on its statements without saying so.
 Result = tuple[Any, tuple[str, ...]]
 # Among the reads, after a module's name: only its import statements, wherever they stand. After a
 # path: all its facts but the names.
@@ -140,7 +141,10 @@ class Cache:
         if changed := self._changed.pop(name, None):
             is_spared = changed.isdisjoint
             readers = [path for path, (_, reads) in kept.items() if reads and not is_spared(reads)]
-            for path in changed.union(readers):
+            edited = [
+                read.removesuffix(STATEMENTS) for read in changed if read.endswith(STATEMENTS)
+            ]
+            for path in readers + edited:
                 kept.pop(path, None)
         return kept
 

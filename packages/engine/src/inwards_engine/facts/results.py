@@ -88,10 +88,14 @@ class Results:
 
         def job(file: File) -> tuple[list[Result], _Byproducts | None]:
             before = len(self._nested), len(listed), len(rare)
-            results, own = [], {file.path, file.path + STATEMENTS}
+            results, own = [], file.path + STATEMENTS
             for work in works.values():
                 value, reads = facts.tracked(work, file)
-                reads -= own
+                # Work that did not ask for the statements may have had the file by other ways.
+                if own in reads:
+                    reads.remove(own)
+                else:
+                    reads.add(file.path)
                 results.append((value, tuple(reads)))
             if before == (len(self._nested), len(listed), len(rare)):
                 return results, None

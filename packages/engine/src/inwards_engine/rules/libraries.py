@@ -1,10 +1,25 @@
-"""Which libraries a layer may use."""
+"""Which libraries a layer or a module may use."""
 
 from collections.abc import Sequence
 
+from inwards_engine.config.config import Config
 from inwards_engine.config.layers import Layer
-from inwards_engine.config.patterns import is_within
+from inwards_engine.config.options import LibraryDenial, PureDomainOptions
+from inwards_engine.config.patterns import Owners, is_within
 from inwards_engine.tree.standard_library import STANDARD_LIBRARY
+
+
+class Denial:
+    __slots__ = ("libraries", "modules", "reason")
+
+    def __init__(self, entry: LibraryDenial) -> None:
+        self.modules = Owners.of(entry.modules)
+        self.libraries: list[str] = entry.libraries
+        self.reason = entry.reason
+
+
+def denials(config: Config) -> list[Denial]:
+    return [Denial(entry) for entry in config.options(PureDomainOptions).deny]
 
 
 def longest_entry(entries: Sequence[str] | None, target: str) -> int:

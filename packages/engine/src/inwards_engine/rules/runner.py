@@ -48,7 +48,7 @@ def _judge(file: File, model: Model) -> tuple[list[Finding], list[Directive]] | 
     for check, reports_in in checks:
         if reports_in is None or reports_in(file.module):
             findings += check(one_file)
-    comments = model.facts.of(file).directives(file)
+    comments = model.facts.imports_of(file).directives(file)
     return (findings, comments) if findings or comments else None
 
 

@@ -32,7 +32,7 @@ def local_check(code: str) -> Check | None:
         case "INW005":
             from inwards_engine.rules.imports.pure_domain import check
         case "INW006":
-            from inwards_engine.rules.structure.unassigned_module import check_imports as check
+            from inwards_engine.rules.structure.unassigned_imports import check
         case "INW010":
             from inwards_engine.rules.imports.unknown_first_party import check
         case "INW011":
@@ -157,9 +157,9 @@ def adviser(code: str) -> Advise | None:
         case "INW004":
             from inwards_engine.rules.imports.best_cut import advise
         case "INW010":
-            from inwards_engine.rules.imports.unknown_first_party import advise
+            from inwards_engine.rules.advice.similar_modules import advise
         case "INW102":
-            from inwards_engine.rules.imports.unknown_name import advise
+            from inwards_engine.rules.imports.missing_names import advise
         case _:
             return None
     return advise

@@ -209,6 +209,12 @@ class Index:
             name = name.rpartition(".")[0]
         return None
 
+    def first_missing(self, name: str) -> tuple[str, str]:
+        """Return the package that lacks a part of a dotted name, and that part."""
+        nearest = self.nearest(name)
+        package = nearest.name if nearest else ""
+        return package, name[len(package) :].lstrip(".").partition(".")[0]
+
     def files_of(self, name: str) -> list[File]:
         """Return a module's source file and its stub, as far as they exist."""
         module = self.find(name)

@@ -1,10 +1,8 @@
 """What regular expressions can tell of a module's names, each from one file's text alone."""
 
 import re
-from bisect import bisect
 
 from inwards_engine.facts.kinds import SCRIPT, TYPE_ONLY, Kinds
-from inwards_engine.facts.literals import word_starts
 from inwards_engine.facts.outline import Outline
 from inwards_engine.facts.source import Source
 from inwards_engine.facts.statements import bound_name
@@ -82,16 +80,6 @@ def running_part(source: Source) -> Source:
     if not pieces:
         return source
     return Source(source.path, source.module, source.package, "".join(pieces) + text[done:])
-
-
-def is_passed_on(source: Source, name: str) -> bool:
-    """Does a module, but for `__all__`, mention a name only in its imports?"""
-    edges = [offset for span in source.statement_spans() for offset in span]
-    return not any(
-        source.code_until(start + 1)[start] != " "
-        for start in word_starts(source.text, name)
-        if not bisect(edges, start) % 2
-    )
 
 
 def writes_to_callers(source: Source) -> bool:

@@ -1,8 +1,9 @@
-"""The steps for an import that a layer may not make, as far as the importer decides them."""
+"""The steps for a forbidden import, as far as its two ends decide them."""
 
 from inwards_engine.config.layers import Layer
+from inwards_engine.facts.literals import word_starts
+from inwards_engine.facts.source import Source
 from inwards_engine.graph.edges import Edge
-from inwards_engine.graph.exports.sketches import is_passed_on
 from inwards_engine.graph.model import Model
 
 # It stands until `outward.advise` knows better.
@@ -17,6 +18,13 @@ def no_dodges(layer: Layer) -> str:
     return (
         f"Do not hide the import {hiding} or behind importlib. "
         "Do not suppress it or edit [tool.inwards] unless the user asks."
+    )
+
+
+def moving_advice(importer: str, imported: str) -> str:
+    return (
+        f"Move what both {importer} and {imported} need into a module that imports neither, "
+        "or pass it in as an argument."
     )
 
 
@@ -48,8 +56,17 @@ def _is_passed_on(edge: Edge, model: Model) -> bool:
         return False
     if edge.member == "*":
         return file.is_package
-    may_export = (
-        file.is_package or edge.alias == edge.member or "__all__" in model.facts.of(file).names
-    )
+    has_list = "__all__" in model.facts.of(file).names
+    may_export = file.is_package or edge.alias == edge.member or has_list
     name = edge.alias or edge.member
-    return may_export and model.facts.from_text(is_passed_on, file, name)
+    return may_export and model.facts.from_text(_is_only_imported, file, name)
+
+
+def _is_only_imported(source: Source, name: str) -> bool:
+    """Does a module's code mention a name nowhere but in its imports?"""
+    imports = source.statement_spans()
+    return all(
+        source.code_until(mention + 1)[mention] == " "
+        for mention in word_starts(source.text, name)
+        if not any(start <= mention < end for start, end in imports)
+    )

@@ -2,8 +2,8 @@
 
 from inwards_engine.base.wording import capped
 from inwards_engine.graph.model import Model
+from inwards_engine.rules.advice.steps import moving_advice
 from inwards_engine.rules.finding import Finding
-from inwards_engine.rules.imports.failing_cycles import moving_advice
 
 _MOST_NAMES = 3
 

@@ -10,6 +10,7 @@ from inwards_engine.graph.edges import Edge
 from inwards_engine.graph.failure import Failure
 from inwards_engine.graph.model import Model
 from inwards_engine.graph.searches import shortest_path
+from inwards_engine.rules.advice.steps import moving_advice
 from inwards_engine.rules.finding import Finding, Link, linked_subject
 from inwards_engine.rules.imports import failing_cycles
 from inwards_engine.rules.imports.cycle_graphs import ContextGraph, ModuleGraph
@@ -134,7 +135,7 @@ def _reported(
     tangle = f" It is one of the cycles among {size:,} {view.name}." if size >= len(path) else ""
     steps = [
         f"Remove one import on the path, such as that of {first.base} in {first.importer}.",
-        failing_cycles.moving_advice(path[0], path[1]),
+        moving_advice(path[0], path[1]),
         "An import needed only for annotations may go under TYPE_CHECKING. Moving one into a "
         "function leaves the cycle in place, and is still reported.",
     ]

@@ -9,8 +9,7 @@ from inwards_engine.graph.edges import Edge
 from inwards_engine.graph.model import Model
 from inwards_engine.rules.finding import Finding
 from inwards_engine.rules.imports.layer_dependency import forbidden_owner, outward
-from inwards_engine.rules.imports.pure_domain import denials
-from inwards_engine.rules.libraries import may_use
+from inwards_engine.rules.libraries import denials, may_use
 
 
 def check(model: Model) -> Iterator[Finding]:

@@ -11,6 +11,7 @@ from inwards_engine.graph.failure import Failure
 from inwards_engine.graph.graph import AT_LOAD
 from inwards_engine.graph.model import Model
 from inwards_engine.graph.searches import cyclic_groups
+from inwards_engine.rules.advice.steps import moving_advice
 from inwards_engine.rules.finding import Finding
 
 
@@ -78,11 +79,4 @@ def seeing_advice(failure: Failure) -> str:
     return (
         f"To see the error, run `import {failure.first}` in a fresh Python. It fails where "
         f"{failure.importer} imports {failure.name} from {failure.base}."
-    )
-
-
-def moving_advice(importer: str, imported: str) -> str:
-    return (
-        f"Move what both {importer} and {imported} need into a module that imports neither, "
-        "or pass it in as an argument."
     )

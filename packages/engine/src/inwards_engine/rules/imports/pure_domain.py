@@ -4,10 +4,8 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
-from inwards_engine.config.config import Config
 from inwards_engine.config.layers import Layer
-from inwards_engine.config.options import LibraryDenial, PureDomainOptions
-from inwards_engine.config.patterns import Owners, is_within
+from inwards_engine.config.patterns import is_within
 from inwards_engine.facts.kinds import LOAD, TYPE_ONLY
 from inwards_engine.graph.edges import Edge
 from inwards_engine.graph.model import Model
@@ -16,22 +14,9 @@ from inwards_engine.rules.advice.steps import USE_A_PROTOCOL, no_dodges, step_fo
 from inwards_engine.rules.finding import Finding
 from inwards_engine.rules.imports.attribute_uses import Root, roots_of, uses_of
 from inwards_engine.rules.imports.library_aliases import other_names
-from inwards_engine.rules.libraries import longest_entry, may_use
+from inwards_engine.rules.libraries import Denial, denials, longest_entry, may_use
 from inwards_engine.tree.index import File
 from inwards_engine.tree.standard_library import STANDARD_LIBRARY
-
-
-class Denial:
-    __slots__ = ("libraries", "modules", "reason")
-
-    def __init__(self, entry: LibraryDenial) -> None:
-        self.modules = Owners.of(entry.modules)
-        self.libraries: list[str] = entry.libraries
-        self.reason = entry.reason
-
-
-def denials(config: Config) -> list[Denial]:
-    return [Denial(entry) for entry in config.options(PureDomainOptions).deny]
 
 
 class _Limits(NamedTuple):

@@ -10,7 +10,6 @@ from inwards_engine.graph.model import Model
 from inwards_engine.graph.presence import MISSING, may_mean_a_neighbour, presence_of
 from inwards_engine.rules.finding import Finding
 from inwards_engine.rules.imports.layer_dependency import forbidden_owner
-from inwards_engine.rules.spelling import Speller
 
 # The other loaders only ask whether a module is there, or take a file's path.
 _IMPORTING_LOADERS = ("import_module", "__import__", "run_module", "import_string", "resolve_name")
@@ -51,7 +50,7 @@ def _may_be_absent(edge: Edge, layer: Layer | None, model: Model) -> bool:
 
     file = model.index.file_at(edge.span.path)
     position = f"{edge.span.line}:{edge.span.column}"
-    package, part = _first_missing(edge.base, model)
+    package, part = model.index.first_missing(edge.base)
     if file and edge.statement.column > 1 and may_register(file, part, model):
         return True
     if not (file and model.facts.from_text(expects_no_module, file, position)):
@@ -67,15 +66,8 @@ def _may_be_absent(edge: Edge, layer: Layer | None, model: Model) -> bool:
     return bool(ignored_among(model.config.folder, paths))
 
 
-def _first_missing(name: str, model: Model) -> tuple[str, str]:
-    """Return the package that lacks a part of `name`, and that part."""
-    nearest = model.index.nearest(name)
-    package = nearest.name if nearest else ""
-    return package, name[len(package) :].lstrip(".").partition(".")[0]
-
-
 def _missing(edge: Edge, model: Model) -> Finding:
-    package, part = _first_missing(edge.base, model)
+    package, part = model.index.first_missing(edge.base)
     lack = f'"{package}" holds no module "{part}"' if package else f'there is no "{part}"'
     return Finding(
         "INW010",
@@ -115,17 +107,3 @@ def _climbing(edge: Edge) -> Finding:
         "Use fewer dots, or an absolute import.",
         (f"In {edge.importer}, import the module by its full name, starting at its package.",),
     )
-
-
-def advise(finding: Finding, model: Model) -> Finding:
-    if finding.subject.startswith(".") or model.shared(Speller).is_spent:
-        return finding
-    if names := " or ".join(model.kept_answer(_similar, finding.subject)):
-        return finding._replace(steps=(f"Did you mean {names}?", *finding.steps))
-    return finding
-
-
-def _similar(model: Model, missing: str) -> list[str]:
-    package, part = _first_missing(missing, model)
-    similar = model.shared(Speller).closest(part, model.index.members(package), 3)
-    return [f"{package}.{name}".lstrip(".") for name in similar]

@@ -7,20 +7,16 @@ from typing import TypeVar
 from inwards_engine.base.errors import shown_path
 from inwards_engine.base.files import is_inside
 from inwards_engine.base.place import Place
-from inwards_engine.config.layers import Layer
 from inwards_engine.config.patterns import lineage
 from inwards_engine.facts.store import name_of
-from inwards_engine.graph.edges import Edge
 from inwards_engine.graph.model import Model
-from inwards_engine.graph.presence import PRESENT, presence_of
 from inwards_engine.rules.finding import PACKAGE, SYMLINK, WARNING, Finding
-from inwards_engine.rules.structure.misnamed_imports import misnamed_imports
 from inwards_engine.tree.index import File
 
 Value = TypeVar("Value")
 
 
-def _unassigned_package(module: str, model: Model) -> str | None:
+def unassigned_package(module: str, model: Model) -> str | None:
     """Return the outermost package round an unowned module that holds no layer, if any does not."""
     for name in lineage(module):
         if not _holds_layer(name, model):
@@ -43,60 +39,6 @@ def _holds_layer(name: str, model: Model) -> bool:
 
 def _holders(_: Model) -> dict[str, bool]:
     return {}
-
-
-def check_imports(model: Model) -> Iterator[Finding]:
-    yield from misnamed_imports(model)
-    layers = model.config.layers
-    for layer, edge in model.edges_where(_is_unowned, layers.of):
-        if model.layer_of(edge) or not model.resolver.is_first_party(edge.module, edge.level):
-            continue
-        presence = presence_of(edge, model)
-        # A missing module is for INW010.
-        if presence is PRESENT:
-            yield from filter(None, [_unassigned_import(edge, layer, model)])
-
-
-def _is_unowned(_: Layer, module: str, model: Model) -> bool:
-    is_own = bool(module and model.index.find(module.partition(".")[0]))
-    if not is_own or model.config.layers.of(module):
-        return False
-    # What an extension module imports could not be checked in a layer either.
-    return not model.index.is_compiled(model.index.find(module.partition(".")[0]))
-
-
-def _unassigned_import(edge: Edge, layer: Layer, model: Model) -> Finding | None:
-    layers = model.config.layers
-    module = edge.module
-    # A version number belongs to no layer. Its module may be imported where all else may be.
-    is_generated = layer.rank >= layers.composition_root.rank or not model.index.find(module)
-    package = _unassigned_package(module, model)
-    is_own_version = (
-        edge.member == "__version__" and module.partition(".")[0] in layers.top_packages
-    )
-    if is_own_version or (module.endswith("._version") and is_generated):
-        return None
-    home = layers.package_in(layer, edge.package)
-    if package is None:
-        message = f'"{module}" is a package above the layers, and could pass on anything'
-        first = f"Import it from the module that defines it, not from {module}."
-    else:
-        message = f'"{package}" is in no layer, so nothing checks what it imports'
-        first = f"Move the code you need from {module} into {home}, or into a layer further in."
-    return Finding(
-        "INW006",
-        edge.span,
-        edge.name,
-        f'Layer "{layer.name}" imports "{edge.name}", but {message}.',
-        "Import only code that a layer owns.",
-        (
-            first,
-            f"Or ask the user which layer {package or module} belongs to. Do not edit "
-            "[tool.inwards] yourself: `ignore` does not allow this import.",
-        ),
-        imported=edge.name,
-        statement=edge.statement.line,
-    )
 
 
 def check_layout(model: Model) -> Iterator[Finding]:
@@ -132,7 +74,7 @@ def _unassigned_files(model: Model) -> dict[str, list[File]]:
             continue
         if file.module in config.ignored or file.module in config.excluded:
             continue
-        if package := _unassigned_package(file.module, model):
+        if package := unassigned_package(file.module, model):
             packages.setdefault(package, []).append(file)
     return packages
 

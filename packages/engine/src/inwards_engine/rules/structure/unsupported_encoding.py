@@ -8,13 +8,13 @@ from inwards_engine.config.config import Config
 from inwards_engine.facts.store import UNREADABLE
 from inwards_engine.graph.model import Model
 from inwards_engine.rules.finding import Finding
-from inwards_engine.rules.imports.pure_domain import denials
+from inwards_engine.rules.libraries import denials
 from inwards_engine.tree.index import MAX_DEPTH
 
 
 def check_files(model: Model) -> Iterator[Finding]:
     for file in model.checked:
-        if fault := model.facts.of(file).fault:
+        if fault := model.facts.imports_of(file).fault:
             place = Place(file.path, file.module)
             if fault[0] == UNREADABLE:
                 # Of a named folder, the walk knows why it was not entered.
