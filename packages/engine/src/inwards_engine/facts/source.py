@@ -1,11 +1,15 @@
 """One file's text, for the scanner and for the few rules that read code."""
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from inwards_engine.base.place import Place
-from inwards_engine.facts.kinds import DYNAMIC, FUNCTION, LOAD, TYPE_ONLY, Kinds
+from inwards_engine.facts.kinds import DYNAMIC, FUNCTION, LOAD, TYPE_ONLY
 from inwards_engine.facts.literals import blanked
 from inwards_engine.facts.statements import Import, code_with_imports, find_statements, imports_in
+
+if TYPE_CHECKING:
+    from inwards_engine.facts.conditions import Kinds
 
 
 class Source:
@@ -101,7 +105,10 @@ class Source:
         self.statement_spans()
         kind = LOAD
         if statement and self.code_so_far[statement - 1] != "\n":
-            self._kinds = self._kinds or Kinds(self.code_so_far, self.text)
+            if self._kinds is None:
+                from inwards_engine.facts.conditions import Kinds
+
+                self._kinds = Kinds(self.code_so_far, self.text)
             kind = self._kinds.at(statement)
         is_lazy = self.text.startswith("lazy", statement)
         return FUNCTION if kind == LOAD and is_lazy else kind

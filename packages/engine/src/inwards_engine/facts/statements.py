@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from inwards_engine.facts.literals import blanked
@@ -14,12 +15,7 @@ _STATEMENT = re.compile(
     r"\n[ \t\f]*+((?:lazy[ \t\f]++)?(?:from\b.*\bimport|import))\b"
     r"(?:[ \t\f]*+\([^()]*+\)|([ \t\f]*+\()|.*)"
 ).match
-_USUAL = re.compile(
-    r"from (\.*+)((?:[A-Za-z_]\w*+\.)*+[A-Za-z_]\w*+|(?<=\.)) import \(?([\w\s,]++|\*)\)?", re.ASCII
-).fullmatch
-_USUAL_PLAIN = re.compile(
-    r"import ((?:[A-Za-z_]\w*+\.)*+[A-Za-z_]\w*+)(?: as [A-Za-z_]\w*+)?", re.ASCII
-).fullmatch
+_MODULE = r"(?:[A-Za-z_]\w*+\.)*+[A-Za-z_]\w*+"
 _REST = re.compile(
     r"import\b(?<!\wimport)(?:(?:\s|\\\n)*+\((?:[^()#]++|#.*)*+\)?|(?:.*\\\n)*+.*)"
 ).match
@@ -160,23 +156,33 @@ def requested_by(statement: str, package: str) -> tuple[int, list[tuple[str, lis
 
     This says what `imports_in` does, without places and so several times faster.
     """
-    if len(statement) < MAX_NAME_LENGTH and (plain := _USUAL_PLAIN(statement)):
-        return 0, [(plain[1], [])]
-    if usual := _USUAL(re.sub("#.*", "", statement) if "#" in statement else statement):
-        names = re.sub(r"(?<=\w) as \w++", "", usual[3]) if " as " in usual[3] else usual[3]
-        words = names.replace(",", " ").split()
-        is_short = len(statement) < MAX_NAME_LENGTH or (
-            max(map(len, [usual[2], *words])) < MAX_NAME_LENGTH
-        )
-        if is_short and len(words) <= names.count(",") + 1:
-            level = len(usual[1])
-            return level, [(absolute(level, usual[2], package) or "", words)]
+    is_short = len(statement) < MAX_NAME_LENGTH
+    if usual := _usual().fullmatch(re.sub("#.*", "", statement) if "#" in statement else statement):
+        plain, dots, module, names = usual.groups()
+        if plain and is_short:
+            return 0, [(plain, [])]
+        if names:
+            names = re.sub(r"(?<=\w) as \w++", "", names) if " as " in names else names
+            words = names.replace(",", " ").split()
+            is_short = is_short or max(map(len, [module, *words])) < MAX_NAME_LENGTH
+            if is_short and len(words) <= names.count(",") + 1:
+                return len(dots), [(absolute(len(dots), module, package) or "", words)]
     bases: dict[str, list[str]] = {}
     level = 0
     for imported in imports_in(statement, package):
         level = imported.level
         bases.setdefault(imported.base, []).extend(filter(None, [imported.name]))
     return level, list(bases.items())
+
+
+@cache
+def _usual() -> re.Pattern[str]:
+    """Return the pattern of a statement as formatters write it. A warm check seldom needs it."""
+    return re.compile(
+        rf"import ({_MODULE})(?: as [A-Za-z_]\w*+)?"
+        rf"|from (\.*+)({_MODULE}|(?<=\.)) import \(?([\w\s,]++|\*)\)?",
+        re.ASCII,
+    )
 
 
 def normalised(name: str) -> str:

@@ -4,7 +4,8 @@ import re
 from typing import TYPE_CHECKING
 
 from inwards_engine.facts.branches import value_of
-from inwards_engine.facts.kinds import DYNAMIC, FUNCTION, LOAD, Kinds
+from inwards_engine.facts.conditions import Kinds
+from inwards_engine.facts.kinds import DYNAMIC, FUNCTION, LOAD
 from inwards_engine.facts.outline import Header, Outline
 from inwards_engine.facts.source import Source
 from inwards_engine.facts.statements import bound_name

@@ -5,7 +5,6 @@ import re
 from inwards_engine.facts.source import Source
 from inwards_engine.facts.statements import bound_name, imports_in
 from inwards_engine.facts.store import FactStore
-from inwards_engine.graph.exports.sketches import listed_names
 from inwards_engine.tree.index import File, Index
 
 
@@ -20,8 +19,12 @@ class PackageNames:
         init = self._source_of(package)
         if not init or "__all__" not in self._facts.names_of(init).names:
             return []
-        listed = self._facts.from_text(listed_names, init) or ()
-        return sorted(self._index.importable_in(package).intersection(listed))
+        return sorted(self._index.importable_in(package) & self._listed_in(init))
+
+    def _listed_in(self, file: File) -> frozenset[str]:
+        from inwards_engine.graph.exports.sketches import listed_names
+
+        return self._facts.from_text(listed_names, file) or frozenset()
 
     def _source_of(self, module: str) -> File | None:
         return next((f for f in self._index.files_of(module) if f.path.endswith(".py")), None)
@@ -59,7 +62,7 @@ class PackageNames:
         names = self._facts.names_of(file).names.split() if file else []
         if not file or name not in names or name.startswith("_"):
             return False
-        return "__all__" not in names or name in (self._facts.from_text(listed_names, file) or ())
+        return "__all__" not in names or name in self._listed_in(file)
 
 
 def _gives_a_value(source: Source, name: str) -> bool:

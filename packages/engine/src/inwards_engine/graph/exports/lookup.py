@@ -147,8 +147,8 @@ class Exports:
     def _plainly_has(self, module: str, name: str) -> bool:
         return (
             name in self.defined(module)
-            or self._is_out_of_sight(module, name)
             or name in self._imported(module)
+            or self._is_out_of_sight(module, name)
         )
 
     def _is_filled_by_helper(self, surface: "Surface") -> bool:

@@ -2,7 +2,8 @@
 
 import re
 
-from inwards_engine.facts.kinds import SCRIPT, TYPE_ONLY, Kinds
+from inwards_engine.facts.conditions import Kinds
+from inwards_engine.facts.kinds import SCRIPT, TYPE_ONLY
 from inwards_engine.facts.outline import Outline
 from inwards_engine.facts.source import Source
 from inwards_engine.facts.statements import bound_name

@@ -1,5 +1,7 @@
 """The steps for a forbidden import, as far as its two ends decide them."""
 
+from sys import intern
+
 from inwards_engine.config.layers import Layer
 from inwards_engine.facts.literals import word_starts
 from inwards_engine.facts.source import Source
@@ -15,7 +17,8 @@ _SETTINGS = frozenset({"conf", "config", "configuration", "settings"})
 
 def no_dodges(layer: Layer) -> str:
     hiding = "in a function" if layer.allows_type_imports else "in a function, under TYPE_CHECKING"
-    return (
+    # The cache then holds it once for all findings.
+    return intern(
         f"Do not hide the import {hiding} or behind importlib. "
         "Do not suppress it or edit [tool.inwards] unless the user asks."
     )

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from inwards_engine.config.code_options import AdapterConformanceOptions
 from inwards_engine.config.patterns import Owners
-from inwards_engine.facts.kinds import TYPE_ONLY, Kinds
+from inwards_engine.facts.conditions import Kinds
+from inwards_engine.facts.kinds import TYPE_ONLY
 from inwards_engine.facts.source import Source
 from inwards_engine.graph.annotations import annotation, subscripted
 from inwards_engine.graph.model import Model
