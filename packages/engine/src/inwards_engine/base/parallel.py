@@ -38,7 +38,7 @@ def parallel_map(
     progress: Callable[[int, int], None] | None = None,
 ) -> list[Result]:
     """Return `function` of each item. A process is started for every `per_process` items."""
-    size = max(-(-len(items) // _MAX_BATCHES), per_process // 15, 1)
+    size = max(-(-len(items) // _MAX_BATCHES), per_process // 50, 1)
     batches = [items[start : start + size] for start in range(0, len(items), size)]
 
     def run(number: int) -> list[Result]:

@@ -118,10 +118,6 @@ class Cache:
     def note_swept(self) -> None:
         self._swept_size = len(self.stamps) + len(self.listings.stamps)
 
-    @property
-    def has_results(self) -> bool:
-        return any(self._results.values())
-
     def note_work(self, seconds: float) -> None:
         self.work_since_save += seconds / _SECONDS_PER_FILE
 

@@ -12,7 +12,7 @@ MAX_NAME_LENGTH = 500
 
 # Up to the names that it lists, then either a closed bracket or the rest of the line.
 _STATEMENT = re.compile(
-    r"\n[ \t\f]*+((?:lazy[ \t\f]++)?(?:from\b.*\bimport|import))\b"
+    r"\n[ \t\f\n]*+((?:lazy[ \t\f]++)?(?:from\b.*import(?<!\wimport)|import))\b"
     r"(?:[ \t\f]*+\([^()]*+\)|([ \t\f]*+\()|.*)"
 ).match
 _MODULE = r"(?:[A-Za-z_]\w*+\.)*+[A-Za-z_]\w*+"

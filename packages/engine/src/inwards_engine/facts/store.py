@@ -155,14 +155,16 @@ class FactStore:
             or not is_unchanged(file.path, stamp)
         ]
         scanned = parallel_map(self._scan, stale, progress=self.progress)
+        changes: list[str] = []
         for file, (stamp, packed) in zip(stale, scanned, strict=True):
             cache.rare_facts.pop(file.path, None)
-            if cache.has_results:
-                cache.note_change(*_changes(file, cache.facts.get(file.path), packed))
+            changes += _changes(file, cache.facts.get(file.path), packed)
             stamps[file.path], cache.facts[file.path] = stamp, packed
             cache.work_since_save += stamp is not None
             if file.path in contents:
                 cache.overlaid[file.path] = file.module
+        if changes:
+            cache.note_change(*changes)
         self.fresh.update([file.path for file in unseen])
 
     def _load(self, file: File) -> FileFacts:

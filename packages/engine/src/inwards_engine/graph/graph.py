@@ -1,6 +1,7 @@
 """The import graph: which module imports which, in what ways, and where."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
+from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 from inwards_engine.base.place import Place
@@ -139,8 +140,8 @@ class Graph:
             if kind == LOAD:
                 loaded += request.targets
         # The packages round the file have run already.
-        entered = set().union(*map(above, loaded)).difference(above(file.package + "."))
-        for package in sorted(entered):
+        entered = set(chain.from_iterable(map(above, loaded)))
+        for package in sorted(entered.difference(above(file.package + "."))):
             links[package] = links.get(package, 0) | ENTERS
         links.pop(file.module, None)
         return links

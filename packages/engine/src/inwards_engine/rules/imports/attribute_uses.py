@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from inwards_engine.facts.kinds import TYPE_ONLY
+from inwards_engine.facts.literals import word_starts
 from inwards_engine.facts.record import Span
 from inwards_engine.facts.source import Source
 from inwards_engine.graph.edges import Edge, load_edge
@@ -17,7 +18,7 @@ from inwards_engine.tree.index import File
 
 # `.x`, or how `getattr(name, "x")`, `vars(name)["x"]` and `name.__dict__["x"]` go on.
 _ATTRIBUTE = r"""\)?[\s\\]*+\.[\s\\]*+(\w++)|(?:\s*+,\s*+|\)?\[)["'](\w++)["'](?:[^][()]*+[])])?"""
-_ATTRIBUTES = rf"((?:{_ATTRIBUTE}){{0,20}})"
+_USE = rf"""(?<![."'`])\w++(?>((?:{_ATTRIBUTE}){{0,20}}))(?! import\b)"""
 # What stands before the value in `alias = name` or `alias: Type = name`.
 _ASSIGNED = r"[ \t]*+(\w++) *+(?::[^=]*+)?= *+(?:getattr\()*+"
 _MAX_ALIASES = 50
@@ -108,11 +109,10 @@ def module_reached(package: str, name: str, model: Model) -> str:
 def _attributes_in_text(source: Source, name: str) -> tuple[set[str], list[str]]:
     """Return what may follow a name or its aliases, as in `.infrastructure.db`, and the aliases."""
     text = source.text
-    written = set()
+    use, written = re.compile(_USE), set()
     names = [(name, "")]
     for own, before in names:
-        use = rf"""{own}(?<![\w."'`]{own})\b(?>{_ATTRIBUTES})(?! import\b)"""
-        for found in re.finditer(use, text):
+        for found in filter(None, (use.match(text, start) for start in word_starts(text, own))):
             taken = map("".join, re.findall(_ATTRIBUTE, found[1]))
             attributes = before + "".join(f".{one}" for one in taken if one != "__dict__")
             written.add(attributes)
