@@ -13,6 +13,7 @@ from typing import TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+Job = Callable[[], object]
 
 PER_PROCESS = 150
 _MAX_WORKERS = 8
@@ -36,8 +37,12 @@ def parallel_map(
     items: Sequence[Item],
     per_process: int = PER_PROCESS,
     progress: Callable[[int, int], None] | None = None,
+    meanwhile: Job | None = None,
 ) -> list[Result]:
-    """Return `function` of each item. A process is started for every `per_process` items."""
+    """Return `function` of each item. A process is started for every `per_process` items.
+
+    If there are workers, this process does `meanwhile` before it joins them.
+    """
     size = max(-(-len(items) // _MAX_BATCHES), per_process // 50, 1)
     batches = [items[start : start + size] for start in range(0, len(items), size)]
 
@@ -50,7 +55,7 @@ def parallel_map(
         return run(number)
 
     processes = _process_count(len(items) // per_process)
-    done = _share_out(run, run_here, len(batches), processes) if processes > 1 else {}
+    done = _share_out(run, run_here, len(batches), processes, meanwhile) if processes > 1 else {}
     return [
         result
         for number in range(len(batches))
@@ -59,7 +64,11 @@ def parallel_map(
 
 
 def _share_out(
-    run: Callable[[int], Result], run_here: Callable[[int], Result], count: int, processes: int
+    run: Callable[[int], Result],
+    run_here: Callable[[int], Result],
+    count: int,
+    processes: int,
+    meanwhile: Job | None,
 ) -> dict[int, Result]:
     # The C half of `pickle`, whose Python half takes as long to import as a worker saves.
     import _pickle
@@ -96,6 +105,8 @@ def _share_out(
                     os._exit(0)
             os.close(results_input)
             workers.append((worker, results))
+        if meanwhile:
+            meanwhile()
         done = drain(run_here, 0)
         for _, results in workers:
             with open(results, "rb", closefd=False) as output:

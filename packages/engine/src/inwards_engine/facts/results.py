@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from inwards_engine.base.files import is_unchanged
-from inwards_engine.base.parallel import parallel_map
+from inwards_engine.base.parallel import Job, parallel_map
 from inwards_engine.facts.cache import STATEMENTS, Result
 from inwards_engine.facts.store import OUTSIDE, FactStore, RareFact
 from inwards_engine.tree.index import File, Index
@@ -66,7 +66,9 @@ class Results:
         facts.is_all_fresh = cache.has_every_file = True
         cache.note_swept()
 
-    def over(self, files: Sequence[File], works: Mapping[str, Work]) -> list[Result]:
+    def over(
+        self, files: Sequence[File], works: Mapping[str, Work], meanwhile: Job | None = None
+    ) -> list[Result]:
         """Return the first work's result for each file. The others are done in the same pass."""
         wanted = next(iter(works))
         if len(files) <= _FEW_FILES and not (self._has_seen_folders or wanted in self._opened):
@@ -80,10 +82,12 @@ class Results:
         passing = self._passing.get(wanted, {})
         found = [kept.get(file.path) or passing.get(file.path) for file in files]
         stale = [file for file, result in zip(files, found, strict=True) if result is None]
-        fresh = iter(self._work_out(stale, works) if stale else ())
+        fresh = iter(self._work_out(stale, works, meanwhile) if stale else ())
         return [result or next(fresh) for result in found]
 
-    def _work_out(self, files: list[File], works: Mapping[str, Work]) -> list[Result]:
+    def _work_out(
+        self, files: list[File], works: Mapping[str, Work], meanwhile: Job | None
+    ) -> list[Result]:
         facts, listed, rare = self._facts, self._index.newly_listed, self._facts.new_rare_facts
 
         def job(file: File) -> tuple[list[Result], _Byproducts | None]:
@@ -103,7 +107,7 @@ class Results:
 
         self._depth += 1
         try:
-            done = parallel_map(job, files, progress=facts.progress)
+            done = parallel_map(job, files, progress=facts.progress, meanwhile=meanwhile)
         finally:
             self._depth -= 1
         entries = [

@@ -10,6 +10,7 @@ from typing import Any, Protocol, TypeVar
 
 from inwards_engine.base.errors import InwardsError
 from inwards_engine.base.files import folders_upward, is_inside, read_text
+from inwards_engine.base.parallel import Job
 from inwards_engine.config.config import Config, parse_toml
 from inwards_engine.config.discovery import CONFIG_NAME, has_table, workspace_members
 from inwards_engine.config.layers import Layer
@@ -236,16 +237,18 @@ class Model:
         read: Callable[[File, Model], Value],
         files: Sequence[File],
         also: Mapping[str, Work] | None = None,
+        meanwhile: Job | None = None,
     ) -> list[Value]:
         """Return `read(file, model)` for each file: on every core, and kept between checks.
 
         `read` is a module-level function, and what it returns is picklable and never changed.
-        Where it has to run, the work in `also` is done in the same pass.
+        Where it has to run, the work in `also` is done in the same pass. While workers go
+        through the whole project, this process does `meanwhile`.
         """
         works = {name_of(read): self.work_of(read), **(also or {})}
         if Model._walk_all in self._shared and files is self.files:
             self._results.refresh_all(files)
-            return [value for value, _ in self._results.over(files, works)]
+            return [value for value, _ in self._results.over(files, works, meanwhile)]
         results = self._results.over(files, works)
         self.facts.reads.update([file.path for file in files], *[reads for _, reads in results])
         return [value for value, _ in results]

@@ -1,6 +1,7 @@
 """Run the rules that are on. What becomes of their findings is the policy's business."""
 
 from collections.abc import Callable
+from functools import cache
 
 from inwards_engine.facts.comments import Directive
 from inwards_engine.facts.store import name_of
@@ -12,22 +13,35 @@ from inwards_engine.tree.index import File
 
 _Scope = Callable[[str], bool]
 _NEED_LINKS = frozenset({"INW004", "INW019", "INW101"})
+# These project checks need no file's findings, and take one core. So this process does them while
+# workers judge the files. With more files than the limit, working out all links alone costs more.
+_DONE_MEANWHILE = frozenset({"INW004", "INW005", "INW006"})
+_MOST_LINKED_ALONE = 2_000
 
 
 def run_rules(model: Model) -> tuple[list[Finding], list[Directive]]:
     """Return the raw findings and the suppression comments of the checked files."""
     codes = list(filter(model.config.has_work_for, model.config.rules))
     also = {name_of(read): model.work_of(read) for code in codes for read in table.readers(code)}
-    if not _NEED_LINKS.isdisjoint(codes):
+    early = []
+    if model.named is None and len(model.files) <= _MOST_LINKED_ALONE:
+        early = [code for code in codes if code in _DONE_MEANWHILE]
+    if "INW004" not in early and not _NEED_LINKS.isdisjoint(codes):
         also[LINKS] = model.graph.read_links
+
+    @cache
+    def of_project(code: str) -> list[Finding]:
+        check = table.project_check(code)
+        return list(check(model)) if check else []
+
     findings: list[Finding] = []
     comments: list[Directive] = []
-    for judged in model.per_file(_judge, model.checked, also):
+    for judged in model.per_file(_judge, model.checked, also, lambda: list(map(of_project, early))):
         if judged:
             findings += judged[0]
             comments += judged[1]
-    for check in filter(None, map(table.project_check, codes)):
-        findings += check(model)
+    for code in codes:
+        findings += of_project(code)
     return findings, comments
 
 
