@@ -22,8 +22,8 @@ from inwards_engine.tree.listings import Listings
 # A result, and what was read for it: paths, and modules for their names. A file's own results
 # rest on its statements without saying so.
 Result = tuple[Any, tuple[str, ...]]
-# Among the reads, after a module's name: only its import statements, wherever they stand. After a
-# path: all its facts but the names.
+# Among the reads, after a module's name: only its import statements, wherever they stand, and that
+# it loses no name. After a path: all its facts but the names.
 STATEMENTS = ":"
 
 _SUFFIX = ".facts"

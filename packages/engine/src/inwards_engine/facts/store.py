@@ -89,6 +89,11 @@ class FactStore:
         self.reads.add(file.module + STATEMENTS)
         return (self._facts.get(file.path) or self._load(file)).statements
 
+    def least_names_of(self, file: File) -> str:
+        """Return the names to one whose result would stand if the file got more of them."""
+        self.reads.add(file.module + STATEMENTS)
+        return (self._facts.get(file.path) or self._load(file)).names
+
     def source(self, file: File) -> Source:
         self.reads.add(file.path)
         source = self._sources.pop(file.path, None)
@@ -208,7 +213,8 @@ def _changes(file: File, old: bytes | None, new: bytes) -> list[str]:
         return [path, path + STATEMENTS, module, module + STATEMENTS]
     was, now = _unpacked(old), _unpacked(new)
     changes = [path] if was._replace(names=now.names) == now else [path, path + STATEMENTS]
-    if _without_lines(was) != _without_lines(now):
+    has_lost_names = not set(now.names.split()).issuperset(was.names.split())
+    if has_lost_names or _without_lines(was) != _without_lines(now):
         return [*changes, module, module + STATEMENTS]
     return changes if was.names == now.names else [*changes, module]
 

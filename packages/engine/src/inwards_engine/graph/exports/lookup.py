@@ -41,6 +41,7 @@ class Exports:
         self._model = model
         self._index = model.index
         self.defined = model.facts.memo(self._defined)
+        self._defined_at_least = model.facts.memo(self._find_defined_at_least)
         self._imported = model.facts.memo(self._find_imported)
         self._lacks = model.facts.memo(self._find_lack)
         self._stars = model.shared(Stars)
@@ -52,6 +53,11 @@ class Exports:
         """Return the names that a module plainly defines."""
         files = self._index.files_of(module)
         return set(" ".join([self._model.facts.names_of(file).names for file in files]).split())
+
+    def _find_defined_at_least(self, module: str) -> set[str]:
+        """Like `defined`, but a new function in a module leaves its importers' results standing."""
+        files = self._index.files_of(module)
+        return set(" ".join(map(self._model.facts.least_names_of, files)).split())
 
     def _find_imported(self, module: str) -> set[str]:
         """Return the names that a module's unindented `from` imports bind."""
@@ -80,7 +86,7 @@ class Exports:
         base, names = request.base, request.names
         if not names or base not in request.modules or not (base and self._index.find(base)):
             return False
-        defined = self.defined(base)
+        defined = self._defined_at_least(base)
         return not defined.issuperset(names) and any(
             name not in defined and name != "*" and self.lacks(base, name, is_type_only)
             for name in names
