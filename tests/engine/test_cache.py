@@ -14,6 +14,7 @@ from inwards_engine.base.folders import cache_folder
 from inwards_engine.compare.baseline.updating import Update
 from inwards_engine.config.config import Config
 from inwards_engine.facts import cache, store
+from inwards_engine.graph.graph import Graph
 from inwards_engine.since.branch import Branch
 from tests.shop import CACHE_VARIABLE, Shop
 
@@ -293,6 +294,34 @@ def test_a_second_process_reads_only_what_changed(shop, scanned):
     shop.write({ORDER: "import redis\n"})
     assert Project(shop.root / "pyproject.toml").check().violations == 1
     assert scanned == ["order.py"]
+
+
+def test_an_edit_redoes_only_the_work_that_it_can_change(shop, monkeypatch):
+    shop.configure(CONFIGS[0])
+    judged, real = [], Graph._resolve
+    monkeypatch.setattr(Graph, "_resolve", lambda g, f: judged.append(f.module) or real(g, f))
+    project = Project(shop.root / "pyproject.toml")
+
+    def edit(text):
+        judged.clear()
+        shop.write({"shop/domain/a.py": text})
+        return [finding.code for finding in project.check().findings], set(judged)
+
+    shop.write({"shop/domain/b.py": "from shop.domain.a import one\n"})
+    edit("one = 1\n")
+    assert edit("one = 2\ntwo = 2\n") == ([], set())
+    assert edit("import redis\none = 2\n")[0] == ["INW005"]
+    assert edit("import redis\none = 2\ndel one\n")[0] == ["INW005", "INW102"]
+    assert edit("import redis\none = 2\n")[0] == ["INW005"]
+    assert edit("import redis\ntwo = 2\n")[0] == ["INW005", "INW102"]
+
+
+def test_a_use_that_is_added_below_the_same_imports_is_seen(shop):
+    project = Project(shop.root / "pyproject.toml")
+    shop.write({ORDER: "import shop.domain\n"})
+    assert project.check().findings == []
+    shop.write({ORDER: "import shop.domain\nshop.infrastructure.connect()\n"})
+    assert [(f.code, f.line) for f in project.check().findings] == [("INW001", 2)]
 
 
 def test_a_file_too_new_to_tell_is_read_again(shop, monkeypatch):

@@ -119,6 +119,17 @@ def test_workers_change_no_verdict(shop, monkeypatch, two_processes):
 
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_cycle_that_is_found_beside_the_workers_is_kept_while_it_stands(shop, two_processes):
+    shop.configure('cycles = ["modules"]')
+    ring = {f"shop/domain/m{n}.py": f"from . import m{(n + 1) % 400}\n" for n in range(400)}
+    shop.write(ring)
+    project = Project(shop.root / "pyproject.toml", cache=False)
+    assert [len(finding.members) for finding in project.check().findings] == [400]
+    shop.write({"shop/domain/m300.py": "from . import m0\n"})
+    assert [len(finding.members) for finding in project.check().findings] == [301]
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 def test_the_share_of_a_killed_worker_is_redone(tmp_path, two_processes):
     parent, marker = os.getpid(), tmp_path / "killed"
 
