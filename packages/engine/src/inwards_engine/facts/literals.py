@@ -83,6 +83,12 @@ def word_starts(text: str, word: str) -> Iterator[int]:
             yield start
 
 
+def matches_at(pattern: str, text: str, *words: str) -> list[re.Match[str]]:
+    """Return what a pattern matches from each place where one of some words stands."""
+    starts = sorted(start for word in words for start in word_starts(text, word))
+    return list(filter(None, (re.compile(pattern).match(text, start) for start in starts)))
+
+
 def _prefix(text: str, quote: int) -> str:
     start = quote
     while start and quote - start < 3 and (text[start - 1].isalnum() or text[start - 1] == "_"):

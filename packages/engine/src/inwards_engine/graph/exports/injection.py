@@ -2,14 +2,15 @@
 
 import re
 
+from inwards_engine.facts.literals import matches_at
 from inwards_engine.facts.outline import Outline
 from inwards_engine.facts.source import Source
 from inwards_engine.facts.statements import Import, bound_name, bound_target
 
-_NAMESPACE = r"\b(?<!def )(globals|locals|vars)\(\s*+\)"
-_EXEC = r"\b(?<!def )(?<!\.)exec\("
-_MODULE_TABLE = r"\bmodules(?:\[|\.(?:get|setdefault|update)\()"
-_OWN_MODULE = r"\b(?:import_module|__import__)\(\s*+__(?:name|package)__\s*+[,)]"
+_NAMESPACE = r"(?<!def )(\w++)\(\s*+\)"
+_EXEC = r"(?<!def )(?<!\.)exec\("
+_MODULE_TABLE = r"modules(?:\[|\.(?:get|setdefault|update)\()"
+_OWN_MODULE = r"\w++\(\s*+__(?:name|package)__\s*+[,)]"
 _READING_METHOD = r"\.(?:get|items|keys|values|copy|pop)\("
 _STRING = r"""\s*+(["'])([\w.]++)\1\s*+"""
 _BARE_CALL = r"(?m)^[ \t]*+[\w.]++\("
@@ -71,15 +72,14 @@ class Injections:
 def into_itself(source: Source) -> Injections:
     reader = _Reader(source)
     code, found = reader.code, Injections()
-    for call in re.finditer(_NAMESPACE, code) if re.search(r"s\(\s*+\)", code) else ():
+    for call in matches_at(_NAMESPACE, code, "globals", "locals", "vars"):
         if call[1] == "globals" or _is_module_level(reader, call.start()):
             found.add_use(reader, *call.span())
-    if "exec(" in code:
-        found.is_open |= any(_is_module_level(reader, m.start()) for m in re.finditer(_EXEC, code))
-    for use in re.finditer(_MODULE_TABLE, code) if "modules" in code and "sys" in code else ():
+    for call in matches_at(_EXEC, code, "exec"):
+        found.is_open |= _is_module_level(reader, call.start())
+    for use in matches_at(_MODULE_TABLE, code, "modules") if "sys" in code else ():
         found.is_open |= _may_reach_itself(source, reader, use)
-    if "mport_" in code:
-        found.is_open |= re.search(_OWN_MODULE, code) is not None
+    found.is_open |= bool(matches_at(_OWN_MODULE, code, "import_module", "__import__"))
     if "global_enum" in code:
         found.names.update(re.findall(r"\b(\w++) *+=", code))
     _add_bare_calls(reader, found)

@@ -131,6 +131,11 @@ class Exports:
         stars_of = self._stars.of if is_type_only else self._stars.running
         evident = evident_names if is_type_only else running_names
 
+        # Most names come straight from the module that defines them. No other `__all__` matters.
+        for origin in stars_of(module):
+            if name in self._defined_at_least(origin) and self._stars.may_give(origin, name):
+                return True
+
         def surfaces(modules: list[str]) -> Iterator["Surface"]:
             from inwards_engine.graph.exports.surface import running_surface_of, surface_of
 

@@ -4,20 +4,20 @@ import re
 from typing import NamedTuple
 
 from inwards_engine.config.patterns import lineage
+from inwards_engine.facts.literals import matches_at
 from inwards_engine.facts.source import Source
 from inwards_engine.graph.exports.stars import Stars
 from inwards_engine.graph.model import Model
 from inwards_engine.tree.index import File, Module
 
 _EXTENDS_PATH = (
-    r"\b__path__\s*+(?:(?:\[[^]\n]*+\]\s*+|:[^=\n]*+)?\+?=(?!=)|\.(?:append|extend|insert))"
-    r"|\bdeclare_namespace\s*+\("
+    r"__path__\s*+(?:(?:\[[^]\n]*+\]\s*+|:[^=\n]*+)?\+?=(?!=)|\.(?:append|extend|insert))"
+    r"|declare_namespace\s*+\("
 )
-_WRITE = (
-    r"\bmodules(?:\[(.*)\] *+=(?!=)|\.(?:setdefault|update)\((.*))|\bmeta_path\b"
-    # A helper that keeps an old name working.
-    r"|(?:alias|deprecated?|moved|renamed)_(?:sub)?module\("
-)
+_WRITE = r"modules(?:\[(.*)\] *+=(?!=)|\.(?:setdefault|update)\((.*))|meta_path"
+# A helper that keeps an old name working.
+_ALIASING = r"(?:alias|deprecated?|moved|renamed)_(?:sub)?module\("
+_SIGNS = ("__path__", "declare_namespace", "modules", "module(", "meta_path")
 _PLAIN_KEY = r"""\s*+(["'])[\w.]++\1\s*+(?:,|$)|\s*+__name__\s*+$"""
 _NAMES_IN_STRINGS = r"""["'}]([\w.]++)["'{%]"""
 
@@ -66,11 +66,12 @@ def _registry_of(source: Source) -> _Registry:
     text = source.text
     # A plain module's `__getattr__` may answer for `__path__`.
     extends_path = source.module != source.package and "\ndef __getattr__(" in text
-    if not any(word in text for word in ("__path__", "declare_namespace", "module", "meta_path")):
+    if not any(word in text for word in _SIGNS):
         return _Registry(extends_path)
     code = source.code_until(len(text))
-    extends_path |= re.search(_EXTENDS_PATH, code) is not None
-    if not (writes := list(re.finditer(_WRITE, code))):
+    extends_path |= bool(matches_at(_EXTENDS_PATH, code, "__path__", "declare_namespace"))
+    writes = matches_at(_WRITE, code, "modules", "meta_path")
+    if not (writes or ("module(" in code and re.search(_ALIASING, code))):
         return _Registry(extends_path)
     keys = (text[slice(*write.span(write.lastindex))] for write in writes if write.lastindex)
     computed = (key for key in keys if not re.match(_PLAIN_KEY, key))

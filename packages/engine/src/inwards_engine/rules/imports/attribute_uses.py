@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from inwards_engine.facts.kinds import TYPE_ONLY
-from inwards_engine.facts.literals import word_starts
+from inwards_engine.facts.literals import matches_at
 from inwards_engine.facts.record import Span
 from inwards_engine.facts.source import Source
 from inwards_engine.graph.edges import Edge, load_edge
@@ -109,10 +109,10 @@ def module_reached(package: str, name: str, model: Model) -> str:
 def _attributes_in_text(source: Source, name: str) -> tuple[set[str], list[str]]:
     """Return what may follow a name or its aliases, as in `.infrastructure.db`, and the aliases."""
     text = source.text
-    use, written = re.compile(_USE), set()
+    written = set()
     names = [(name, "")]
     for own, before in names:
-        for found in filter(None, (use.match(text, start) for start in word_starts(text, own))):
+        for found in matches_at(_USE, text, own):
             taken = map("".join, re.findall(_ATTRIBUTE, found[1]))
             attributes = before + "".join(f".{one}" for one in taken if one != "__dict__")
             written.add(attributes)
