@@ -52,7 +52,7 @@ def explain(
 
     def follow(module: str) -> list[str]:
         if module in starts or (module in modules and not is_goal(module)):
-            targets[module] = [t for t in imports.targets_of(module) if t not in starts]
+            targets[module] = imports.targets_of(module, starts)
         return targets.get(module, [])
 
     goals = set(filter(is_goal, reachable(starts, follow) - starts))
@@ -119,12 +119,14 @@ class _Imports:
             self._wide_goal = goal.name.partition(":" if goal.member else ".")[0]
         self._shown = Options().shown
 
-    def targets_of(self, module: str) -> list[str]:
+    def targets_of(self, module: str, left_out: set[str]) -> list[str]:
         links = self._graph.links(module)
         if module == self._wide_origin or self._wide_goal in links:
             files = self._graph.files_of(module)
-            return list(dict.fromkeys(use[0] for file in files for use in self._uses(file)))
-        return [target for target, kinds in links.items() if kinds & self._kinds]
+            links = {target: kind for file in files for target, _, kind in self._uses(file)}
+        return [
+            target for target in links if target not in left_out and links[target] & self._kinds
+        ]
 
     def counts(self, links: list[Link]) -> dict[Link, int]:
         """Return the number of imports behind each link."""
@@ -191,11 +193,12 @@ def _chains(
     to_goal = towards(goals, importers, starts)
     to_start = towards(starts, targets)
     links = [(tail, head) for head in to_goal for tail in importers[head]]
-    chains = {
-        (tail, head)
-        if tail in starts and head in goals
-        else (*followed(to_start, tail)[::-1], *followed(to_goal, head))
-        for tail, head in links
-        if tail in starts or head in goals
-    }
+    chains: set[tuple[str, ...]] = set()
+    for head in to_goal:
+        onward = tuple(followed(to_goal, head))
+        for tail in importers[head]:
+            if tail in starts:
+                chains.add((tail, *onward))
+            elif head in goals:
+                chains.add((*followed(to_start, tail)[::-1], head))
     return links, chains
