@@ -131,7 +131,7 @@ def parsed_by_check(shop, config, monkeypatch):
     def check():
         texts.clear()
         monkeypatch.setattr(modules, "_kept", {})
-        monkeypatch.setattr(modules, "_parsed_bytes", [0])
+        monkeypatch.setattr(modules, "_kept_bytes", [0])
         Project(config).check()
         names = {(shop.root / path_of(name)).read_bytes(): name for name in FILES}
         return [names[text] for text in texts if text in names]

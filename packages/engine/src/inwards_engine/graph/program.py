@@ -10,7 +10,7 @@ from inwards_engine.config.patterns import lineage
 from inwards_engine.facts.source import Source
 from inwards_engine.graph.exports.stars import Stars
 from inwards_engine.graph.model import Model
-from inwards_engine.syntax.modules import Module, trims
+from inwards_engine.syntax.modules import Module, is_full
 from inwards_engine.syntax.nodes import ABSENT, Node
 from inwards_engine.syntax.scopes import Binding
 from inwards_engine.tree.index import File
@@ -52,7 +52,7 @@ class Symbol:
         module = definition.module
         owners = (node for node in definition.ancestors() if node.kind.endswith("_definition"))
         owner = next((node for node in owners if node.kind != "decorated_definition"), ABSENT)
-        scope = module.scope(owner)
+        scope = module.scope(owner) if owner else module.scope_with(definition.name)
         bindings = [
             b for b in scope.reaching(definition.name, definition.end) if b.node == definition
         ]
@@ -95,16 +95,14 @@ class Program:
         self._forget()
 
     def _forget(self) -> None:
-        self._trims = trims[0]
         self._modules: dict[str, Module] = {}
         self._imported = self.model.facts.memo(self._follow_import)
         self._remembered = self.model.facts.memo(self._work_out)
 
     def open(self, source: Source) -> Module:
-        module = Module.of(source)
-        if self._trims != trims[0]:
+        if is_full():
             self._forget()
-        return module
+        return Module.of(source)
 
     def is_module(self, name: str) -> bool:
         """Is this the name of a module or package of the project?"""
@@ -180,7 +178,7 @@ class Program:
     def _starred(self, module: Module, name: str) -> tuple[list[Binding], str]:
         """Look a name up in what a module star-imports. Also name a library that it may be from."""
         library = ""
-        for origin in self.model.shared(Stars).behind(module.scope().stars, name):
+        for origin in self.model.shared(Stars).behind(module.scope_with("*").stars, name):
             if other := self.module(origin):
                 if bindings := other.bindings(name):
                     return bindings, ""

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
+from itertools import count
 from typing import Any
 from weakref import WeakSet
 
 from inwards_engine.facts.source import Source
 from inwards_engine.syntax.nodes import ABSENT, CLASS, COMPREHENSIONS, FUNCTION, Node
+from inwards_engine.syntax.parts import Part, Parts
 from inwards_engine.syntax.scopes import Binding, Scope, reaching
 
 _INNER_SCOPES = (FUNCTION, CLASS, "lambda")
@@ -15,14 +17,15 @@ _OWN_KINDS = ("call", "raise_statement", "return_statement", "yield")
 _STAR_IMPORT = re.compile(r"import[\s\\]*+\*").search
 # A tree takes some 25 times the memory of its text.
 _MAX_KEPT_BYTES = 8_000_000
+# A shorter file is not worth cutting into parts.
+_LONG = 20_000
 
 _tools: dict[str, Any] = {}
-# By path, least recently used first.
 _kept: dict[str, Module] = {}
-_parsed_bytes = [0]
+# At least the sum of their weights.
+_kept_bytes = [0]
 _released: WeakSet[Module] = WeakSet()
-# Whoever holds nodes from one file to the next lets go of them when this count changes.
-trims = [0]
+_clock = count()
 
 
 def _language() -> Any:
@@ -47,11 +50,14 @@ def _grammar() -> Any:
     return tree_sitter_python
 
 
-def parse_python(data: bytes) -> Any:
+def parse_python(data: bytes, part: Part | None = None) -> Any:
     """Return the root of tree-sitter's tree."""
-    from tree_sitter import Parser
+    from tree_sitter import Parser, Range
 
-    return Parser(_language()).parse(data).root_node
+    parser = Parser(_language())
+    if part:
+        parser.included_ranges = [Range((part.row, 0), (part.end_row, 0), part.start, part.end)]
+    return parser.parse(data).root_node
 
 
 def _captured(raw: Any) -> list[Any]:
@@ -64,21 +70,27 @@ def _captured(raw: Any) -> list[Any]:
 
 
 class Module:
-    """`memo` is for whatever else is worked out from this text."""
+    """`memo` is for whatever else is worked out from this text.
+
+    Until `root` is asked for, names in a long file are looked up in the trees of its parts.
+    """
 
     __slots__ = (
         "__weakref__",
         "_own",
+        "_parts",
         "_root",
         "_scopes",
+        "_trees",
         "data",
-        "digest",
         "has_star_import",
+        "last_use",
         "memo",
         "name",
         "package",
         "path",
         "text",
+        "weight",
     )
 
     def __init__(self, path: str, name: str, package: str, text: str) -> None:
@@ -86,47 +98,62 @@ class Module:
         self.name = name
         self.package = package
         self.text = text
-        self.digest = hash(text)
         self.data = text.encode(errors="replace")
         self.has_star_import = _STAR_IMPORT(text) is not None
+        self.last_use = 0
         self.memo: dict[object, Any] = {}
+        self.weight = 0
         self._root = ABSENT
+        self._parts: Parts | None = None
+        self._trees: dict[Part, Any] = {}
         self._own: dict[Node, list[Node]] = {}
         self._scopes: dict[object, Scope] = {}
 
     @classmethod
     def of(cls, source: Source) -> Module:
-        module = cls.kept(source.path, source.module, hash(source.text))
-        if module is None:
-            module = cls(source.path, source.module, source.package, source.text)
-            _parsed_bytes[0] += len(module.data)
-            if _parsed_bytes[0] > _MAX_KEPT_BYTES:
-                _trim()
-            _kept[source.path] = module
+        if is_full():
+            _trim()
+        path, module = source.path, _kept.get(source.path)
+        if module is None or module.name != source.module or module.text != source.text:
+            if module:
+                module._release()
+            module = _kept[path] = cls(path, source.module, source.package, source.text)
+            # Two copies of the text.
+            module._weigh(len(module.data) // 10)
+        module.last_use = next(_clock)
         return module
 
-    @staticmethod
-    def kept(path: str, name: str, digest: int) -> Module | None:
-        module = _kept.pop(path, None)
-        if module is None:
-            return None
-        if module.digest != digest or module.name != name:
-            _parsed_bytes[0] -= len(module.data)
-            module._release()
-            return None
-        _kept[path] = module
-        return module
+    def _weigh(self, size: int) -> None:
+        self.weight += size
+        _kept_bytes[0] += size
 
     def _release(self) -> None:
         """Break the cycles that would keep the tree alive. It is parsed again if need be."""
-        self._root, self._own, self._scopes, self.memo = ABSENT, {}, {}, {}
+        self._root, self._trees, self._own, self._scopes, self.memo = ABSENT, {}, {}, {}, {}
         _released.add(self)
 
     @property
     def root(self) -> Node:
         if not self._root:
             self._root = Node(self, parse_python(self.data))
+            self._weigh(len(self.data))
         return self._root
+
+    def _cut(self) -> Parts | None:
+        if self._root or len(self.data) < _LONG:
+            return None
+        self._parts = self._parts or Parts(self.text)
+        return self._parts
+
+    def _tree_of(self, part: Part) -> Any:
+        if part not in self._trees:
+            self._trees[part] = parse_python(self.data, part)
+            self._weigh(part.end - part.start)
+        return self.root.raw if self._trees[part].has_error else self._trees[part]
+
+    def _tree_at(self, offset: int) -> Any:
+        parts = self._cut()
+        return self._tree_of(parts.at(offset)) if parts else self.root.raw
 
     def expression_in(self, string: Node, text: str) -> Node:
         """Parse the text of a string annotation."""
@@ -143,12 +170,12 @@ class Module:
     def path_to(self, raw: Any) -> list[Any]:
         """Return the raw nodes round a raw node, innermost first."""
         path = []
-        node = self.root.raw
+        node = self._tree_at(raw.start_byte)
         while node is not None and node != raw:
             path.append(node)
             node = node.child_with_descendant(raw)
         if node is None:
-            # The node is of a tree that was released since.
+            # The node is of a tree that has been released or replaced since.
             path, node = [], raw
             while (node := node.parent) is not None:
                 path.append(node)
@@ -157,7 +184,7 @@ class Module:
 
     def node_at(self, start: int, end: int) -> Node:
         """Return the smallest named node that holds a span of bytes."""
-        return Node(self, self.root.raw.named_descendant_for_byte_range(start, end))
+        return Node(self, self._tree_at(start).named_descendant_for_byte_range(start, end))
 
     def matches(self, pattern: re.Pattern[str]) -> list[Node]:
         """Return the smallest named node round each match of a pattern in the text."""
@@ -186,7 +213,7 @@ class Module:
                 start = data.find(word, end, last)
         found = []
         for span in sorted(spans):
-            raw = self.root.raw.descendant_for_byte_range(*span)
+            raw = self._tree_at(span[0]).descendant_for_byte_range(*span)
             if raw.byte_range == span and raw.type not in ("string_content", "comment"):
                 found.append(Node(self, raw))
         return found
@@ -237,7 +264,20 @@ class Module:
         """Return the names of a `def`, class, lambda or comprehension, or else of the module."""
         return self.scope_of(owner.raw if owner else self.root.raw)
 
+    def scope_with(self, name: str) -> Scope:
+        """Return the module's scope as far as one name goes, or for "*" as far as `stars` do."""
+        if not (parts := self._cut()):
+            return self.scope()
+        if name not in self._scopes:
+            trees = list(map(self._tree_of, parts.binding(name)))
+            if self._root:
+                return self.scope()
+            self._scopes[name] = Scope.joined(name, list(map(self.scope_of, trees)))
+        self.last_use = next(_clock)
+        return self._scopes[name]
+
     def scope_of(self, raw: Any) -> Scope:
+        self.last_use = next(_clock)
         key = (raw.byte_range, raw.kind_id)
         if key not in self._scopes:
             self._scopes[key] = Scope(Node(self, raw))
@@ -247,17 +287,22 @@ class Module:
         """Return the bindings of a name that may reach a use of it, or an importer."""
         if at:
             return reaching(name, at.anchor or at, is_deferred=bool(at.anchor))
-        return self.scope().reaching(name) if name in self.text else []
+        return self.scope_with(name).reaching(name) if name in self.text else []
+
+
+def is_full() -> bool:
+    """Will the next `Module.of` drop trees? Whoever holds nodes should then let go of them."""
+    return _kept_bytes[0] > _MAX_KEPT_BYTES
 
 
 def _trim() -> None:
-    for path in list(_kept):
-        if _parsed_bytes[0] <= _MAX_KEPT_BYTES * 0.6:
+    """Drop the modules that have gone unused for longest."""
+    _kept_bytes[0] = sum(module.weight for module in _kept.values())
+    for module in sorted(_kept.values(), key=lambda module: module.last_use):
+        if _kept_bytes[0] <= _MAX_KEPT_BYTES * 0.7:
             break
-        if module := _kept.pop(path, None):
-            _parsed_bytes[0] -= len(module.data)
-            module._release()
+        _kept_bytes[0] -= module.weight
+        _kept.pop(module.path)._release()
     # These were still in use when they were released, and may have been filled again.
     for module in list(_released):
         module._release()
-    trims[0] += 1

@@ -109,6 +109,17 @@ class Scope:
         elif owner.kind != "lambda":
             self._read(owner if self.is_module else owner.field("body"))
 
+    @staticmethod
+    def joined(name: str, parts: list[Scope]) -> Scope:
+        """Give the scopes of a module's parts all their bindings of one name, and return one."""
+        if bindings := [binding for part in parts for binding in part.names.get(name, ())]:
+            bindings.sort(key=_position_of)
+            for part in parts:
+                part.names[name] = bindings
+        if name == "*":
+            parts[0].stars = [origin for part in parts for origin in part.stars]
+        return parts[0]
+
     @property
     def name(self) -> str:
         if not self._name:
@@ -167,7 +178,8 @@ class Scope:
                 # The grammar ends the value of `x := a if b else c` too early.
                 is_cut = node.parent.kind == "conditional_expression" and node.parent.first == node
                 homes = (raw for raw in _scopes_round(node) if raw.type not in COMPREHENSIONS)
-                if next(homes, module.root.raw) == self.owner.raw:
+                home = next((Node(module, raw) for raw in homes), ABSENT)
+                if home == (ABSENT if self.is_module else self.owner):
                     value = node.parent if is_cut else node.field("value")
                     self._bind("assign", node.field("name"), value)
 
@@ -281,7 +293,7 @@ def reaching(name: str, use: Node, is_deferred: bool = False) -> list[Binding]:
                     return found or scope.names[name][:_MAX_RIVALS]
         is_innermost = False
         is_deferred = is_deferred or kind in (FUNCTION, "lambda")
-    scope = module.scope()
+    scope = module.scope_with(name)
     found = [] if is_deferred else scope.reaching(name, position)
     # An annotation may name what is defined further down.
     return found or scope.reaching(name)

@@ -28,29 +28,29 @@ Catchers = list[list[tuple[set[str], bool]]]
 Outcome = tuple[int, tuple[str, ...], str]
 
 
-class _Effects:
-    """What one function does, without a look into others."""
+def _own_outcomes(function: Node, program: Program) -> list[Outcome]:
+    """Return what one function does, without a look into others."""
+    origin = Symbol.defined_by(function).name
+    found: list[Outcome] = [(code, (), origin) for code in returned_codes(function, program)]
+    for statement in function.own("raise_statement"):
+        raised = statement.first.bare
+        symbol = program.callee(raised)
+        if symbol.value.kind == "call" and raised.kind != "call":
+            symbol = program.callee(raised := symbol.value)
+        names = ancestry(symbol, program)
+        code = status_raised(raised, program) if STARLETTE in names else None
+        if (code or symbol.class_) and _escapes(names, _catchers(statement, program)):
+            found.append((code or 0, names, origin))
+    return found
 
-    __slots__ = ("outcomes", "uses")
 
-    def __init__(self, function: Node, program: Program) -> None:
-        origin = Symbol.defined_by(function).name
-        self.outcomes: list[Outcome] = [(c, (), origin) for c in returned_codes(function, program)]
-        for statement in function.own("raise_statement"):
-            raised = statement.first.bare
-            symbol = program.callee(raised)
-            if symbol.value.kind == "call" and raised.kind != "call":
-                symbol = program.callee(raised := symbol.value)
-            names = ancestry(symbol, program)
-            code = status_raised(raised, program) if STARLETTE in names else None
-            if (code or symbol.class_) and _escapes(names, _catchers(statement, program)):
-                self.outcomes.append((code or 0, names, origin))
-        objects = Objects(program)
-        self.uses: list[tuple[Node, Catchers]] = [
-            (callee, _catchers(call, program))
-            for call in function.own("call")
-            if (callee := objects.function(call.field("function")))
-        ]
+def _callees(function: Node, program: Program) -> list[tuple[Node, Catchers]]:
+    objects = Objects(program)
+    return [
+        (callee, _catchers(call, program))
+        for call in function.own("call")
+        if (callee := objects.function(call.field("function")))
+    ]
 
 
 def returned_codes(function: Node, program: Program) -> Iterator[int]:
@@ -118,10 +118,9 @@ class _Within:
         self.is_injected = is_injected
 
     def __call__(self, function: Node, program: Program) -> list[Outcome]:
-        effects = program.remembered(_Effects, function)
-        found = list(effects.outcomes)
+        found = list(program.remembered_plain(_own_outcomes, function))
         if self.depth:
-            for callee, catchers in effects.uses:
+            for callee, catchers in program.remembered(_callees, function):
                 inner = program.remembered_plain(_CALLED[self.depth - 1], callee)
                 found += [outcome for outcome in inner if _escapes(outcome[1], catchers)]
             # Only FastAPI fills in parameters, and not those of a function that is just called.
@@ -141,7 +140,7 @@ def outcomes_of(function: Node, depth: int, program: Program) -> list[Outcome]:
 
 def direct_raises(function: Node, program: Program) -> list[Outcome]:
     """Return the outcomes of each `raise HTTPException(...)` in a function's own body."""
-    own = program.remembered(_Effects, function).outcomes if function else []
+    own = program.remembered_plain(_own_outcomes, function) if function else []
     return [outcome for outcome in own if outcome[1] and outcome[1][0] in HTTP_EXCEPTIONS]
 
 
