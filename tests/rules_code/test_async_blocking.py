@@ -4,6 +4,7 @@ import time
 import pytest
 
 from inwards_engine import Project
+from inwards_engine.rules.code.blocking import text_filter
 from inwards_engine.rules.code.blocking.clients import Clients
 from inwards_engine.rules.code.blocking.receivers import Receivers
 from inwards_engine.syntax import modules
@@ -386,9 +387,96 @@ ROWS = {
 }
 
 
+@pytest.fixture(autouse=True)
+def filter_from_the_first_file(monkeypatch):
+    monkeypatch.setattr(text_filter, "_UNFILTERED_FILES", 0)
+
+
 @table(ROWS)
 def test_rows(check_shop, row):
     assert_marks(check_shop, "INW013", row, API)
+
+
+@table(ROWS)
+def test_rows_with_no_filter_and_files_cut_into_parts(check_shop, monkeypatch, row):
+    monkeypatch.setattr(text_filter, "_UNFILTERED_FILES", 99)
+    monkeypatch.setattr(modules, "_LONG", 1)
+    monkeypatch.setattr(modules, "_kept", {})
+    assert_marks(check_shop, "INW013", row, API)
+
+
+# What `db` holds besides a client, and a blocking call in a file that names none.
+FAR_CLIENTS = {
+    "a docstring with a quoted word": (
+        'class Store:\n    """Keeps "Rows"."""\n    client: redis.Redis\n',
+        "db.Store().client.get(1)",
+    ),
+    "a class on one line": ("class Store: client = cache\n", "db.Store().client.get(1)"),
+    "an attribute of an attribute": (
+        "class Inner:\n    client = cache\nclass Outer:\n    inner: Inner\n",
+        "db.Outer().inner.client.get(1)",
+    ),
+    "a method of an attribute": (
+        "class Inner:\n    def go(self) -> None:\n        cache.get(1)\n"
+        "class Outer:\n    def inner(self) -> 'Inner | None': ...\n",
+        "db.Outer().inner().go()",
+    ),
+    "a method of a result": (
+        "class Store:\n    client = cache\ndef store() -> Store: ...\n",
+        "db.store().client.get(1)",
+    ),
+    "an attribute that a typed method sets": (
+        "class Store:\n    def open(self) -> None:\n        self.client = cache\n",
+        "db.Store().client.get(1)",
+    ),
+    "a function with a typed inner one": (
+        "def make():\n    def key() -> str: ...\n    return cache\n",
+        "db.make().get(1)",
+    ),
+    "a vague type": ("def make() -> object:\n    return cache\n", "db.make().get(1)"),
+    "a vague generator": ("def make() -> Rows:\n    yield cache\n", "next(db.make()).get(1)"),
+    "a helper of a helper's class": (
+        "class Store:\n    client = cache\ndef go(s: Store) -> None:\n    s.client.get(1)\n",
+        "db.go(1)",
+    ),
+    "a line at the margin": ("def go():\n    print(1,\nsep=2)\n    cache.get(1)\n", "db.go()"),
+    "a chain over several lines": ("", "(db  # !\n        .cache\n        .get(1))"),
+    "a module in brackets": ("", "(db).cache.get(1)"),
+    "another name for the module": ("", "same = db; same.cache.get(1)"),
+    "another name for the library": ("lib = redis\n", "db.lib.Redis().get(1)"),
+    "bound by with": ("with redis.Redis() as held:\n    pass\n", "db.held.get(1)"),
+    "bound in a later clause": ("if 0:\n    pass\nelse:\n    held = cache\n", "db.held.get(1)"),
+}
+
+
+@table(FAR_CLIENTS)
+def test_the_text_search_finds_every_way_to_a_client(check_shop, row):
+    definitions, call = row
+    files = {
+        DB: f"import redis\ncache = redis.Redis()\n{definitions}",
+        API: f"from . import db\nasync def f():\n    {call}{'' if '#' in call else '  # !'}\n",
+    }
+    assert_marks(check_shop, "INW013", files, API)
+
+
+def test_a_file_that_leads_to_no_client_is_not_parsed(check_shop, monkeypatch):
+    monkeypatch.setattr(modules, "parse_python", None)
+    files = {
+        DB: """
+            import redis
+            cache = redis.Redis()
+            def size() -> int:
+                return cache.dbsize()
+            class Store:
+                def report(self) -> str:
+                    return str(size())
+                async def load(self) -> None:
+                    cache.get(1)
+        """,
+        API: "from .db import Store\nasync def f(store: Store):\n    store.report()\n",
+        "options": OPTIONS + 'modules = ["shop.infrastructure.api"]',
+    }
+    assert_marks(check_shop, "INW013", files, API)
 
 
 def test_a_resident_project_follows_the_helper(shop, monkeypatch):
@@ -403,6 +491,23 @@ def test_a_resident_project_follows_the_helper(shop, monkeypatch):
     shop.write({DB: "import sqlite3\ndef count():\n    sqlite3.connect('x')\n"})
     [found] = project.check([API]).findings
     assert found.message.endswith('"sqlite3.connect" uses a synchronous database driver.')
+
+
+def test_names_that_lead_to_each_other_are_all_searched_anew_after_a_change(shop):
+    """Whichever file's search comes first, the others rest on all that it has read."""
+    shop.configure('[tool.inwards.rules]\nextend-select = ["INW013"]\n')
+    for own, other in ("ab", "bc", "ca"):
+        ring = f"from . import {other}, db\nclass Link:\n    next: '{other}.Link'\n"
+        use = f"from .{own} import Link\nasync def f(link: Link):\n"
+        use += "".join(f"    link{'.next' * steps}.store.get(1)\n" for steps in range(3))
+        end = "    store: db.Db\n" if own == "a" else ""
+        shop.write(
+            {f"shop/infrastructure/{own}.py": ring + end, f"shop/infrastructure/{own}_use.py": use}
+        )
+    project = Project(shop.root / "pyproject.toml")
+    assert project.check().findings == []
+    shop.write({DB: "from redis import Redis as Db\n"})
+    assert [found.line for found in project.check().findings] == [3, 5, 4]
 
 
 def with_shared_settings(count):
@@ -423,11 +528,20 @@ def with_star_imports(count):
     return files | {"shop/infrastructure/__init__.py": stars, API: f"{imports}async def f(): ..."}
 
 
-@pytest.mark.parametrize("files_for", [with_shared_settings, with_star_imports])
+def with_one_long_block(count):
+    """Generated code binds many names in one statement."""
+    block = "".join(f"    v{n} = os.name{n}\n" for n in range(count))
+    uses = "".join(f"    db.v{n}\n" for n in range(count))
+    return {DB: f"import os\nif os:\n{block}", API: f"from . import db\nasync def f():\n{uses}"}
+
+
+@pytest.mark.parametrize(
+    "files_for", [with_shared_settings, with_star_imports, with_one_long_block]
+)
 def test_the_text_search_takes_linear_work(check_shop, monkeypatch, files_for):
     asked = []
-    knows = Clients.knows
-    monkeypatch.setattr(Clients, "knows", lambda *given: asked.append(1) or knows(*given))
+    leads = Clients.may_lead_to
+    monkeypatch.setattr(Clients, "may_lead_to", lambda *given: asked.append(1) or leads(*given))
 
     def work_for(count):
         asked.clear()

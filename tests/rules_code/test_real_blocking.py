@@ -3,7 +3,7 @@
 import pytest
 
 from inwards_engine import Config, Project
-from inwards_engine.rules.code.blocking.text_filter import TextFilter
+from inwards_engine.rules.code.blocking import text_filter
 from tests import tools
 
 TABLE = """
@@ -12,21 +12,27 @@ layers = [{ name = "all", modules = ["prefect"] }]
 [tool.inwards.rules]
 select = ["INW013"]
 [tool.inwards.rules.async-blocking]
-extend-blocking-calls = ["time.*", "os.*", "json.*", "*.get_logger"]
-extend-blocking-types = ["pathlib.Path", "logging.*", "threading.*"]
 """
+# The rarer a client, the more files the filter clears, and the longer the ways to it.
+PATTERNS = [
+    'extend-blocking-types = ["pathlib.Path", "logging.*", "threading.*"]',
+    'extend-blocking-types = ["pathlib.Path"]',
+    'extend-blocking-types = ["re.compile", "uuid.UUID"]',
+    'extend-blocking-calls = ["time.*", "json.*", "prefect.logging.loggers.get_logger"]',
+]
 
 
 @pytest.mark.external
-def test_the_filter_hides_nothing(monkeypatch):
-    config = Config(f"{tools.corpus('prefect')}/pyproject.toml", TABLE)
+@pytest.mark.parametrize("patterns", PATTERNS)
+def test_the_filter_hides_nothing(monkeypatch, patterns):
+    config = Config(f"{tools.corpus('prefect')}/pyproject.toml", TABLE + patterns)
 
     def found():
         report = Project(config, cache=False).check(["prefect"], baseline=False)
         return [(finding.identity, finding.line) for finding in report.findings]
 
+    monkeypatch.setattr(text_filter, "_UNFILTERED_FILES", 0)
     filtered = found()
-    monkeypatch.setattr(TextFilter, "passes_file", lambda *_: True)
-    monkeypatch.setattr(TextFilter, "passes", lambda *_, **__: True)
-    assert len(filtered) > 500
+    monkeypatch.setattr(text_filter, "_UNFILTERED_FILES", 10**6)
+    assert filtered
     assert filtered == found()

@@ -6,7 +6,7 @@ what a library returns, so such a value is named after the call that gave it.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from inwards_engine.graph.annotations import annotation, lineage
@@ -32,7 +32,6 @@ _SESSIONS = {
 _NAMES = ("identifier", "attribute")
 _MAX_DEPTH = 20
 _MAX_MAKERS = 12
-_MAX_WANTED = 4
 
 
 class Maker(NamedTuple):
@@ -52,30 +51,20 @@ class Member(NamedTuple):
 class Objects:
     """Serves one file or function, since it holds nodes.
 
-    `may_matter` is given a name, and the attributes that will be taken from its value, as in
-    `.session.commit`. A name that it refuses is not followed, which saves parsing its module.
     `passed` holds what a caller gave for some parameters.
     """
 
-    def __init__(
-        self,
-        program: Program,
-        may_matter: Callable[[Node, str], bool] | None = None,
-        passed: Mapping[Node, list[Maker]] | None = None,
-    ) -> None:
+    def __init__(self, program: Program, passed: Mapping[Node, list[Maker]] | None = None) -> None:
         self._program = program
-        self._may_matter = may_matter
         self._passed = passed or {}
-        self._known: dict[tuple[Node, int, str], list[Maker]] = {}
+        self._known: dict[tuple[Node, int], list[Maker]] = {}
         self._bound: dict[Node, list[Binding]] = {}
+        self._held: dict[tuple[Binding, ...], list[Maker]] = {}
+        self._symbols: dict[object, Symbol] = {}
         self._depth = 0
-        self._wanted = ""
-
-    def _is_followed(self, node: Node) -> bool:
-        return self._may_matter is None or self._may_matter(node, self._wanted)
 
     def makers(self, node: Node, how: int = _PLAIN) -> list[Maker]:
-        key = (node.bare, how, self._wanted if self._may_matter else "")
+        key = (node.bare, how)
         if node and key not in self._known and self._depth < _MAX_DEPTH:
             self._known[key] = []
             self._depth += 1
@@ -98,21 +87,23 @@ class Objects:
 
     def family(self, symbol: Symbol) -> list[Symbol]:
         bases = symbol.class_.field("superclasses")
-        return lineage(symbol, self._program) if bases and self._is_followed(bases) else [symbol]
+        return lineage(symbol, self._program) if bases else [symbol]
 
     def symbol(self, node: Node) -> Symbol:
-        """Resolve a name, unless `may_matter` shows that it leads nowhere of interest."""
-        root = node.dotted()[0]
+        """Resolve a name, unless it is a local variable that holds a value of its own."""
+        root, attributes = node.dotted()
         if root.kind != "identifier":
             return UNKNOWN
         bindings = self._bindings(root)
-        if not bindings or any(b.is_top_level or b.kind == "import" for b in bindings):
-            is_worth_it = self._is_followed(node)
-        elif all(b.kind == "assign" and b.value.kind in _NAMES for b in bindings):
-            is_worth_it = self._is_followed(bindings[0].value)
-        else:
-            is_worth_it = bindings[0].kind in ("def", "class")
-        return self._program.resolve(node) if is_worth_it else UNKNOWN
+        is_name = (
+            any(b.is_top_level or b.kind == "import" for b in bindings)
+            or all(b.kind == "assign" and b.value.kind in _NAMES for b in bindings)
+            or bindings[0].kind in ("def", "class")
+        )
+        key = (root.module, root.text, *bindings, *attributes)
+        if is_name and key not in self._symbols:
+            self._symbols[key] = self._program.resolve(node)
+        return self._symbols.get(key, UNKNOWN)
 
     def _bindings(self, name: Node) -> list[Binding]:
         if name not in self._bound:
@@ -136,14 +127,9 @@ class Objects:
 
     def _holders(self, attribute: Node) -> list[Symbol]:
         """Return the classes in which an attribute is looked up."""
-        holder, outer = attribute.bare.field("object"), self._wanted
-        if not holder:
-            return []
-        self._wanted = ".".join(f".{_attribute(attribute)}{outer}".split(".")[: _MAX_WANTED + 1])
+        holder = attribute.bare.field("object")
         named = self.symbol(holder)
-        found = self.family(named) if named.class_ else self.classes(holder)
-        self._wanted = outer
-        return found
+        return self.family(named) if named.class_ else self.classes(holder)
 
     def _find(self, node: Node, how: int) -> list[Maker]:
         if node.kind == "await":
@@ -229,8 +215,7 @@ class Objects:
         if yields:
             if how != (_ENTERED if decorators & _MANAGERS else _DRAWN):
                 return []
-            is_read = declared and self._is_followed(declared)
-            types = annotation(declared, self._program).types if is_read else []
+            types = annotation(declared, self._program).types
             declared = next((t.arguments[0] for t in types if t.arguments), ABSENT)
         elif function.is_async and how not in (_AWAITED, _DRAWN):
             return []
@@ -248,6 +233,11 @@ class Objects:
         return {name.rpartition(".")[2] for name in callees}
 
     def _bound_to(self, bindings: list[Binding]) -> list[Maker]:
+        if (key := tuple(bindings)) not in self._held:
+            self._held[key] = self._find_held(bindings)
+        return self._held[key]
+
+    def _find_held(self, bindings: list[Binding]) -> list[Maker]:
         found = []
         for binding in bindings:
             found += self._typed(binding.annotation)
@@ -278,8 +268,6 @@ class Objects:
         return [Maker(symbol, target), *self._returned(symbol.function, _DRAWN)]
 
     def _typed(self, type_: Node) -> list[Maker]:
-        if not type_ or not self._is_followed(type_):
-            return []
         return [Maker(symbol, type_) for symbol in annotation(type_, self._program).symbols]
 
 

@@ -11,7 +11,7 @@ from inwards_engine.facts.source import Source
 from inwards_engine.graph.model import Model
 from inwards_engine.graph.program import Program
 from inwards_engine.rules.code.blocking.clients import Client
-from inwards_engine.rules.code.blocking.receivers import Receivers
+from inwards_engine.rules.code.blocking.receivers import Blocked, Receivers, spelled
 from inwards_engine.rules.code.blocking.text_filter import TextFilter
 from inwards_engine.rules.finding import Finding
 from inwards_engine.syntax.nodes import Node
@@ -30,9 +30,7 @@ def _check_file(source: Source, program: Program) -> Iterator[Finding]:
     if not program.model.shared(TextFilter).passes_file(source):
         return
     for function in program.open(source).definitions("async"):
-        # It holds the trees of other files, so it must go when the program lets go of those.
-        receivers = program.remembered(_receivers_of, program.open(source).root)
-        chains = set()
+        receivers, chains = Receivers(program), set()
         for call, client in receivers.blocking(function):
             chains.add(call.start)
             yield _finding(function, call, client, "")
@@ -42,19 +40,11 @@ def _check_file(source: Source, program: Program) -> Iterator[Finding]:
                 yield _finding(function, call, *hop)
 
 
-def _receivers_of(root: Node, program: Program) -> Receivers:
-    return Receivers(program)
-
-
-def _hop(call: Node, receivers: Receivers, program: Program) -> tuple[Client, str] | None:
+def _hop(call: Node, receivers: Receivers, program: Program) -> Blocked | None:
     """If a call is to a helper that blocks, return the client and the helper's blocking call."""
-    callee, arguments = call.field("function").bare, call.arguments
     if call.parent.kind == "await":
         return None
-    values = [*arguments.positional, *arguments.keywords.values()]
-    names = [value for value in values if value.kind in ("identifier", "attribute")]
-    clients = {name: receivers.objects.makers(name) for name in names if receivers.client_of(name)}
-    helper = receivers.helper(callee, bool(clients))
+    helper = receivers.objects.function(call.field("function").bare)
     decorators = {decorator.first.text for decorator in helper.decorators}
     if not helper or decorators - {"staticmethod", "classmethod"}:
         return None
@@ -66,27 +56,16 @@ def _hop(call: Node, receivers: Receivers, program: Program) -> tuple[Client, st
     if followed is not None and home != call.module.name and home not in Owners.of(followed):
         return None
     passed = {
-        parameter.node: clients[argument]
-        for parameter, argument in arguments.by_parameter(helper)
-        if argument in clients
+        parameter.node: receivers.objects.makers(argument)
+        for parameter, argument in call.arguments.by_parameter(helper)
+        if not parameter.annotation and argument.kind in ("identifier", "attribute")
+        if receivers.client_of(argument)
     }
-    if blocking := receivers.first_in_helper(helper, passed):
-        return blocking[1], _spelled(blocking[0])
-    return None
-
-
-def _spelled(call: Node) -> str:
-    """Return what a call calls, without the arguments of any call before it."""
-    root, names = call.field("function").dotted()
-    if root.kind == "identifier":
-        return ".".join([root.text, *names])
-    inner = root.field("function").dotted()
-    start = (inner[1][-1] if inner[1] else inner[0].text[:40]) if root.kind == "call" else ""
-    return ".".join([f"{start}(...)", *names])
+    return receivers.first_in_helper(helper, passed)
 
 
 def _finding(function: Node, call: Node, client: Client, inner: str) -> Finding:
-    callee = _spelled(call)
+    callee = spelled(call)
     how = f'its call "{inner}" uses' if inner else "it uses"
     return Finding(
         "INW013",

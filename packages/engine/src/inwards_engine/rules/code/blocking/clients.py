@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 
 from inwards_engine.config.code_options import AsyncBlockingOptions
+from inwards_engine.config.patterns import lineage
 from inwards_engine.config.wildcards import NamePatterns
 from inwards_engine.graph.model import Model
 from inwards_engine.graph.program import Symbol
@@ -88,7 +90,6 @@ _BY_MAKER = {
     for client in (_SESSION, _ENGINE, _REDIS, _AWS, _DRIVER)
     for maker in client.makers
 }
-_PACKAGES = {maker.partition(".")[0] for maker in _BY_MAKER}
 
 
 class Clients:
@@ -99,14 +100,13 @@ class Clients:
         self._types = NamePatterns(options.extend_blocking_types)
         self._calls = NamePatterns(options.extend_blocking_calls)
         self.has_patterns = bool(self._types or self._calls)
+        patterns = [*_BY_MAKER, *_FACTORIES, *self._types.texts, *self._calls.texts]
+        self._starts = tuple({re.split(r"[*?]", pattern)[0] for pattern in patterns})
+        self._holders = {holder for start in self._starts for holder in lineage(start)}
 
-    def may_be_in(self, package: str) -> bool:
-        return self.has_patterns or package in _PACKAGES
-
-    def knows(self, name: str) -> bool:
-        """Is this the full name of a blocking type, factory or function?"""
-        is_built_in = name in _BY_MAKER or name in _FACTORIES
-        return is_built_in or (self.has_patterns and (name in self._types or name in self._calls))
+    def may_lead_to(self, name: str) -> bool:
+        """May a full name, with any attributes after it, be of a blocking type or function?"""
+        return name in self._holders or name.startswith(self._starts)
 
     def made_by(self, symbol: Symbol) -> Client | None:
         """Return the client that a type or factory gives."""

@@ -1,38 +1,31 @@
-"""A text search for the names that may stand for a blocking client.
+"""A text search for the names that may lead to a blocking client.
 
 If it finds nothing, a file is not parsed, and neither are those that its names come from. It
-follows imports, and the words of the statements that define a name. In doubt it answers yes.
+follows imports, and the words of the statements that define a name. It takes a class with all its
+members as one, so no chain of attributes can lead further than it does.
 """
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from inwards_engine.config.patterns import lineage
 from inwards_engine.facts.source import Source
-from inwards_engine.facts.statements import Import, bound_target
+from inwards_engine.facts.statements import bound_target
 from inwards_engine.graph.exports.stars import Stars
 from inwards_engine.graph.model import Model
-from inwards_engine.graph.program import Program
 from inwards_engine.rules.code.blocking.clients import Clients
-from inwards_engine.rules.code.blocking.definitions import Definitions, definitions_in
-from inwards_engine.rules.code.mentions import dotted_names, uses_of
-from inwards_engine.syntax.nodes import Node
-
-# A longer search counts as a yes, so that no name costs more than this many steps.
-_MAX_STEPS = 400
-_MAX_PARTS = 8
-# A name that is remembered takes about a kilobyte.
-_MAX_REMEMBERED = 60_000
+from inwards_engine.rules.code.blocking.definitions import (
+    ANY_ATTRIBUTE,
+    Definitions,
+    definitions_in,
+)
 
 
 class _Name(NamedTuple):
     """A dotted name inside a module.
 
-    With `may_be_helper`, a function or class that only uses a client counts too.
+    With `may_be_helper`, a function or method that only uses a client counts too.
     """
 
     module: str
@@ -40,155 +33,168 @@ class _Name(NamedTuple):
     may_be_helper: bool
 
 
-def _statements_behind(name: _Name, definitions: Definitions) -> Iterator[tuple[str, str, bool]]:
-    """Yield what a name's definitions mention, the attributes left over, and `may_be_helper`."""
-    for key in lineage(name.dotted)[:2]:
-        for text in definitions.values(key):
-            yield text, name.dotted[len(key) :], name.may_be_helper
-    for text in definitions.bodies(name.dotted) if name.may_be_helper else ():
-        yield text, "", False
+class _Statement(NamedTuple):
+    module: str
+    number: int
+    may_be_helper: bool
 
 
-def _shortened(dotted: str) -> str:
-    """End the growth of a name that is defined by way of itself."""
-    return ".".join(dotted.split(".")[:_MAX_PARTS])
+_Step = _Name | _Statement
+# The modules whose names one module has: itself, and those that it star-imports.
+_Namespaces = list[tuple[str, Definitions]]
+_CLIENT = _Name("", "", False)
+_MAY_BLOCK = -1
+# The first search reads hundreds of modules, which pays only if many files follow.
+_UNFILTERED_FILES = 25
+_NO_DEFINITIONS = Definitions(Source("", "", "", ""))
 
 
 class TextFilter:
-    """Get it with `model.shared(TextFilter)`. A `_find` method gives None for "may block"."""
+    """Get it with `model.shared(TextFilter)`."""
 
     def __init__(self, model: Model) -> None:
         self._model = model
-        self._program = model.shared(Program)
+        self._index = model.index
         self._clients = model.shared(Clients)
         self._definitions = model.facts.memo(self._read_definitions)
-        self._namespaces = model.facts.memo(self._find_namespaces)
-        self._forget()
-
-    def _forget(self) -> None:
-        memo = self._model.facts.memo
-        self._may_block = memo(self._search)
-        self._mentioned = memo(self._find_mentioned)
-        self._sources = memo(self._find_sources)
-        self._remembered = 0
+        # For each name, `_MAY_BLOCK` or else what was read to clear it. That is hundreds of files
+        # for most names, so it is a number with a bit for each of `_reads`.
+        self._verdicts: dict[_Step, int] = {_CLIENT: _MAY_BLOCK}
+        self._reads: list[set[str]] = []
+        self._namespaces: dict[str, tuple[_Namespaces, int]] = {}
+        self._shared_bits: dict[int, int] = {}
+        self._files_asked = 0
 
     def passes_file(self, source: Source) -> bool:
         """May a file make a blocking call, itself or through a helper?"""
-        if self._remembered > _MAX_REMEMBERED:
-            self._forget()
-        clients = self._clients
-        # A pattern may name a built-in, or something that this very file defines.
-        if clients.has_patterns and any(
-            clients.knows(name) or clients.knows(f"{source.module}.{name}")
-            for name in dotted_names(source.text)
-        ):
+        self._files_asked += 1
+        if self._files_asked <= _UNFILTERED_FILES or self._clients.may_lead_to(source.module):
             return True
-        return any(
-            self._may_block(name)
-            for imported in source.statements()
-            for name in self._taken_from(imported, source.text)
+        own = definitions_in(source.path, source.module, source.package, source.text)
+        stars = [imported.base for imported in own.imports.get("*", ())]
+        namespaces = [(source.module, own), *self._starred(stars)]
+        # The names of the file's own definitions are all among those that it mentions.
+        names = self._mentioned(own.all_names(), namespaces, True)
+        return self._may_block(
+            n for n in names if isinstance(n, _Name) or n.module != source.module
         )
 
-    def passes(self, expression: Node, attributes: str, may_be_helper: bool = False) -> bool:
-        """May a name in an expression, with some attributes after it, give a client?"""
-        # On real code, the search misses a few of the clients that a project's own patterns name.
-        if self._clients.has_patterns:
-            return True
-        names = dotted_names(re.sub(r"[\s\\]*+\.\s*+", ".", expression.text))
-        module = expression.module
-        # Of several files with one module name, the search reads only the first.
-        if [file.path for file in self._model.index.files_of(module.name)[:1]] != [module.path]:
-            return True
-        return any(
-            self._may_block(_Name(module.name, n + attributes, may_be_helper)) for n in names
-        )
-
-    def _taken_from(self, imported: Import, text: str) -> list[_Name]:
-        index, target = self._model.index, bound_target(imported)
-        top = target.partition(".")[0]
-        is_own = self._program.is_module(top)
-        if not is_own and not self._clients.may_be_in(top):
-            return []
-        module = imported.base if imported.name else target
-        is_member = is_own and imported.name not in ("", "*") and not index.find(target)
-        if is_member and not self._clients.has_patterns:
-            return [_Name(module, imported.name, True)]
-        return [_Name(module, name[len(module) + 1 :], True) for _, name in uses_of(imported, text)]
-
-    def _search(self, name: _Name) -> bool:
-        self._remembered += 1
-        found, seen = [name], {name}
-        for known in found:
-            sources = self._sources(known)
-            if sources is None or len(found) > _MAX_STEPS:
+    def _may_block(self, names: Iterable[_Step]) -> bool:
+        bits = 0
+        for name in set(names):
+            bits |= self._verdicts[name] if name in self._verdicts else self._search(name)
+            if bits == _MAY_BLOCK:
                 return True
-            for source in sources:
-                # Many helpers mention the same names, so those get a search of their own.
-                if source.may_be_helper != name.may_be_helper:
-                    if self._may_block(source):
-                        return True
-                elif source not in seen:
-                    seen.add(source)
-                    found.append(source)
+        digits, position = bin(bits), 1
+        while (position := digits.find("1", position + 1)) > 0:
+            self._model.facts.reads |= self._reads[len(digits) - 1 - position]
         return False
 
-    def _find_sources(self, name: _Name) -> list[_Name] | None:
-        """Return the names that one may take its value from."""
-        module, dotted, may_be_helper = name
-        if self._is_client(module, dotted):
-            return None
-        if not dotted or not self._program.is_module(module):
-            return []
-        if (namespaces := self._namespaces(module)) is None:
-            return None
+    def _search(self, start: _Step) -> int:
+        """Give a verdict to every name on the way, so that no search takes a step twice.
+
+        Names that lead to each other get theirs together, as in Gabow's search for components.
+        """
+        verdicts = self._verdicts
+        # The names without a verdict, and for each group of them where it starts and its reads.
+        waiting: dict[_Step, int] = {}
+        starts, bits = [-1], [0]
+        path = [(-2, iter([start]))]
+        while path:
+            place, sources = path[-1]
+            for source in sources:
+                if source in verdicts:
+                    bits[-1] |= verdicts[source]
+                elif source in waiting:
+                    while starts[-1] > waiting[source]:
+                        starts.pop()
+                        inner = bits.pop()
+                        bits[-1] |= inner
+                else:
+                    starts.append(waiting.setdefault(source, len(waiting)))
+                    bits.append(self._namespaces_of(source.module)[1])
+                    path.append((starts[-1], self._sources(source)))
+                    break
+                if bits[-1] == _MAY_BLOCK:
+                    verdicts.update(dict.fromkeys(waiting, _MAY_BLOCK))
+                    return _MAY_BLOCK
+            else:
+                path.pop()
+                if starts[-1] == place:
+                    starts.pop()
+                    cleared = bits.pop()
+                    # Equal numbers that are one object take the memory of one.
+                    cleared = self._shared_bits.setdefault(cleared, cleared)
+                    while len(waiting) > place:
+                        verdicts[waiting.popitem()[0]] = cleared
+                    bits[-1] |= cleared
+        return verdicts[start]
+
+    def _sources(self, step: _Step) -> Iterator[_Step]:
+        """Yield what a name or statement may take its value from, or use when it is called."""
+        module, may_be_helper = step.module, step.may_be_helper
+        namespaces = self._namespaces_of(module)[0]
+        if isinstance(step, _Statement):
+            own = namespaces[0][1]
+            yield from self._mentioned(own.of_values(step.number), namespaces, may_be_helper)
+            if may_be_helper:
+                yield from self._mentioned(own.of_calls(step.number), namespaces, False)
+            return
+        root, _, rest = step.dotted.partition(".")
+        if root == ANY_ATTRIBUTE:
+            yield _CLIENT
+        yield from self._inside(f"{module}.{root}", rest, may_be_helper)
+        yield from self._found(step.dotted, namespaces, may_be_helper)
+
+    def _mentioned(
+        self, names: set[str], namespaces: _Namespaces, may_be_helper: bool
+    ) -> Iterator[_Step]:
+        # A pattern may name a built-in.
+        if self._clients.has_patterns and any(map(self._clients.may_lead_to, names)):
+            yield _CLIENT
+        own, has_stars = namespaces[0][1], len(namespaces) > 1
+        for name in names:
+            if has_stars or name.partition(".")[0] in own:
+                yield from self._found(name, namespaces, may_be_helper)
+
+    def _found(self, dotted: str, namespaces: _Namespaces, may_be_helper: bool) -> Iterator[_Step]:
+        """Yield each definition or import that may bind the start of a name."""
         root, dot, rest = dotted.partition(".")
-        found = []
-        if self._program.is_module(f"{module}.{root}"):
-            found.append(_Name(f"{module}.{root}", rest, may_be_helper))
         for home, definitions in namespaces:
-            if home != module and self._may_hold_clients(home) and self._is_client(home, dotted):
-                return None
+            if definitions is _NO_DEFINITIONS or root in definitions.binding:
+                yield from self._if_client(f"{home}.{dotted}")
+            for number in definitions.binding.get(root, ()):
+                yield _Statement(home, number, may_be_helper)
             for imported in definitions.imports.get(root, ()):
                 if imported.name:
-                    found.append(_Name(imported.base, imported.name + dot + rest, may_be_helper))
+                    yield from self._inside(
+                        imported.base, imported.name + dot + rest, may_be_helper
+                    )
                 else:
-                    found.append(_Name(bound_target(imported), rest, may_be_helper))
-            for text, suffix, is_helper in _statements_behind(name, definitions):
-                mentioned = self._mentioned((home, text))
-                if mentioned is None:
-                    return None
-                found += [_Name(home, _shortened(one + suffix), is_helper) for one in mentioned]
-        return found
+                    yield from self._inside(bound_target(imported), rest, may_be_helper)
 
-    def _find_mentioned(self, statement: tuple[str, str]) -> list[str] | None:
-        """Return the names in a statement, without those that its module cannot have."""
-        module, text = statement
-        if (namespaces := self._namespaces(module)) is None:
-            return None
-        names = text.split()
-        homes = [home for home, _ in namespaces if self._may_hold_clients(home)]
-        if any(self._is_client(home, name) for home in homes for name in names):
-            return None
-        tables = [definitions for _, definitions in namespaces]
-        return [name for name in names if any(name.partition(".")[0] in t for t in tables)]
+    def _inside(self, module: str, dotted: str, may_be_helper: bool) -> Iterator[_Step]:
+        yield from self._if_client(f"{module}.{dotted}")
+        if dotted and self._index.find(module):
+            yield _Name(module, dotted, may_be_helper)
 
-    def _may_hold_clients(self, module: str) -> bool:
-        return self._clients.may_be_in(module.partition(".")[0])
+    def _if_client(self, name: str) -> list[_Step]:
+        return [_CLIENT] if self._clients.may_lead_to(name.rstrip("." + ANY_ATTRIBUTE)) else []
 
-    def _is_client(self, module: str, dotted: str) -> bool:
-        if not self._may_hold_clients(module):
-            return self._clients.knows(dotted)
-        names = [dotted, *lineage(f"{module}.{dotted}" if dotted else module)]
-        return any(map(self._clients.knows, names))
+    def _namespaces_of(self, module: str) -> tuple[_Namespaces, int]:
+        """Also return the bit that stands for what was read."""
+        if module not in self._namespaces:
+            found, reads = self._model.facts.tracked(self._starred, (module,))
+            self._namespaces[module] = found, 1 << len(self._reads)
+            self._reads.append(reads)
+        return self._namespaces[module]
 
-    def _find_namespaces(self, module: str) -> list[tuple[str, Definitions]] | None:
-        """Return the definitions of a module, and of all that it star-imports."""
-        stars = self._model.shared(Stars)
-        modules = [module, *islice(stars.behind(stars.of(module)), _MAX_STEPS)]
-        return None if len(modules) > _MAX_STEPS else [(m, self._definitions(m)) for m in modules]
+    def _starred(self, origins: Iterable[str]) -> _Namespaces:
+        behind = self._model.shared(Stars).behind(list(origins))
+        return [(module, self._definitions(module)) for module in behind]
 
     def _read_definitions(self, module: str) -> Definitions:
-        for file in self._model.index.files_of(module)[:1]:
+        for file in self._index.files_of(module)[:1]:
             text = self._model.source(file).text
             return definitions_in(file.path, file.module, file.package, text)
-        return Definitions(Source("", module, module, ""))
+        return _NO_DEFINITIONS
