@@ -196,3 +196,9 @@ def test_a_package_moves_with_its_old_cycle(agent, shop):
     shop.write({f"shop/domain/tax/{name}": text for name, text in files.items()})
     agent.open()
     assert (agent.run("mv shop/domain/tax shop/domain/duty"), agent.stop()) == (SILENT, SILENT)
+
+
+def test_an_uncommitted_move_from_before_the_session_is_not_the_agents(agent, shop):
+    agent.run_unseen("mv shop/application shop/app")
+    agent.open()
+    assert agent.run("echo 'escalate-after = 5' >> pyproject.toml") == agent.stop() == SILENT

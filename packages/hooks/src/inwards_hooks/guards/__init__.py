@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING
 
 from inwards_hooks.events import Event
 from inwards_hooks.guards.effects import Effects
-from inwards_hooks.guards.places import Places
 
 if TYPE_CHECKING:
     from inwards_engine.project import Project
@@ -30,6 +29,8 @@ def objection(
         from inwards_hooks.guards import shell
 
         return shell.objection(event, event.command, effects or Effects())
+    from inwards_hooks.guards.places import Places
+
     places = Places(event)
     # Most edits are of no file that a guard minds, and need none of them loaded.
     if any(map(places.kind_of, event.touched)):

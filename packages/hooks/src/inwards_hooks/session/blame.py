@@ -99,8 +99,7 @@ def judge(origin: Origin, part: Part, paths: Sequence[str] | None = None) -> Ver
     from inwards_hooks.session.marks import added_links
     from inwards_hooks.session.moves import moved
 
-    asks_git = bool(suspects if gone else familiar and not paths)
-    moves, modules, names = moved(origin, model, gone, asks_git)
+    moves, modules, names = moved(origin, model, gone, bool(suspects), bool(familiar and not paths))
     if not moves.items() <= session.journal.moves.items():
         session.note(moves=moves)
     if suspects and names:

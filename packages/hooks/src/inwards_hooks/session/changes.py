@@ -137,7 +137,7 @@ class Changes:
             is_theirs = authors.get(path) and path not in own and path not in unread
             is_replaced = path in verdict.moves or is_theirs or session.accepts_all
             # What the agent has taken out, it may put back.
-            return not is_replaced and (origin.hides_findings or path in own)
+            return not is_replaced and (origin.keeps_gone or path in own)
 
         present = entries(verdict.old, verdict.suppressed, verdict.baselined)
         # What is still there counts once, with the standing that it has now.

@@ -172,9 +172,7 @@ def on_stop(session: Session) -> Answer:
         session.note(unfixed={key: error._replace(is_waived=True) for key, error in owed})
         session.note(done=[f"waived {problem}" for problem in gate.problems])
     if event.kind == STOP and session.is_logged:
-        seen = session.journal.seen | {
-            p: s for c, _ in review.verdicts for p, s in c.edited.items()
-        }
+        seen = session.journal.seen | review.edited
         files = {path for path in seen if seen[path].stamp}.union(f.path for f in gate.errors)
         suppressed = len(review.all(lambda verdict: verdict.suppressed))
         session.log(Run(sorted(files), (), gate.errors, suppressed, gate.rejected))
@@ -189,13 +187,7 @@ def _note_stop(session: Session, blocks: int, ends: bool) -> None:
         finished += [BACKGROUND]
     session.note(blocks={event.agent_id: blocks}, closes=finished)
     if not event.agent_id:
-        timers, sizes = list(map(short_hash, event.scheduled)), session.reflog_sizes()
-        session.note(
-            turn=session.journal.turns[-1]._replace(ended=session.at if ends else NEVER),
-            stop={
-                "turn": event.turn_id,
-                "has_tasks": event.has_tasks,
-                "timers": timers,
-                "reflogs": sizes,
-            },
-        )
+        timers = list(map(short_hash, event.scheduled))
+        said = {"turn": event.turn_id, "has_tasks": event.has_tasks, "timers": timers}
+        turn = session.journal.turns[-1]._replace(ended=session.at if ends else NEVER)
+        session.note(turn=turn, stop=said | {"reflogs": session.reflog_sizes()})

@@ -1,6 +1,5 @@
 """What a checkout is compared with: its record, which takes in all that is not the agent's."""
 
-import json
 import os
 from collections import Counter
 from collections.abc import Collection, Iterable
@@ -10,10 +9,10 @@ from inwards_engine.graph.model import Model
 from inwards_engine.project import Project
 from inwards_engine.rules.finding import Finding
 from inwards_engine.tree.listings import SOURCE_SUFFIXES
-from inwards_hooks.session import record
+from inwards_hooks.session import parts, record
 from inwards_hooks.session.authors import is_newer
 from inwards_hooks.session.checkouts import Checkout, ask_git
-from inwards_hooks.session.parts import Entry, Overlay, PackedMarks, Part, files_of, parts_in
+from inwards_hooks.session.parts import Entry, Overlay, PackedMarks, Part
 from inwards_hooks.session.record import START, Record, stamp_at
 from inwards_hooks.session.state import Session
 from inwards_hooks.session.store import short_hash
@@ -33,11 +32,12 @@ class Origin:
         self.kind = f"{short_hash((checkout.folder, made))}.{START}" if made else START
         found = record.load(session.store, self.kind) if made else session.start
         self.record = found or Record(session.start.head)
-        self.head, self.parts = self.record.head, dict(parts_in(self.record.parts))
+        self.head, self.parts = self.record.head, dict(parts.read(self.record.parts))
         # The commits of others that git has just moved the checkout to. See `tips_of_others`.
         self.tips: list[tuple[str, str]] = []
-        # Whether a merge conflict or git's stash may hide findings, which will come back.
-        self.hides_findings = True
+        # Whether findings that are gone stay known. Once git has brought other code they do not,
+        # unless a merge conflict or the stash may be hiding them.
+        self.keeps_gone = True
         # The folders that hold a copy of the project, whose findings are nobody's concern.
         self.copies: list[str] = []
         self._models: dict[Project, Model] = {}
@@ -46,7 +46,7 @@ class Origin:
 
     @property
     def last_commit(self) -> str:
-        """The newest commit of others that the code came from before this event."""
+        """The newest commit of others that the code comes from, as last saved."""
         return "".join(self.record.head.commits[:1])
 
     def survey(self, part: Part, past: Overlay | None = None) -> Part:
@@ -66,7 +66,7 @@ class Origin:
     def learn(
         self, part: Part, model: Model, known: list[Entry], but: Collection[str] = ()
     ) -> None:
-        """Bring all but a part's terms up to date. What it holds of some files stays."""
+        """Record what a check has seen, `but` for some files, which stay as they were recorded."""
         from inwards_hooks.session.marks import marks_of
 
         config = model.config
@@ -89,13 +89,13 @@ class Origin:
         )
 
     def save(self) -> None:
-        if (self.head, self.parts) == (self.record.head, parts_in(self.record.parts)):
+        if (self.head, self.parts) == (self.record.head, parts.read(self.record.parts)):
             return
         self.head = self.head._replace(
-            watched=[path for config in self.parts for path in files_of(config)],
+            watched=[path for config in self.parts for path in parts.files_of(config)],
             has_diagrams=any("diagrams" in str(part.text) for part in self.parts.values()),
         )
-        self.record = Record(self.head, json.dumps([*self.parts.values()], default=str).encode())
+        self.record = Record(self.head, parts.written(self.parts.values()))
         self.record.save(self.session.store, self.kind)
         if self.kind == START:
             self.session.start = self.record
@@ -121,9 +121,8 @@ class Origin:
         if any(commit not in commits for commit, _ in tips):
             self.tips, commits = tips, [commit for commit, _ in tips]
             unmerged = ask_git(checkout, "ls-files", "--unmerged")
-            self.hides_findings = bool(
-                unmerged or ask_git(checkout, "rev-parse", "-q", "--verify", "stash")
-            )
+            stash = ask_git(checkout, "rev-parse", "-q", "--verify", "stash")
+            self.keeps_gone = bool(unmerged or stash)
         # A conflict in a manifest hides findings, so the commits are read again after it.
         if all(line.endswith(SOURCE_SUFFIXES) for line in unmerged):
             self.head = self.head._replace(position=position, commits=commits)
@@ -153,9 +152,8 @@ class Origin:
             for path, mark in version.items()
             if all(path in other for other in versions) or os.path.exists(path)
         }
-        self.parts[part.config] = part._replace(
-            known=[*known.elements()], packed_marks=PackedMarks.of(marks)
-        )
+        part = part._replace(known=list(known.elements()), packed_marks=PackedMarks.of(marks))
+        self.parts[part.config] = part
 
     def _record_worktree(self) -> None:
         from inwards_hooks.session import commits

@@ -2,8 +2,9 @@
 
 import json
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property, lru_cache
+from io import BytesIO
 from typing import Any, NamedTuple
 from zlib import compress, decompress
 
@@ -26,16 +27,16 @@ _UNREADABLE = "\0"
 _MOST_VERSIONS = 3
 
 
-class PackedMarks(str):
+class PackedMarks(bytes):
     """The marks name every file, and only a search for changed files needs them."""
 
     @classmethod
     def of(cls, marks: Mapping[str, str]) -> "PackedMarks":
-        return cls(compress(json.dumps(marks).encode(), 1).hex())
+        return cls(compress(json.dumps(marks).encode(), 1))
 
     @cached_property
     def by_path(self) -> dict[str, str]:
-        return json.loads(decompress(bytes.fromhex(self))) if self else {}
+        return json.loads(decompress(self)) if self else {}
 
 
 class Part(NamedTuple):
@@ -93,12 +94,18 @@ class Part(NamedTuple):
         return report, report.model
 
 
+def written(parts: Collection[Part]) -> bytes:
+    """Return a line of JSON that has the length of each part's marks, and then those marks."""
+    text = json.dumps([(*part[:-1], len(part.packed_marks)) for part in parts], default=str)
+    return b"".join([text.encode(), b"\n", *(part.packed_marks for part in parts)])
+
+
 @lru_cache(8)
-def parts_in(data: bytes) -> Mapping[str, Part]:
-    parts = {}
-    for part in (Part(*fields) for fields in json.loads(data or b"[]")):
-        known, marks = [(*entry,) for entry in part.known], PackedMarks(part.packed_marks)
-        parts[part.config] = part._replace(known=known, packed_marks=marks)
+def read(data: bytes) -> Mapping[str, Part]:
+    file, parts = BytesIO(data), {}
+    for *fields, length in json.loads(file.readline() or "[]"):
+        part, marks = Part(*fields), PackedMarks(file.read(length))
+        parts[part.config] = part._replace(known=[(*e,) for e in part.known], packed_marks=marks)
     return parts
 
 

@@ -1,6 +1,6 @@
 """The record: what one checkout would be like without the changes of the session's agent.
 
-Its file is a checksum and two lines of JSON. A guard parses only the first.
+Its file is a checksum, a line of JSON with the head, and the parts. A guard parses only the head.
 """
 
 import json
@@ -54,8 +54,8 @@ class Record(NamedTuple):
     parts: bytes = b""
 
     def save(self, store: Store, kind: str, only: str = "") -> bool:
-        body = json.dumps(self.head).encode() + b"\n" + self.parts
-        return store.write(kind, _seal(body) + b"\n" + body, only)
+        head = json.dumps(self.head).encode()
+        return store.write(kind, b"\n".join([_seal(head, self.parts), head, self.parts]), only)
 
 
 def stamp_at(path: str) -> str:
@@ -74,14 +74,14 @@ def mend(store: Store, record: Record) -> str:
     return next((path for path in lost if record.save(store, START, path)), "")
 
 
-def _seal(body: bytes) -> bytes:
-    return b"%b %08x" % (_FORMAT, crc32(body))
+def _seal(head: bytes, parts: bytes) -> bytes:
+    return b"%b %08x" % (_FORMAT, crc32(parts, crc32(head)))
 
 
 @lru_cache(8)
 def _read(path: str, stamp: str) -> Record | None:
     try:
-        seal, head, parts = files.read_stamped(path)[0].split(b"\n")
+        seal, head, parts = files.read_stamped(path)[0].split(b"\n", 2)
     except (OSError, ValueError):
         return None
-    return Record(Head(*json.loads(head)), parts) if seal == _seal(head + b"\n" + parts) else None
+    return Record(Head(*json.loads(head)), parts) if seal == _seal(head, parts) else None

@@ -16,7 +16,7 @@ from inwards_hooks.session.blame import Verdict, judge, key_of, keyed, step_of
 from inwards_hooks.session.changes import Changes
 from inwards_hooks.session.checkouts import Checkout
 from inwards_hooks.session.configs import by_config, every_config
-from inwards_hooks.session.journal import Unfixed
+from inwards_hooks.session.journal import Seen, Unfixed
 from inwards_hooks.session.origins import Origin
 from inwards_hooks.session.state import Session
 from inwards_hooks.session.trust import Loosening, Trust
@@ -33,6 +33,8 @@ class Review:
         self.verdicts: list[tuple[Changes, Verdict]] = []
         # The key and standing of each new error.
         self.owed: dict[Finding, tuple[str, Unfixed]] = {}
+        # The files that the agent has changed since a hook last saw them.
+        self.edited: dict[str, Seen] = {}
         # What has just become old, with its author.
         self.excused: dict[Finding, str] = {}
         self.refused: list[Loosening] = []
@@ -171,4 +173,5 @@ class Review:
         if (seen := found.as_seen(verdict.model, is_whole)) or unfixed or doubts:
             session.note(unfixed=unfixed, seen=seen, doubts=doubts)
         if edited:
+            self.edited |= found.edited
             session.note(visits=[f"{session.event.agent_id} {found.origin.checkout.folder}"])

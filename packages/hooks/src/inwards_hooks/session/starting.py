@@ -99,8 +99,8 @@ def _inherit(session: Session, others: dict[Store, Journal]) -> str:
         return ""
     for origin in {changes.origin for changes, _ in review.verdicts}:
         origin.record.save(session.store, origin.kind)
-    edited = {path: seen for found, _ in review.verdicts for path, seen in found.edited.items()}
-    session.note(unfixed=dict(review.owed.values()), seen=past.seen | edited, moves=past.moves)
+    seen = past.seen | review.edited
+    session.note(unfixed=dict(review.owed.values()), seen=seen, moves=past.moves)
     lead = (
         "The conversation that was just cleared added these errors and left them unfixed. They "
         "still count as new, so fix them before you end a turn:"

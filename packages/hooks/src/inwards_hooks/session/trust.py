@@ -115,18 +115,15 @@ class Trust:
         self, part: Part, path: str, granted: list[str | None], text: str | None
     ) -> list[str] | None:
         """Return None for a change that neither applies nor is held against anyone."""
-        allowed, shown = (
-            [part.terms.get(path), *granted],
-            shown_path(path, self.session.event.project),
-        )
+        allowed = [part.terms.get(path), *granted]
+        shown = shown_path(path, self.session.event.project)
         if conflict_sides(text or ""):
             self.notices.append(f"{shown} has a merge conflict, so its last version still applies.")
             return None
         if part.text is None and not self._takes_over(path):
             is_wanted = self.tips or not is_agent(self._author_of(path))
-            return (
-                [] if is_wanted and not ignored_among(self.origin.checkout.folder, [path]) else None
-            )
+            is_adopted = is_wanted and not ignored_among(self.origin.checkout.folder, [path])
+            return [] if is_adopted else None
         try:
             if path != part.config:
                 how = self._of_baseline(part, path, allowed, readable(text))
@@ -162,7 +159,7 @@ class Trust:
             model = self.origin.model(part)
         except InwardsError:
             return {}
-        return moved(self.origin, model, part.gone_from(model), asks_git=True).names
+        return moved(self.origin, model, part.gone_from(model), is_suspect=True, by_hand=True).names
 
     def _takes_over(self, config: str) -> bool:
         """Would a new config govern code that another does now? A copy of the project would not."""
