@@ -232,10 +232,9 @@ def test_layers_that_the_code_does_not_keep_apart_are_one(tmp_path):
     defined, names = many_names(40)
     files = {"app/models/a.py": f"from app.views.y import {names}", "app/models/x.py": ""}
     files |= {"app/views/y.py": defined, "app/views/__init__.py": "from . import y"}
-    assert (
-        Project(proposal(tmp_path, files | users("app/views", "app.models.x", 30))).check().findings
-        == []
-    )
+    config = proposal(tmp_path, files | users("app/views", "app.models.x", 30))
+    assert config.layers.of("app.models.x") is config.layers.of("app.views.y")
+    assert Project(config).check().findings == []
 
 
 ROOTS = {
@@ -382,13 +381,17 @@ def test_a_large_tangle_turns_harmless_cycles_off(tmp_path, size, is_lenient):
     assert (proposal(tmp_path, ring).cycles == ["failing"]) == is_lenient
 
 
-def test_a_much_used_library_need_not_be_declared_at_once(tmp_path):
+@pytest.mark.parametrize(("strays", "severity"), [("a", "error"), ("abc", "warning")])
+def test_a_much_used_library_need_not_be_declared_at_once(tmp_path, strays, severity):
+    """Only the imports that are still reported count towards making the rule a warning."""
     manifest = '[project]\nname = "app"\ndependencies = ["fastapi"]\n'
-    files = users("app", "starlette", 3) | {"app/a.py": "import yaml", "pyproject.toml": manifest}
-    project = Shop(tmp_path, files)
-    assert "Undeclared libraries only draw a warning" in project.run("init", "--write").stderr
+    files = users("app", "starlette", 3) | {f"app/{n}.py": f"import lib_{n}" for n in strays}
+    project = Shop(tmp_path, files | {"pyproject.toml": manifest})
+    said = project.run("init", "--write").stderr
+    assert "pass undeclared: starlette." in said
+    assert ("only draw a warning" in said) == (severity == "warning")
     found = Project(project.root / "pyproject.toml").check().findings
-    assert [(f.code, f.module, f.severity) for f in found] == [("INW103", "app.a", "warning")]
+    assert [(f.module, f.severity) for f in found] == [(f"app.{n}", severity) for n in strays]
 
 
 def test_a_stray_undeclared_library_is_an_error(tmp_path):

@@ -8,7 +8,7 @@ import typer
 from inwards_cli.output import emit
 from inwards_cli.pyproject import add_table, table_text
 from inwards_cli.styles import verdict
-from inwards_cli.styles.manifests import with_dependency_rule, without_habits
+from inwards_cli.styles.manifests import with_dependency_rule, with_eased_dependency_rule
 from inwards_cli.styles.presets import STYLES, preset_table
 from inwards_cli.styles.scaffolding import home_of, scaffold_edits
 from inwards_engine.base.edits import carry_out
@@ -108,14 +108,14 @@ def _offer_conversion(folder: str, may_ask: bool) -> int | None:
 def _write_proposal(
     path: str, package: str | None, is_frozen: bool, write: bool, dry_run: bool, may_ask: bool
 ) -> bool:
-    from inwards_cli.styles.proposal import proposed_table, with_eased_dependency_rule
+    from inwards_cli.styles.proposal import proposed_table
     from inwards_cli.styles.summary import summary
     from inwards_cli.styles.survey import Survey
 
     survey = Survey(os.path.dirname(path), package)
     table = with_dependency_rule(proposed_table(survey, is_frozen), survey.folder)
     report = verdict.trial(Config(path, add_table(path, table).new or ""))
-    settled = without_habits(with_eased_dependency_rule(table, report), report)
+    settled = with_eased_dependency_rule(table, report)
     edit = add_table(path, settled)
     config = Config(path, edit.new or "")
     if settled is not table:

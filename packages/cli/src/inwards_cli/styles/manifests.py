@@ -5,6 +5,7 @@ from collections import Counter
 
 from inwards_cli.pyproject import Commented, project_table
 from inwards_cli.styles.presets import Table
+from inwards_engine.config.patterns import is_within
 from inwards_engine.facts.cache import Cache
 from inwards_engine.facts.outside import Outside
 from inwards_engine.report.outcome import Report
@@ -12,6 +13,8 @@ from inwards_engine.rules.dependencies.scopes import scope_of
 
 # A library that so many files import without declaring it is one that the next commit imports too.
 _HABIT = 3
+# With so many other such imports, a team relies on what its dependencies bring along.
+_MANY_UNDECLARED = 3
 
 
 def with_dependency_rule(table: Table, folder: str) -> Table:
@@ -28,11 +31,24 @@ def with_dependency_rule(table: Table, folder: str) -> Table:
     return table | {"rules": rules | {"extend-select": [*rules["extend-select"], "INW103"]}}
 
 
-def without_habits(table: Table, report: Report) -> Table:
-    """Leave out of INW103 what the team takes for granted, as `starlette` is beside FastAPI."""
+def with_eased_dependency_rule(table: Table, report: Report) -> Table:
+    """Ease INW103 where the code shows that it would block ordinary work.
+
+    It leaves out what the team takes for granted, as `starlette` is beside FastAPI. If many
+    findings are left even so, it only warns.
+    """
     uses = {(f.subject, f.path) for f in report.findings if f.code == "INW103" and f.module}
     counts = Counter(name for name, _ in uses if all(map(str.isidentifier, name.split("."))))
-    if not (habits := sorted(name for name, count in counts.items() if count >= _HABIT)):
-        return table
-    key = Commented("ignore", "Much used, but not declared. Declare each, then take it out here.")
-    return table | {"rules": table["rules"] | {"undeclared-dependency": {key: habits}}}
+    habits = sorted(name for name, count in counts.items() if count >= _HABIT)
+    left = sum(not any(is_within(name, habit) for habit in habits) for name, _ in uses)
+    eased: Table = {}
+    if left >= _MANY_UNDECLARED:
+        comment = (
+            f"{left:,} imports already rely on libraries that are not declared, so INW103 only "
+            "warns. Declare them, then delete this line."
+        )
+        eased["severity"] = {Commented("INW103", comment): "warning"}
+    if habits:
+        comment = "Much used, but not declared. Declare each, then take it out here."
+        eased["undeclared-dependency"] = {Commented("ignore", comment): habits}
+    return table | {"rules": table["rules"] | eased} if eased else table

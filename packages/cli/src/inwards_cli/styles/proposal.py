@@ -8,13 +8,10 @@ from inwards_cli.styles.presets import Table, new_table
 from inwards_cli.styles.survey import Survey
 from inwards_engine.config.patterns import lineage
 from inwards_engine.graph.searches import cyclic_groups
-from inwards_engine.report.outcome import Report
 from inwards_hooks.wiring.init import IGNORED
 
 # Where this many modules lie on cycles, more will join them in the course of ordinary work.
 _LARGE_TANGLE = 8
-# With so many imports of undeclared libraries, a team relies on what its dependencies bring along.
-_MANY_UNDECLARED = 3
 
 
 def proposed_table(survey: Survey, is_frozen: bool = False) -> Table:
@@ -56,20 +53,6 @@ def proposed_table(survey: Survey, is_frozen: bool = False) -> Table:
         Commented(key, comments[key]) if key in comments else key: value
         for key, value in table.items()
         if value
-    }
-
-
-def with_eased_dependency_rule(table: Table, report: Report) -> Table:
-    """Make INW103 a warning where the code shows that it would block ordinary work."""
-    uses = {(f.subject, f.path) for f in report.findings if f.code == "INW103" and f.module}
-    if len(uses) < _MANY_UNDECLARED:
-        return table
-    comment = (
-        f"{len(uses):,} imports already rely on libraries that are not declared, so INW103 only "
-        "warns. Declare them, then delete this line."
-    )
-    return table | {
-        "rules": table["rules"] | {"severity": {Commented("INW103", comment): "warning"}}
     }
 
 

@@ -9,6 +9,7 @@ from inwards_cli.styles.history import Use
 from inwards_cli.styles.survey import Survey
 from inwards_engine.base.wording import capped, counted
 from inwards_engine.config.config import Config
+from inwards_engine.config.options import UndeclaredDependencyOptions
 from inwards_engine.config.layers import Layer
 from inwards_engine.rules.libraries import may_use
 
@@ -67,6 +68,8 @@ def _unguarded(
         yield "Imports within a part, further imports along today's dependencies, and libraries."
     if free := [*survey.others, *(["the tests in the packages"] if survey.tests else [])]:
         yield f"These may import whatever exists: {capped(free, _MOST_NAMES)}."
+    if habits := config.options(UndeclaredDependencyOptions).ignore:
+        yield f"These libraries are much used, and pass undeclared: {capped(habits, _MOST_NAMES)}."
     if config.rules["INW103"].severity:
         yield "Undeclared libraries only draw a warning, since the code imports several already."
     if survey.excluded:
