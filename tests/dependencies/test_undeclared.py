@@ -56,6 +56,56 @@ def test_which_imports_count(shop, source, expected):
 
 
 @pytest.mark.parametrize(
+    ("python", "test", "expected"),
+    [
+        (">=3.10", "sys.version_info >= (3, 11)", "new old"),
+        (">=3.11", "sys.version_info >= (3, 11)", "new"),
+        (">= 3.9, <3.11", "sys.version_info >= (3, 11)", "old"),
+        ("==3.10.*", "version_info[:2] == (3, 10)", "new"),
+        ("~=3.10", "sys.version_info[0:2] > (3, 10)", "new old"),
+        (">=3.10", "sys.version_info > (3, 10)", "new"),
+        (">=3.10,!=3.9.*", "(\n    sys.version_info.minor >= 10\n)", "new"),
+        (">=3.8", "sys.version_info[0] > 2", "new"),
+        (">=3.10.2", "sys.version_info >= (3, 10, 2)", "new"),
+        (">=3.10", "sys.version_info >= (3, 99)", "old"),
+        ("", "sys.version_info >= (3, 11)", "new"),
+        (">=3.11", "FAST or sys.version_info >= (3, 11)", "new"),
+        (">=3.11", "FAST and sys.version_info >= (3, 11)", "new old"),
+        (">=3.11", "FAST and sys.version_info < (3, 11)", "old"),
+        (">=3.8", "sys.version_info >= NEEDED", ""),
+    ],
+)
+def test_a_version_test_excuses_only_what_no_supported_python_runs(shop, python, test, expected):
+    source = f"if {test}:\n    import new\nelse:\n    import old\n"
+    config = project("pyyaml", more=f'requires-python = "{python}"')
+    assert missing(shop, {USE: source}, config) == expected.split()
+
+
+BACKPORT = """\
+if sys.version_info >= (3, 11):
+    import tomllib
+elif sys.version_info >= (3, 9):
+    import tomli
+else:
+    import toml
+"""
+SETUP = "from setuptools import setup\nsetup(install_requires=['a'], python_requires='>=3.9')"
+
+
+@pytest.mark.parametrize(
+    ("config", "files"),
+    [
+        ('[tool.poetry.dependencies]\npython = "^3.9"\na = "*"', {}),
+        ("", {"setup.cfg": "[options]\ninstall_requires = a\npython_requires = >=3.9"}),
+        ("", {"setup.py": SETUP}),
+        ("", {USE: f'# /// script\n# requires-python = ">=3.9"\n# ///\n{BACKPORT}'}),
+    ],
+)
+def test_every_manifest_says_which_pythons_are_supported(shop, config, files):
+    assert missing(shop, {USE: BACKPORT} | files, config) == ["tomli"]
+
+
+@pytest.mark.parametrize(
     ("declared", "source", "expected"),
     [
         ("scikit_learn", "import sklearn.svm", ""),

@@ -27,6 +27,36 @@ def test_only_what_has_no_use_gets_a_warning(shop, name, files):
     assert not found.is_error
 
 
+DYNAMIC = """\
+[project]
+name = "shop"
+dependencies = ["httpx"]
+[tool.setuptools.dynamic]
+optional-dependencies.gpu.file = "gpu.txt"
+"""
+SETUP = "[options]\ninstall_requires = httpx\n[options.extras_require]\ngpu = file: gpu.txt"
+GPU = "requirements-gpu.txt"
+EXTRAS = {
+    "beside [project]": (project("httpx"), {GPU: "cupy"}),
+    "beside a main file": ("", {"requirements.txt": "httpx", GPU: "-r requirements.txt\ncupy"}),
+    "in a folder": (
+        "",
+        {"requirements/prod.txt": "httpx", "requirements/gpu.txt": "-r prod.txt\ncupy"},
+    ),
+    "included by the main file": ("", {"requirements.txt": f"-r {GPU}", GPU: "httpx"}),
+    "the only file": ("", {GPU: "httpx"}),
+    "a dynamic extra": (DYNAMIC, {"gpu.txt": "cupy"}),
+    "in setup.cfg": ("", {"setup.cfg": SETUP, "gpu.txt": "cupy"}),
+    "in Poetry": ('[tool.poetry.dependencies]\nhttpx = "*"\ncupy = { optional = true }', {}),
+}
+
+
+@pytest.mark.parametrize(("config", "files"), EXTRAS.values(), ids=list(EXTRAS))
+def test_an_extra_is_not_judged(shop, config, files):
+    found = findings(shop, files, config, "INW104", ON)
+    assert [one.subject.split()[-1] for one in found] == ["httpx"]
+
+
 def test_pins_of_what_others_need_and_ignored_names_pass(shop):
     files = {
         "requirements.txt": "idna==3\n  # via httpx\nhttpx\nacme-one\nrich",

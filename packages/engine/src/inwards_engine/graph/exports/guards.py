@@ -13,7 +13,6 @@ from inwards_engine.syntax.modules import Module
 from inwards_engine.syntax.nodes import FUNCTION, Node
 
 _FLAG = r"\w++ *+= *+(?:True|False|1)"
-_VERSION_TEST = r"[ (]*+(?:sys\.)?version_info\b"
 # A call such as `check_module("x")` or `is_x_available()`.
 _PROBE = (
     r"""\b_?(?:is|has|have|check|ensure|require|try)"""
@@ -39,12 +38,9 @@ def expects_no_module(source: Source, position: str) -> bool:
 
 
 def may_lack_library(source: Source, position: str) -> bool:
-    """The same for a library, which may be the fallback for any import that failed.
-
-    It may also be a backport, for a Python that the project no longer supports.
-    """
+    """The same for a library, which may be the fallback for any import that failed."""
     errors = {"ImportError", "ModuleNotFoundError", "PackageNotFoundError", "DistributionNotFound"}
-    return _depends_on_python(source, position) or _expects(source, position, errors, True)
+    return _expects(source, position, errors, True)
 
 
 def probed_libraries(source: Source) -> set[str]:
@@ -55,15 +51,6 @@ def probed_libraries(source: Source) -> set[str]:
 def libraries_to_skip_for(source: Source) -> set[str]:
     """Return the libraries without which pytest skips a file's tests."""
     return set(re.findall(r"""importorskip\(\s*+["'](\w++)""", source.text))
-
-
-def _depends_on_python(source: Source, position: str) -> bool:
-    if "version_info" not in source.text:
-        return False
-    offset = _offset_of(position, source)
-    outline = Outline(code := source.code_until(offset))
-    clauses = (one for h in outline.headers(offset) for one in (h, *outline.earlier_branches(h)))
-    return any(re.compile(_VERSION_TEST).match(code, one.after_keyword) for one in clauses)
 
 
 def survives_failure(source: Source, position: str) -> bool:
@@ -80,10 +67,10 @@ def _expects(source: Source, position: str, errors: set[str], is_library: bool =
     if "except" not in source.text and "Error" not in source.text:
         return False
     top = "" if is_library else source.module.partition(".")[0]
-    return _is_guarded(Import(top, start=_offset_of(position, source)), source, errors)
+    return _is_guarded(Import(top, start=offset_of(position, source)), source, errors)
 
 
-def _offset_of(position: str, source: Source) -> int:
+def offset_of(position: str, source: Source) -> int:
     line, column = map(int, position.split(":"))
     return sum(len(text) + 1 for text in source.text.split("\n")[: line - 1]) + column - 1
 

@@ -6,6 +6,7 @@ import re
 from inwards_engine.config.discovery import CONFIG_NAME
 from inwards_engine.facts.outside import Outside
 from inwards_engine.rules.dependencies.conda import read_environments
+from inwards_engine.rules.dependencies.pythons import supported_pythons
 from inwards_engine.rules.dependencies.records import Manifest, is_for_development, normalised
 from inwards_engine.rules.dependencies.requirements import Declarations
 from inwards_engine.rules.dependencies.toml_manifests import TomlManifest, value_at
@@ -19,6 +20,7 @@ _SUFFIXES = (".txt", ".in", ".pip")
 _MAIN_STEMS = ("requirements", "base", "main", "common")
 # Beside a list of dependencies, a file with no other words in its name repeats that list.
 _EXPORT_WORDS = {"requirements", "freeze", "frozen", "lock", "min", "pinned", *_MAIN_STEMS}
+_DEPLOYED_WORDS = {"prod", "production", "runtime", *_EXPORT_WORDS}
 _COMPUTED = "The build computes the dependencies"
 
 
@@ -64,6 +66,7 @@ def read_manifest(outside: Outside, folder: str) -> Manifest | None:
         declarations.problems,
         declarations.is_complete,
         sorted(set(declarations.compiled)),
+        supported_pythons(pyproject.python or declarations.python),
         pyproject.backend,
         pyproject.built_from,
     )
@@ -111,15 +114,18 @@ def _read_requirements(declarations: Declarations, names: list[str], are_main: b
     if "requirements" in names:
         inner = declarations.outside.names_in(os.path.join(folder, "requirements"), *_SUFFIXES)
         files += [os.path.join("requirements", name) for name in inner]
-    for file in sorted(files, key=lambda file: _stem(file) not in _MAIN_STEMS):
+    files = list(filter(_is_list, files))
+    # Beside a main list, one such as `requirements-gpu.txt` is an extra.
+    extras = {file for file in files if not _is_named_by(file, _DEPLOYED_WORDS)}
+    if are_main and extras.issuperset(files):
+        extras.clear()
+    for file in sorted(files, key=lambda file: (file in extras, _stem(file) not in _MAIN_STEMS)):
         path = os.path.join(folder, file)
-        if not _is_list(file):
-            continue
         # A tool that pins all that gets installed says why each is there.
         is_compiled = "# via" in (declarations.text_of(path) or "")
         declarations.compiled += [path] if is_compiled else []
         if are_main or not is_compiled or declarations.source_of(path):
-            declarations.add_file(path, _ships(file, are_main), (path, 1))
+            declarations.add_file(path, _ships(file, are_main), (path, 1), file in extras)
             if declarations.computes_extras:
                 declarations.side_files[path] = not is_for_development(file)
 
@@ -147,9 +153,11 @@ def _is_list(file: str) -> bool:
 
 
 def _ships(file: str, are_main: bool) -> bool:
-    # One such as `requirements-gpu.txt` is an extra.
-    is_extra = not _EXPORT_WORDS.issuperset(re.findall("[a-z]+", _stem(file).lower()))
-    return (are_main or is_extra) and not is_for_development(file)
+    return (are_main or not _is_named_by(file, _EXPORT_WORDS)) and not is_for_development(file)
+
+
+def _is_named_by(file: str, words: set[str]) -> bool:
+    return words.issuperset(re.findall("[a-z]+", _stem(file).lower()))
 
 
 def _read_conda_files(
@@ -179,4 +187,5 @@ def script_manifest(outside: Outside, path: str, block: str) -> Manifest:
         [problem._replace(position=1) for problem in declarations.problems],
         declarations.is_complete,
         [],
+        supported_pythons(script.python),
     )

@@ -59,6 +59,8 @@ class Manifest(NamedTuple):
     is_complete: bool
     # Requirements files in which a tool has pinned all that gets installed.
     compiled: list[str]
+    # The minor versions of Python 3 that it surely supports.
+    pythons: frozenset[int]
     # The folders of its own build backend.
     backend: tuple[str, ...] = ()
     # The folders that the build is told to take, as the first part of a path or of a pattern.

@@ -76,6 +76,8 @@ class Declarations:
         # Each requirements file that has been read, and whether it was for the code that ships.
         self.files: dict[str, bool] = {}
         self.compiled: list[str] = []
+        # The versions of Python that are required, as written.
+        self.python = ""
         # Does the build make the extras, perhaps from groups or requirements files?
         self.computes_extras = False
         # Further requirements files, and whether each may be for the code that ships.
@@ -147,9 +149,11 @@ class Declarations:
         is_there = "\0" not in path and name in self.outside.names_in(folder, ".in")
         return os.path.join(folder, name) if is_there else ""
 
-    def add_file(self, path: str, ships: bool, named_at: tuple[str, Position]) -> None:
+    def add_file(
+        self, path: str, ships: bool, named_at: tuple[str, Position], is_extra: bool = False
+    ) -> None:
         """Add a requirements file and those that it includes."""
-        pending = [(os.path.normpath(path), named_at)]
+        pending, known = [(os.path.normpath(path), named_at)], len(self.found)
         for path, named_at in pending:
             if source := self.source_of(path):
                 self.compiled.append(path)
@@ -164,6 +168,8 @@ class Declarations:
             for number, line in logical_lines(text or ""):
                 if included := self.add_line(line, path, number, section, ships):
                     pending.append((included, (path, number)))
+        if is_extra:
+            self.found[known:] = [one._replace(is_aside=True) for one in self.found[known:]]
 
     def add_line(self, line: str, path: str, number: int, section: str, ships: bool) -> str:
         """Add a line of pip's, or return the path of the file that it includes."""
@@ -192,8 +198,8 @@ class Declarations:
         side = Declarations(self.outside, self.folder)
         side.files = dict(self.files)
         for path, ships in self.side_files.items():
-            side.add_file(path, ships, (path, 1))
-        self.found += [one._replace(is_aside=True) for one in side.found]
+            side.add_file(path, ships, (path, 1), is_extra=True)
+        self.found += side.found
 
     def add_conda(self, spec: str, path: str, position: Position, ships: bool) -> None:
         """Add each name that a package such as `pytorch::pytorch=2.5` may have on PyPI."""

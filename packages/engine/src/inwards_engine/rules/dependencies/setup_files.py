@@ -30,8 +30,13 @@ def read_setup_script(declarations: Declarations) -> tuple[str, bool]:
                 declarations.computes_extras |= text is None and keyword == "extras_require"
                 for _, line in logical_lines(text or ""):
                     declarations.add(line, path, node.place().line, keyword, ships)
-        name = next(filter(None, map(string_of, _leaves(arguments.get("name")))), name)
+        name = _first_string(arguments.get("name")) or name
+        declarations.python = _first_string(arguments.get("python_requires")) or declarations.python
     return name, is_computed
+
+
+def _first_string(value: Node) -> str:
+    return next(filter(None, map(string_of, _leaves(value))), "")
 
 
 def _leaves(start: Node) -> Iterator[Node]:
@@ -64,11 +69,14 @@ def read_setup_config(declarations: Declarations) -> str:
         if value.startswith("file:"):
             for name in value.removeprefix("file:").split(","):
                 other = os.path.join(declarations.folder, name.strip())
-                declarations.add_file(other, ships, (path, _line_of(value, text)))
+                declarations.add_file(
+                    other, ships, (path, _line_of(value, text)), section == extras
+                )
         else:
             for _, line in logical_lines(value):
                 if not line.startswith("%("):
                     declarations.add(line, path, _line_of(line, text), f"{section}.{key}", ships)
+    declarations.python = sections.get("options", {}).get("python_requires", "")
     return sections.get("metadata", {}).get("name", "")
 
 

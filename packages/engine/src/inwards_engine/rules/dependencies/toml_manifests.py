@@ -81,6 +81,11 @@ class TomlManifest:
         return normalised(name) if isinstance(name, str) else ""
 
     @property
+    def python(self) -> object:
+        keys = ("project.requires-python", "tool.poetry.dependencies.python", "requires-python")
+        return next(filter(None, (value_at(self.document, key) for key in keys)), "")
+
+    @property
     def is_built(self) -> bool:
         """Is the project a package? Otherwise any of its groups may be what is deployed."""
         flags = ("tool.uv.package", "tool.poetry.package-mode")
@@ -127,7 +132,7 @@ class TomlManifest:
             for keys, files in values_at(self.document, dotted):
                 for name in files if isinstance(files, list) else [files]:
                     path = os.path.join(self._declarations.folder, str(name))
-                    self._declarations.add_file(path, True, (self.path, keys))
+                    self._declarations.add_file(path, True, (self.path, keys), "optional" in dotted)
 
     def read_groups(self, is_built: bool) -> None:
         groups = [(k, v, str(k[-1])) for d in _GROUP_LISTS for k, v in values_at(self.document, d)]
@@ -180,7 +185,8 @@ class TomlManifest:
             if name != "python":
                 at, folder = (*keys, name), self._folder_of(source)
                 found = Declaration(normalised(name), self.path, at, section, ships, folder)
-                self._declarations.found.append(found)
+                is_extra = isinstance(source, dict) and source.get("optional") is True
+                self._declarations.found.append(found._replace(is_aside=is_extra))
 
     def with_sources(self, found: list[Declaration]) -> list[Declaration]:
         """Add the folders that `[tool.uv.sources]` gives."""

@@ -19,9 +19,9 @@ from inwards_engine.tree.standard_library import STANDARD_LIBRARY
 # The file's project folder, whether it ships, and its origins. An origin is a library's
 # top-level name, or another project's folder.
 Uses = tuple[str, bool, tuple[str, ...]]
-# The imported name, its origin, the first line of its statement, its span, and whether it stands
-# under a `__main__` guard.
-Need = tuple[str, str, int, tuple[int, int, int, int], bool]
+# The imported name, its origin, the first line of its statement, its span, whether it stands
+# under a `__main__` guard, and the Pythons that run it if the code tests the version.
+Need = tuple[str, str, int, tuple[int, int, int, int], bool, frozenset[int] | None]
 
 # Among the origins of a script that has a list of its own.
 SCRIPT = "# /// script"
@@ -69,6 +69,7 @@ def needs_of(file: File, model: Model) -> list[Need]:
         probed_libraries,
     )
     from inwards_engine.rules.dependencies.import_names import installed_with
+    from inwards_engine.rules.dependencies.pythons import pythons_running
 
     projects = model.shared(Projects)
     own = projects.holding(os.path.dirname(file.path))
@@ -78,16 +79,13 @@ def needs_of(file: File, model: Model) -> list[Need]:
     if edges and is_test(file.module):
         skipped = model.facts.from_text(libraries_to_skip_for, file)
         edges = [edge for edge in edges if edge.module.partition(".")[0] not in skipped]
-    guarded = [
-        edge
-        for edge in edges
-        if edge.statement.column > 1
-        and model.facts.from_text(may_lack_library, file, f"{edge.span.line}:{edge.span.column}")
-    ]
+    indented = {e: f"{e.span.line}:{e.span.column}" for e in edges if e.statement.column > 1}
+    guarded = [e for e, at in indented.items() if model.facts.from_text(may_lack_library, file, at)]
+    pythons = {e: model.facts.from_text(pythons_running, file, at) for e, at in indented.items()}
     # Once a file has tried a library, it knows whether to run its other indented imports of it.
     tried = {edge.target for edge in guarded}
     tried |= {edge.target for edge in near if edge.loader.endswith("find_spec")}
-    if any(edge.statement.column > 1 for edge in edges):
+    if indented:
         tried |= model.facts.from_text(probed_libraries, file)
     tried |= installed_with(tried)
     return [
@@ -97,6 +95,7 @@ def needs_of(file: File, model: Model) -> list[Need]:
             edge.statement.line,
             edge.span[2:],
             edge.kind == kinds.SCRIPT,
+            pythons.get(edge),
         )
         for edge in edges
         if edge.target not in tried or (edge.kind == kinds.LOAD and edge.statement.column == 1)

@@ -81,7 +81,10 @@ class _Judge:
     def findings(self, file: File, ships: bool, needs: list[Need]) -> Iterator[Finding]:
         said, home = set(), self._model.config.folder
         ships = ships and not self._is_left_out(file)
-        for imported, origin, line, span, is_script in needs:
+        for imported, origin, line, span, is_script, pythons in needs:
+            # A backport may have outlived the Pythons that needed it.
+            if pythons is not None and pythons.isdisjoint(self.scope.manifest.pythons):
+                continue
             # A module that ships may hold a demo or a tool under its `__main__` guard.
             if is_script and not self._lacking(imported, origin, False):
                 continue
