@@ -9,8 +9,8 @@ from inwards_cli.styles.history import Use
 from inwards_cli.styles.survey import Survey
 from inwards_engine.base.wording import capped, counted
 from inwards_engine.config.config import Config
-from inwards_engine.config.options import UndeclaredDependencyOptions
 from inwards_engine.config.layers import Layer
+from inwards_engine.config.options import UndeclaredDependencyOptions
 from inwards_engine.rules.libraries import may_use
 
 _WIDTH = 100
