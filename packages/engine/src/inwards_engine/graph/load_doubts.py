@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 _MOST_FUNCTIONS = 30
 _BLOCK = r"(?m)^(?!def |class |async |from |import )\w.*+(?:\n(?![\w@]).*+)*+"
 _CALL = r"(?m)^[ \t]*+([\w, ]++= *+)?([\w.]++)\("
+_UNSEEN_WRITES = r"\b(?:globals|locals|vars|exec|setattr|modules)\b|import *+\*"
 _IS_IMPORTED = r"""\s*+__name__ *+!= *+["']__main__["']\s*+$"""
 
 
@@ -35,7 +36,7 @@ def conditional_statements(source: Source) -> set[int]:
         if header.keyword != "if":
             return header.keyword not in ("try", "finally", "with", "class")
         condition = slice(*outline.items(header.after_keyword, "", until=":")[0])
-        is_sure = value_of(code[condition], "TYPE_CHECKING")
+        is_sure = value_of(code[condition], "TYPE_CHECKING") or _is_true_flag(condition, code)
         return not (is_sure or re.match(_IS_IMPORTED, source.text[condition]))
 
     return {
@@ -43,6 +44,14 @@ def conditional_statements(source: Source) -> set[int]:
         for number, start in enumerate(starts)
         if code[start - 1 : start] not in "\n" and any(map(may_be_skipped, outline.headers(start)))
     }
+
+
+def _is_true_flag(condition: slice, code: str) -> bool:
+    """Is a condition a name that is set to True, and that nothing else above it could change?"""
+    name, above = code[condition].strip(), "\n" + code[: condition.start]
+    if not name.isidentifier() or f"\n{name} = True\n" not in above:
+        return False
+    return len(re.findall(rf"(?<!if )\b{name}\b|{_UNSEEN_WRITES}", above)) == 1
 
 
 def imported_by_calls(file: File, before: int, model: Model) -> set[str]:
