@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from inwards_engine.config.patterns import is_test, top_of
 from inwards_engine.fixes.text import line_span
+from inwards_engine.graph.annotations import bases, lineage
 from inwards_engine.graph.program import Program, Symbol
 from inwards_engine.move.codebase import Codebase
 from inwards_engine.move.editor import is_typed_block
@@ -29,7 +30,6 @@ _PER_MODULE = re.compile(
 _is_adding = re.compile(
     r"(?:add|append|connect|extend|insert|register|setdefault|subscribe|update)(?:_|$)"
 ).match
-_MAX_BASES = 100
 
 is_main_guard = re.compile(r"if __name__ ==").match
 
@@ -203,22 +203,14 @@ class Definitions:
                 names.append(f"{own.module.name}.{own.name}")
             if metaclass := own.arguments.get("metaclass"):
                 names.append(program.resolve(metaclass).name)
-            names += [base.name for base in _bases_of(own, program) if not base.class_]
+            names += [base.name for base in bases(own, program) if not base.class_]
         return names
 
 
 def with_bases(definition: Node, program: Program) -> list[Node]:
     """Return a class, and the project's classes that it extends. Anything else has none."""
-    classes = [definition] if definition.kind == CLASS else []
-    for own in classes:
-        for base in _bases_of(own, program):
-            if base.class_ and base.class_ not in classes and len(classes) < _MAX_BASES:
-                classes.append(base.class_)
-    return classes
-
-
-def _bases_of(class_: Node, program: Program) -> list[Symbol]:
-    return [program.resolve(base.field("value") or base) for base in class_.arguments.positional]
+    family = lineage(Symbol.defined_by(definition), program) if definition.kind == CLASS else []
+    return list(dict.fromkeys(symbol.class_ for symbol in family if symbol.class_))
 
 
 def top_statement(node: Node) -> Node:
