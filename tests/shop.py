@@ -71,9 +71,12 @@ class Shop:
         write(self.root, files)
 
     def files(self):
-        """Return the bytes of each file, by its path in the project."""
-        paths = (path for path in self.root.rglob("*") if path.is_file())
-        return {path.relative_to(self.root).as_posix(): path.read_bytes() for path in paths}
+        """Return the bytes of each file and None for each folder, by path, but for git's own."""
+        paths = (path for path in self.root.rglob("*") if ".git" not in path.parts)
+        return {
+            path.relative_to(self.root).as_posix(): path.read_bytes() if path.is_file() else None
+            for path in paths
+        }
 
     def configure(self, text):
         """Continue the `[tool.inwards]` table with `text`."""

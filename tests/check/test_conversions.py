@@ -9,15 +9,15 @@ from tests.check.driving import inwards
     "arguments",
     [
         ["where", "order", "repository", "--import", "sqlalchemy", "--config", "pyproject.toml"],
-        ["why", "shop.application", "shop.domain", "--json"],
+        ["baseline", "--config", "pyproject.toml"],
         ["rule", "INW001"],
     ],
 )
 def test_text_needs_no_pydantic(shop, arguments):
-    shop.write({"shop/application/place.py": "import shop.domain.order\n"})
     done = shop.run(*arguments, env={"PYTHONPROFILEIMPORTTIME": "1"})
     assert done.returncode == 0
-    assert "pydantic" not in done.stderr
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert imported & {"typer", "pydantic"} == {"typer"}
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,3 @@
-import json
 import os
 import shutil
 import subprocess
@@ -25,8 +24,9 @@ def loosened(shop):
     return [note["message"].partition("loosened: ")[2][:-1] for note in made.get("loosened", ())]
 
 
-def snapshot(folder):
-    return {p: (p.read_bytes(), p.stat().st_mtime_ns) for p in folder.rglob("*") if p.is_file()}
+def last_writes(folder):
+    """Of git's own files too, and of those that are written with the same bytes."""
+    return {path: path.stat().st_ctime_ns for path in folder.rglob("*") if path.is_file()}
 
 
 def test_committed_staged_and_untracked_work_counts_and_nothing_is_touched(shop):
@@ -37,7 +37,7 @@ def test_committed_staged_and_untracked_work_counts_and_nothing_is_touched(shop)
     shop.write({"shop/domain/b.py": REDIS})
     shop.git("add", "-A")
     shop.write({"shop/domain/c é.py": REDIS, ORDER: "\n" + OUTWARD * 2})
-    before = snapshot(shop.root)
+    before = last_writes(shop.root)
     assert found(shop, *SINCE) == [
         *(f"INW005 shop/domain/{name}.py:1" for name in ("a", "b", "c é")),
         f"INW001 {ORDER}:3",
@@ -47,7 +47,7 @@ def test_committed_staged_and_untracked_work_counts_and_nothing_is_touched(shop)
         "INW005 b.py:1",
         "INW001 order.py:3",
     ]
-    assert snapshot(shop.root) == before
+    assert last_writes(shop.root) == before
 
 
 def test_the_base_is_the_merge_base(shop):
@@ -404,16 +404,11 @@ def test_a_grown_baseline_and_a_new_suppression(shop):
 
 
 def test_a_later_run_sees_further_edits_and_another_base(shop):
-    def new_lines(ref):
-        done = shop.run("check", "--since", ref, "--format", "json")
-        return [found["line"] for found in json.loads(done.stdout)["diagnostics"]]
-
-    order = "shop/domain/order.py"
-    shop.write({order: "import redis\n"})
+    shop.write({ORDER: REDIS})
     shop.commit()
-    shop.write({order: "import redis\nimport flask\n"})
-    assert new_lines("HEAD") == new_lines("HEAD") == [2]
+    shop.write({ORDER: REDIS + "import flask\n"})
+    assert found(shop, "--since", "HEAD") == found(shop, "--since", "HEAD") == [f"INW005 {ORDER}:2"]
     shop.commit()
-    shop.write({order: "import redis\nimport flask\nX = 1\n"})
-    assert new_lines("HEAD") == []
-    assert new_lines("HEAD~") == [2]
+    shop.write({ORDER: REDIS + "import flask\nX = 1\n"})
+    assert found(shop, "--since", "HEAD") == []
+    assert found(shop, "--since", "HEAD~") == [f"INW005 {ORDER}:2"]

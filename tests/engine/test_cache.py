@@ -211,7 +211,9 @@ def test_a_random_walk_is_followed_by_a_project_that_hears_of_each_edit(shop, se
     for number in range(30):
         before = shop.files()
         (walk.rewrite if number % 2 else walk.step)()
-        changed = [name for name, data in shop.files().items() if before.get(name) != data]
+        changed = [
+            name for name, data in shop.files().items() if data not in (before.get(name), None)
+        ]
         for name in [*(name for name in changed if name != config.name), walk.old_path()]:
             report = told.check(name, edit=True)
             assert report.findings == Project(config, cache=False).check(name, edit=True).findings

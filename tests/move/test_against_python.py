@@ -8,7 +8,6 @@ import pytest
 
 from tests.check.driving import inwards
 from tests.move.programs import Program, run
-from tests.move.projects import files_of
 from tests.shop import Shop
 
 SEEDS = range(*map(int, os.environ.get("INWARDS_MOVE_SEEDS", "0 40").split()))
@@ -30,14 +29,14 @@ def test_the_program_works_as_before(tmp_path, seed):
         if isinstance(expected := run(shop.root), dict):
             break
     assert len(expected) == program.count
-    before = files_of(shop)
+    before = shop.files()
     for _ in range(20):
         old, new = program.some_move()
         done = inwards(shop, "move", old, new)
         if done.code == 0:
             break
         assert done.code == 1, done.err
-        assert files_of(shop) == before
+        assert shop.files() == before
     assert done.code == 0
     assert run(shop.root) == expected, f"{old} {new} in {shop.root}"
-    assert comments_in(files_of(shop)) == comments_in(before), f"{old} {new} in {shop.root}"
+    assert comments_in(shop.files()) == comments_in(before), f"{old} {new} in {shop.root}"

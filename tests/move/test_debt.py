@@ -6,7 +6,7 @@ import jsonschema
 import pytest
 
 from tests.check.driving import found, inwards, report
-from tests.move.projects import files_of, moved, read
+from tests.move.projects import moved, read
 from tests.shop import schema
 
 DB = "shop.infrastructure.db"
@@ -37,9 +37,9 @@ def test_following_the_plan_clears_what_it_says(shop):
     shop.write(FILES)
     inwards(shop, "baseline")
     shop.write({"shop/domain/d.py": "import requests\n"})
-    before = files_of(shop)
+    before = shop.files()
     plan = plan_of(shop)
-    assert files_of(shop) == before
+    assert shop.files() == before
     assert list(plan["summary"].values()) == [6, 1, 4, 1, 3, 0]
     assert [(step["kind"], step["clears"], step["title"]) for step in plan["steps"]] == [
         ("move", 2, "domain -> infrastructure"),

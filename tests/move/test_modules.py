@@ -6,7 +6,7 @@ import stat
 import pytest
 
 from tests.check.driving import found, inwards, report
-from tests.move.projects import files_of, moved, read, refused
+from tests.move.projects import moved, read, refused
 
 DB, STORE = "shop.infrastructure.db", "shop.infrastructure.sql.store"
 USER = "shop/infrastructure/user.py"
@@ -252,11 +252,11 @@ def test_bytes_and_modes_survive_and_the_patch_is_the_move(shop):
     shop.write({USER: "\ufefffrom . import db, mail\r\n# end"})
     (shop.root / "shop/infrastructure/db.py").chmod(0o755)
     shop.commit()
-    before = files_of(shop)
+    before = shop.files()
     patch = inwards(shop, "move", DB, STORE, "--dry-run").out
-    assert files_of(shop) == before
+    assert shop.files() == before
     moved(shop, DB, STORE)
-    after, store = files_of(shop), shop.root / "shop/infrastructure/sql/store.py"
+    after, store = shop.files(), shop.root / "shop/infrastructure/sql/store.py"
     assert store.read_bytes() == latin.replace(b"from . ", b"from .. ")
     assert stat.S_IMODE(store.stat().st_mode) == 0o755
     assert read(shop, USER) == "\ufefffrom . import mail\r\nfrom .sql import store as db\r\n# end"
@@ -265,7 +265,7 @@ def test_bytes_and_modes_survive_and_the_patch_is_the_move(shop):
     shop.git("reset", "-q", "--hard")
     (shop.home / "patch").write_bytes(patch.encode(errors="surrogateescape"))
     shop.git("apply", str(shop.home / "patch"))
-    assert files_of(shop) == after
+    assert shop.files() == after
 
 
 @pytest.mark.parametrize(

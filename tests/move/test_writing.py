@@ -11,7 +11,7 @@ import pytest
 
 from inwards_engine.move import recover, writing
 from tests.check.driving import inwards
-from tests.move.projects import files_of, moved
+from tests.move.projects import moved
 from tests.shop import environment
 
 MOVE = ("shop.infrastructure.db", "shop.infrastructure.sql.store")
@@ -49,10 +49,10 @@ def disk_full(*paths):
 )
 def test_a_full_disk_changes_nothing(shop, monkeypatch, call, number):
     shop.write(FILES)
-    before = files_of(shop)
+    before = shop.files()
     fail_at(monkeypatch, call, number, disk_full)
     done = inwards(shop, "move", *MOVE)
-    assert (done.code, "No space left" in done.err, files_of(shop)) == (2, True, before)
+    assert (done.code, "No space left" in done.err, shop.files()) == (2, True, before)
 
 
 def cut_off(shop, monkeypatch, number):
@@ -65,10 +65,10 @@ def cut_off(shop, monkeypatch, number):
 @pytest.mark.parametrize("number", range(1, RENAMES))
 def test_the_next_run_undoes_what_a_power_cut_left(shop, monkeypatch, number):
     shop.write(FILES)
-    before = files_of(shop)
+    before = shop.files()
     cut_off(shop, monkeypatch, number)
     assert recover(str(shop.root))
-    assert files_of(shop) == before
+    assert shop.files() == before
 
 
 def test_undoing_loses_no_later_edit(shop, monkeypatch):
@@ -104,7 +104,7 @@ def test_a_kill_halfway_leaves_the_whole_move(shop):
     shop.write(FILES)
     shop.commit()
     moved(shop, *MOVE)
-    whole = files_of(shop)
+    whole = shop.files()
     shop.git("reset", "-q", "--hard")
     shop.git("clean", "-fdq")
     with subprocess.Popen(
@@ -118,7 +118,7 @@ def test_a_kill_halfway_leaves_the_whole_move(shop):
         os.killpg(process.pid, signal.SIGKILL)
         assert process.wait() == -signal.SIGKILL
         process.stdout.read()
-    assert files_of(shop) == whole
+    assert shop.files() == whole
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="has no lock")
