@@ -7,6 +7,7 @@ from inwards_engine.base.errors import InwardsError
 from inwards_engine.compare.snapshot import is_linked
 from inwards_engine.graph.model import Model
 from inwards_engine.rules.finding import Finding
+from inwards_engine.tree.listings import SOURCE_SUFFIXES
 from inwards_hooks.session.authors import (
     AGENT,
     OTHER_SESSION,
@@ -176,6 +177,7 @@ class Changes:
             stamp = stamp_at(path)
             if stamp != (seen[path].stamp if path in seen else part.stamp_of(path)):
                 is_here = origin.session.checkout_of(path) is origin.checkout
-                if is_here and (path in documents or config_of(origin, path) == self.config):
+                is_own = path.endswith(SOURCE_SUFFIXES) and config_of(origin, path) == self.config
+                if is_here and (is_own or path in documents):
                     stamps[path] = stamp
         return stamps

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 from inwards_engine.base.errors import InwardsError
 from inwards_engine.base.files import TOOLING_FOLDERS, is_inside
@@ -11,7 +12,7 @@ from inwards_engine.tree.listings import SOURCE_SUFFIXES
 from inwards_engine.tree.walk import VENV_MARK, is_walked
 from inwards_hooks.guards.config import table_in
 from inwards_hooks.session.origins import Origin
-from inwards_hooks.session.parts import project_of, text_at
+from inwards_hooks.session.parts import Part, project_of, text_at
 from inwards_hooks.session.state import Session
 
 # A user-wide hook meets every folder, so the search gives up early where it finds nothing.
@@ -59,16 +60,27 @@ def every_config(origin: Origin) -> set[str]:
 def by_config(origin: Origin, named: Sequence[str]) -> dict[str, list[str]]:
     """Return each config that may have a say in some files, with those that it governs."""
     new = [path for path in named if os.path.basename(path) == CONFIG_NAME and has_table(path)]
-    near = [config for path in named for config in nearest_first(origin, path)]
-    governed: dict[str, list[str]] = {config: [] for config in new + near}
-    for path in (alias for given in named for alias in _aliases(origin, given)):
-        if not os.path.isdir(path) and (config := config_of(origin, path)):
-            governed.setdefault(config, []).append(path)
+    governed: dict[str, list[str]] = {config: [] for config in new}
+    for path in (path for path in named if not os.path.isdir(path)):
+        for config in nearest_first(origin, path):
+            governed.setdefault(config, []).extend([path] * _is_diagram(path, origin.parts[config]))
+        for alias in _aliases(origin, path) if path.endswith(SOURCE_SUFFIXES) else ():
+            if owner := config_of(origin, alias):
+                governed.setdefault(owner, []).append(alias)
     return governed
 
 
+def _is_diagram(path: str, part: Part) -> bool:
+    with suppress(InwardsError):
+        if not path.endswith(SOURCE_SUFFIXES) and part.project().config.diagrams:
+            from inwards_engine.rules.diagrams.listing import is_listed
+
+            return is_listed(path, part.project().config)
+    return False
+
+
 def _aliases(origin: Origin, path: str) -> Iterator[str]:
-    """Yield each name under which a file is read."""
+    """Yield each name under which a Python file is imported."""
     yield path
     links = (link for part in origin.parts.values() for link in part.links.items())
     names = (link + path[len(target) :] for link, target in links if is_inside(path, target))
@@ -76,21 +88,15 @@ def _aliases(origin: Origin, path: str) -> Iterator[str]:
 
 
 def config_of(origin: Origin, path: str) -> str | None:
-    """Return the nearest config above a module or diagram, or else one that reaches out to it."""
-    above, is_source = nearest_first(origin, path), path.endswith(SOURCE_SUFFIXES)
-    beside = [config for config in origin.parts if config not in above]
-    for config in above[:1] + beside if is_source else above:
+    """Return the nearest config above a file, or else one whose root reaches out to it."""
+    above = nearest_first(origin, path)
+    for config in above[:1] + [config for config in origin.parts if config not in above]:
         try:
             options = origin.parts[config].project().config
-            if is_source and is_walked(path, options.roots, options.layers.top_packages):
+            if is_walked(path, options.roots, options.layers.top_packages):
                 return config
-            if options.diagrams and not is_source:
-                from inwards_engine.rules.diagrams.listing import is_listed
-
-                if is_listed(path, options):
-                    return config
         except InwardsError:
-            if config in above and is_source:
+            if config in above:
                 return config
     return None
 

@@ -94,9 +94,10 @@ class Store:
         for folder in filter(self._is_sound, self.folders):
             with suppress(OSError):
                 for file in os.listdir(folder):
-                    name = file.lstrip(".").partition(".")[0]
-                    if name != self.name and (tidies or name.startswith(project)):
+                    if tidies or (file.endswith(JOURNAL) and file.startswith(project)):
+                        name = file.lstrip(".").partition(".")[0]
                         files.setdefault(name, []).append(folder + os.sep + file)
+        files.pop(self.name, None)
         times = {name: _last_written(paths) for name, paths in files.items()}
         active = [name for name in files if times[name] >= since]
         own = sorted((n for n in active if n.startswith(project)), key=times.__getitem__)[::-1]
