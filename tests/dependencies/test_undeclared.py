@@ -16,6 +16,7 @@ CODE = {
         "try:\n    x = [\n1, __import__('one')]\nexcept ImportError:\n    pass",
         "",
     ),
+    "a name with no letter": ("import _", "_"),
     "in a function": ("def f():\n    import one", "one"),
     "by a loader": ("import importlib\nimportlib.import_module('one')", "one"),
     "standard and own": ("import os.path, tomllib, shop.domain\nfrom . import db", ""),

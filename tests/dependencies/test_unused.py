@@ -14,6 +14,7 @@ CASES = {
     "stubs": ("types-requests", {}),
     "an app": ("django-cors-headers", {USE: 'INSTALLED_APPS = ["corsheaders"]'}),
     "a backend": ("django-storages", {USE: 'BACKEND = "storages.backends.s3.S3Storage"'}),
+    "beside names with no letter": ("gunicorn", {USE: 'import _\nplugins = ["__", "_.a", "1"]'}),
     "an entry point": ("acme", installed("acme", "acme.py", entry_points="[a]\nb = acme:c")),
 }
 

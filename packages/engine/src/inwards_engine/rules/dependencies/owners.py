@@ -213,7 +213,7 @@ def _pieces(name: str) -> set[str]:
         for part in (text, *words)
         for start in range(len(part) - _LONG_WORD + 1)
     )
-    ends = (words[0][0], words[0][-3:]) if len(words) == 1 else ()
+    ends = (words[0][:1], words[0][-3:]) if len(words) == 1 else ()
     return {text[:_LONG_START], _joined(name), *words, *runs, *ends}
 
 
