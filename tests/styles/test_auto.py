@@ -345,6 +345,10 @@ MADE = {
     "a helper in the importer": {
         "app/a.py": "def f():\n    moved_module('app.old')\n    import app.old, app.gone"
     },
+    "a finder beside the package's own code": {
+        "app/__init__.py": "from .compat import Finder\nsys.meta_path.append(Finder())",
+        "app/compat.py": "class Finder:\n    def find_spec(self, name): return name == 'app.old'",
+    },
     "a source further down": {"app/src/old.cpp": ""},
 }
 

@@ -15,9 +15,10 @@ _EXTENDS_PATH = (
     r"|declare_namespace\s*+\("
 )
 _WRITE = r"modules(?:\[(.*)\] *+=(?!=)|\.(?:setdefault|update)\((.*))|meta_path"
+_FINDER = "def find_spec("
 # A helper that keeps an old name working.
 _ALIASING = r"(?:alias|deprecated?|moved|renamed)_(?:sub)?module\("
-_SIGNS = ("__path__", "declare_namespace", "modules", "module(", "meta_path")
+_SIGNS = ("__path__", "declare_namespace", "modules", "module(", "meta_path", _FINDER)
 _PLAIN_KEY = r"""\s*+(["'])[\w.]++\1\s*+(?:,|$)|\s*+__name__\s*+$"""
 _NAMES_IN_STRINGS = r"""["'}]([\w.]++)["'{%]"""
 
@@ -26,7 +27,7 @@ class _Registry(NamedTuple):
     """What one file does to the import system."""
 
     extends_path: bool = False
-    # Does it write to `sys.modules`, or install a finder? If so, the words in its strings.
+    # Does it write to `sys.modules`, or define or install a finder? If so, the words in its strings.
     registers: bool = False
     words: frozenset[str] = frozenset()
     # Does it register computed names below its own?
@@ -49,6 +50,10 @@ def is_made_at_run_time(name: str, nearest: Module, model: Model) -> bool:
         return True
     part = name[len(nearest.name) + 1 :].partition(".")[0]
     running = [*lineage(nearest.name), *model.shared(Stars).running(nearest.name)]
+    if any(one.registers for one in own):
+        # A finder that the package installs may be written in a module that it imports.
+        files = model.index.files_of(nearest.name)
+        running += sorted({name for file in files for name in model.graph.modules_named(file)})
     return any(part in one.words for one in registries(running))
 
 
@@ -71,7 +76,7 @@ def _registry_of(source: Source) -> _Registry:
     code = source.code_until(len(text))
     extends_path |= bool(matches_at(_EXTENDS_PATH, code, "__path__", "declare_namespace"))
     writes = matches_at(_WRITE, code, "modules", "meta_path")
-    if not (writes or ("module(" in code and re.search(_ALIASING, code))):
+    if not (writes or _FINDER in code or ("module(" in code and re.search(_ALIASING, code))):
         return _Registry(extends_path)
     keys = (text[slice(*write.span(write.lastindex))] for write in writes if write.lastindex)
     computed = (key for key in keys if not re.match(_PLAIN_KEY, key))
