@@ -218,10 +218,8 @@ class Graph:
 
     def edges(self, file: File, where: Callable[[Request], object] | None = None) -> list[Edge]:
         """Return a file's edges, or only those of the statements and calls that pass a test."""
-        requests = self.requests(file)
-        if where and not any(map(where, requests)):
-            return []
         own = self._resolved(file)
+        requests = own.requests
         edges: list[Edge] = []
         for statement, request in zip(own.statements, requests, strict=False):
             if where is None or where(request):

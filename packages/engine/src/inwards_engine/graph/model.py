@@ -260,11 +260,13 @@ class Model:
         self,
         may_matter: Callable[[Group, str, Model], object],
         group_of: Callable[[str], Group | None],
+        closer_look: Callable[[Group, Request], bool] = lambda group, request: True,
     ) -> Iterator[tuple[Group, Edge]]:
         """Yield the edges of the checked files, with the importer's group, such as its layer.
 
         Making every edge would be most of a check. So a statement is passed over unless
-        `may_matter(group, module, model)` holds for a module that it names, which is asked once.
+        `may_matter(group, module, model)` holds for a module that it names, which is asked once,
+        and `closer_look` for the statement with its names.
         """
         for file in self.checked:
             if (group := group_of(file.module)) is None:
@@ -277,7 +279,9 @@ class Model:
                 for module in open_modules - suspects:
                     (suspects if may_matter(group, module, self) else cleared).add(module)
                 if not suspects.isdisjoint(open_modules):
-                    for edge in self.graph.edges(file, _names_any_of(suspects)):
+                    for edge in self.graph.edges(
+                        file, _suspect(suspects, partial(closer_look, group))
+                    ):
                         yield group, edge
 
     def build_output(self, found: Iterable[InModule]) -> set[str]:
@@ -293,8 +297,8 @@ class Model:
         return set(filter(is_ignored.get, outside))
 
 
-def _names_any_of(modules: set[str]) -> Callable[[Request], bool]:
-    return lambda request: not modules.isdisjoint(request.modules)
+def _suspect(modules: set[str], test: Callable[[Request], bool]) -> Callable[[Request], bool]:
+    return lambda request: not modules.isdisjoint(request.modules) and test(request)
 
 
 def _manifests(model: Model) -> dict[str, str]:

@@ -27,7 +27,7 @@ class _Registry(NamedTuple):
     """What one file does to the import system."""
 
     extends_path: bool = False
-    # Does it write to `sys.modules`, or define or install a finder? If so, the words in its strings.
+    # Does it write to `sys.modules`, or have a finder? If so, the words in its strings.
     registers: bool = False
     words: frozenset[str] = frozenset()
     # Does it register computed names below its own?

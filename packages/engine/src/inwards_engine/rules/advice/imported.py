@@ -71,7 +71,7 @@ def _ports_of(class_: Symbol, layer: Layer, home: str, program: Program) -> Iter
     methods = set().union(*(_methods(member.class_) for member in family))
     matches = []
     for module in model.shared(Places).protocol_modules((layer, home)) if methods else ():
-        parsed = program.module(module) if _is_short(module, model) else None
+        parsed = program.module(module) if _may_declare_any(methods, module, model) else None
         for port in definitions_in(parsed, "class") if parsed else ():
             required = _methods(port)
             if required and required <= methods and is_interface(port, program):
@@ -80,6 +80,17 @@ def _ports_of(class_: Symbol, layer: Layer, home: str, program: Program) -> Iter
                 if is_namesake or len(required) > 1 or required == methods:
                     matches.append((not is_namesake, -len(required), f"{module}.{port.name}"))
     yield from (name for _, _, name in sorted(matches))
+
+
+def _may_declare_any(methods: set[str], module: str, model: Model) -> bool:
+    """Does a module's text show an interface, and one of some methods? If not, it is not parsed."""
+    if not _is_short(module, model):
+        return False
+    text = model.source(model.index.files_of(module)[0]).text
+    has_interface = (
+        re.search(r"class \w++.*(?:Protocol|ABC|[\[(]$)", text, re.MULTILINE) is not None
+    )
+    return has_interface and not methods.isdisjoint(re.findall(r"def (\w+)", text))
 
 
 def _is_abstract(class_: Node, program: Program) -> bool:

@@ -7,20 +7,27 @@ from inwards_engine.facts.kinds import DYNAMIC, TYPE_ONLY
 from inwards_engine.graph.edges import Edge
 from inwards_engine.graph.model import Model
 from inwards_engine.graph.presence import MISSING, presence_of
+from inwards_engine.graph.resolver import Request
 from inwards_engine.rules.advice.steps import USE_A_PROTOCOL, no_dodges, step_for_importer
 from inwards_engine.rules.finding import Finding
 from inwards_engine.rules.imports.outward_attributes import outward_uses
 
 
 def check(model: Model) -> Iterator[Finding]:
-    for layer, edge in model.edges_where(may_point_outwards, model.config.layers.of):
+    layers = model.config.layers
+
+    def names_outer_code(layer: Layer, request: Request) -> bool:
+        names = [request.base, *request.modules, *(f"{request.base}.{n}" for n in request.names)]
+        return not all(map(layer.may_import, filter(None, map(layers.of, names))))
+
+    for layer, edge in model.edges_where(may_point_outwards, layers.of, names_outer_code):
         is_exempt = layer.allows_type_imports and edge.kind == TYPE_ONLY
         if edge.kind == DYNAMIC or is_exempt:
             continue
         if owner := forbidden_owner(layer, edge, model):
             yield outward(edge, layer, owner, model)
     for file in model.checked:
-        if own := model.config.layers.of(file.module):
+        if own := layers.of(file.module):
             for use in outward_uses(file, own, model):
                 if owner := forbidden_owner(own, use, model):
                     yield outward(use, own, owner, model, "use")

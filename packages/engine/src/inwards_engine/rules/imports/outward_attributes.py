@@ -46,8 +46,12 @@ def _first_uses(
     file: File, may_lead_out: ModuleTest, is_forbidden: ModuleTest, allows_types: bool, model: Model
 ) -> Iterator[Edge]:
     """Yield the first use of each forbidden module that the file does not import as well."""
+
+    def may_matter(module: str) -> bool:
+        return may_lead_out(module) and bool(model.index.importable_in(module))
+
     firsts: dict[str, Edge] = {}
-    for root in imported_modules(file, may_lead_out, model):
+    for root in imported_modules(file, may_matter, model):
         wanted = partial(_forbidden_module, root.target, is_forbidden, model)
         for use in uses_of(root, wanted, file, model):
             if not (allows_types and use.kind == TYPE_ONLY):
