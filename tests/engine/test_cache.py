@@ -13,7 +13,7 @@ from inwards_engine.base import files
 from inwards_engine.base.folders import cache_folder
 from inwards_engine.compare.baseline.updating import Update
 from inwards_engine.config.config import Config
-from inwards_engine.facts import cache, store
+from inwards_engine.facts import cache, git_ignores, store
 from inwards_engine.graph.graph import Graph
 from inwards_engine.since.branch import Branch
 from tests.shop import CACHE_VARIABLE, Shop
@@ -324,6 +324,36 @@ def test_a_use_that_is_added_below_the_same_imports_is_seen(shop):
     assert project.check().findings == []
     shop.write({ORDER: "import shop.domain\nshop.infrastructure.connect()\n"})
     assert [(f.code, f.line) for f in project.check().findings] == [("INW001", 2)]
+
+
+IGNORING = {
+    "the top's list": (".gitignore", ()),
+    "the folder's list": ("build/.gitignore", ()),
+    "the repository's list": (".git/info/exclude", ()),
+    "a list that the config names": ("own.txt", ("config", "core.excludesFile", "own.txt")),
+}
+
+
+@pytest.mark.parametrize(("name", "setting"), IGNORING.values(), ids=list(IGNORING))
+def test_what_git_ignores_is_kept_until_git_would_say_otherwise(shop, monkeypatch, name, setting):
+    calls, real = [], git_ignores.ignored_among
+    monkeypatch.setattr(git_ignores, "ignored_among", lambda *a: calls.append(a) or real(*a))
+
+    def codes():
+        calls.clear()
+        return [f.code for f in Project(shop.root / "pyproject.toml").check().findings]
+
+    shop.write({"build/copy.py": "import shop.gone\n"})
+    assert codes() == ["INW006", "INW010"]
+    shop.git("init", "-q")
+    if setting:
+        shop.git(*setting)
+    assert codes() == ["INW006", "INW010"]
+    shop.write({name: "copy.py\n"})
+    assert (codes(), len(calls)) == ([], 1)
+    assert (codes(), len(calls)) == ([], 0)
+    shop.git("add", "-f", "build/copy.py")
+    assert codes() == ["INW006", "INW010"]
 
 
 def test_a_file_too_new_to_tell_is_read_again(shop, monkeypatch):

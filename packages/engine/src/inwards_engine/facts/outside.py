@@ -81,6 +81,10 @@ class Outside:
         """Note that the work rests on a file, or on which entries a folder has."""
         self.ask(_stamp, path)
 
+    def watch_setting(self, path: str) -> None:
+        """The same for a file that only git reads, which is none of the `files`."""
+        self.ask(_saved_stamp, path)
+
     def names_in(self, folder: str, *words: str) -> list[str]:
         """Return the entries of a folder whose names hold one of the words."""
         return self.ask(_names_in, folder, *words)
@@ -96,6 +100,10 @@ def _stamp(contents: Contents, path: str) -> object:
         return None if path in contents else stamp_of(os.stat(path))
     except OSError:
         return "absent"
+
+
+def _saved_stamp(path: str) -> object:
+    return _stamp({}, path)
 
 
 def _names_in(contents: Contents, folder: str, *words: str) -> list[str]:

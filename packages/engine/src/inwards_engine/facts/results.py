@@ -72,8 +72,7 @@ class Results:
         """Return the first work's result for each file. The others are done in the same pass."""
         wanted = next(iter(works))
         if len(files) <= _FEW_FILES and not (self._has_seen_folders or wanted in self._opened):
-            done = (self._facts.tracked(works[wanted], file) for file in files)
-            return [(value, tuple(reads)) for value, reads in done]
+            return [self._result_of(works[wanted], file) for file in files]
         kept = self.kept(wanted)
         if not self._facts.is_all_fresh:
             self._facts.refresh(files)
@@ -92,15 +91,7 @@ class Results:
 
         def job(file: File) -> tuple[list[Result], _Byproducts | None]:
             before = len(self._nested), len(listed), len(rare)
-            results, own = [], file.path + STATEMENTS
-            for work in works.values():
-                value, reads = facts.tracked(work, file)
-                # Work that did not ask for the statements may have had the file by other ways.
-                if own in reads:
-                    reads.remove(own)
-                else:
-                    reads.add(file.path)
-                results.append((value, tuple(reads)))
+            results = [self._result_of(work, file) for work in works.values()]
             if before == (len(self._nested), len(listed), len(rare)):
                 return results, None
             return results, (self._nested[before[0] :], listed[before[1] :], rare[before[2] :])
@@ -120,6 +111,15 @@ class Results:
         self._keep(entries, [byproducts for _, byproducts in done if byproducts])
         facts.cache.work_since_save += len(files)
         return [results[0] for results, _ in done]
+
+    def _result_of(self, work: Work, file: File) -> Result:
+        value, reads = self._facts.tracked(work, file)
+        # Work that did not ask for the statements may have had the file by other ways.
+        if (own := file.path + STATEMENTS) in reads:
+            reads.remove(own)
+        else:
+            reads.add(file.path)
+        return value, tuple(reads)
 
     def _keep(self, entries: list[_Entry], byproducts: list[_Byproducts]) -> None:
         """What a worker has looked at is lost with it, and a later change there must be seen."""

@@ -6,7 +6,7 @@ import os
 import time
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from typing import Any, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from inwards_engine.base.errors import InwardsError
 from inwards_engine.base.files import folders_upward, is_inside, read_text
@@ -14,7 +14,7 @@ from inwards_engine.base.parallel import Job
 from inwards_engine.config.config import Config, parse_toml
 from inwards_engine.config.discovery import CONFIG_NAME, has_table, workspace_members
 from inwards_engine.config.layers import Layer
-from inwards_engine.facts.cache import Cache
+from inwards_engine.facts.cache import STATEMENTS, Cache
 from inwards_engine.facts.outside import Outside
 from inwards_engine.facts.record import FindLoads
 from inwards_engine.facts.results import Results, Work
@@ -25,6 +25,9 @@ from inwards_engine.graph.graph import Graph
 from inwards_engine.graph.resolver import Request, Resolver
 from inwards_engine.tree.index import File, Index
 from inwards_engine.tree.walk import Tree, walk
+
+if TYPE_CHECKING:
+    from inwards_engine.facts.git_ignores import GitIgnores
 
 Value = TypeVar("Value")
 Group = TypeVar("Group", bound=Hashable)
@@ -250,7 +253,8 @@ class Model:
             self._results.refresh_all(files)
             return [value for value, _ in self._results.over(files, works, meanwhile)]
         results = self._results.over(files, works)
-        self.facts.reads.update([file.path for file in files], *[reads for _, reads in results])
+        own = [file.path + STATEMENTS for file in files]
+        self.facts.reads.update(own, *[reads for _, reads in results])
         return [value for value, _ in results]
 
     def work_of(self, read: Callable[[File, Model], object]) -> Work:
@@ -284,17 +288,23 @@ class Model:
                     ):
                         yield group, edge
 
-    def build_output(self, found: Iterable[InModule]) -> set[str]:
-        """Return the paths of the code that git ignores, outside the packages that are guarded."""
-        tops = self.config.top_packages
-        outside = {f.path for f in found if f.module and f.module.partition(".")[0] not in tops}
-        is_ignored = self.shared(_ignored_paths)
-        if tops and (unknown := outside - is_ignored.keys()):
-            from inwards_engine.base.git import ignored_among
+    def build_output(self, found: Iterable[InModule], asker: str) -> set[str]:
+        """Return the paths of the code that git ignores, outside the packages that are guarded.
 
-            ignored = ignored_among(self.config.folder, sorted(unknown))
-            is_ignored.update({path: path in ignored for path in unknown})
-        return set(filter(is_ignored.get, outside))
+        Calling git would be a sixth of a warm check, so the answer is kept for each `asker`.
+        """
+        tops = self.config.top_packages
+        paths = {f.path for f in found if f.module and f.module.partition(".")[0] not in tops}
+        if not (tops and paths):
+            return set()
+        if self.named is not None:
+            return self.shared(_git_ignores).among(paths)
+
+        def work() -> set[str]:
+            self.shared(_git_ignores).note_sources(paths, self.outside)
+            return self.shared(_git_ignores).among(paths)
+
+        return self.kept_while(f"ignored for {asker}", paths, work)
 
 
 def _suspect(modules: set[str], test: Callable[[Request], bool]) -> Callable[[Request], bool]:
@@ -328,8 +338,10 @@ def _built_modules(model: Model) -> set[str]:
     return built
 
 
-def _ignored_paths(model: Model) -> dict[str, bool]:
-    return {}
+def _git_ignores(model: Model) -> GitIgnores:
+    from inwards_engine.facts.git_ignores import GitIgnores
+
+    return GitIgnores(model.config.folder)
 
 
 def _foreign_folders(model: Model) -> set[str]:

@@ -74,7 +74,7 @@ def _without_build_output(model: Model, findings: list[Finding]) -> list[Finding
     """Drop what is found in git-ignored code outside the packages that the config guards."""
     # A file that the user names is checked whatever git thinks of it.
     is_asked_for = model.named is not None and not model.is_edit
-    ignored = set() if is_asked_for else model.build_output(findings)
+    ignored = set() if is_asked_for else model.build_output(findings, __name__)
     return [finding for finding in findings if finding.path not in ignored]
 
 

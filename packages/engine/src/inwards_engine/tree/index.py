@@ -53,6 +53,7 @@ class Index:
 
     def __init__(self, roots: Sequence[str], kept: Listings | None = None) -> None:
         self.roots = roots
+        self._root_starts = [(r, os.path.join(r, "")) for r in sorted(roots, key=len, reverse=True)]
         self._kept = kept or Listings()
         self._refreshed: set[str] = set()
         self._listings: dict[str, Listing] = {}
@@ -110,8 +111,8 @@ class Index:
 
     def root_of(self, path: str) -> str | None:
         """Return the innermost root that holds an absolute path."""
-        holders = (r for r in self.roots if (path + SEPARATOR).startswith(os.path.join(r, "")))
-        return max(holders, key=len, default=None)
+        path += SEPARATOR
+        return next((root for root, start in self._root_starts if path.startswith(start)), None)
 
     def package_of(self, folder: str) -> str | None:
         root = self.root_of(folder)

@@ -19,14 +19,14 @@ def _movable_names(model: Model) -> Callable[[tuple[str, Layer]], set[str] | Non
     def find(wanted: tuple[str, Layer]) -> set[str] | None:
         module, layer = wanted
         files = model.index.files_of(module)
-        if not files or model.index.members(module) or model.facts.of(files[0]).fault:
+        if not files or model.index.members(module) or model.facts.imports_of(files[0]).fault:
             return None
         can_move = all(
             is_open(imported, layer, model)
             for request in model.graph.requests(files[0])
             for imported in [f"{request.base}.{n}" for n in request.names] or request.modules
         )
-        return set(model.facts.of(files[0]).names.split()) if can_move else None
+        return set(model.facts.names_of(files[0]).names.split()) if can_move else None
 
     return model.facts.memo(find)
 

@@ -90,7 +90,7 @@ class Places:
             file.module
             for module in modules[:_MOST_READ]
             for file in self._index.files_of(module)[:1]
-            if any(map(_may_bring_protocol, self._model.facts.of(file).statements))
+            if any(map(_may_bring_protocol, self._model.facts.statements_of(file)))
         ]
 
     def _find_root_candidates(self, owner: Layer) -> list[tuple[str, set[str]]]:

@@ -59,7 +59,7 @@ def _is_passed_on(edge: Edge, model: Model) -> bool:
         return False
     if edge.member == "*":
         return file.is_package
-    has_list = "__all__" in model.facts.of(file).names
+    has_list = "__all__" in model.facts.names_of(file).names
     may_export = file.is_package or edge.alias == edge.member or has_list
     name = edge.alias or edge.member
     return may_export and model.facts.from_text(_is_only_imported, file, name)

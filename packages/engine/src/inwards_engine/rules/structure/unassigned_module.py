@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
+from itertools import chain
 from typing import TypeVar
 
 from inwards_engine.base.errors import shown_path
@@ -81,7 +82,7 @@ def _unassigned_files(model: Model) -> dict[str, list[File]]:
 
 def _unassigned_code(model: Model) -> Iterator[Finding]:
     packages = _kept(_unassigned_files, model) if model.named is None else _unassigned_files(model)
-    ignored = model.build_output(file for files in packages.values() for file in files)
+    ignored = model.build_output(chain.from_iterable(packages.values()), __name__)
     for package, files in packages.items():
         if first := next((file for file in files if file.path not in ignored), None):
             yield Finding(
