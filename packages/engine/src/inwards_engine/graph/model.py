@@ -85,7 +85,8 @@ class Model:
         )
         self._shared: dict[object, Any] = {}
         self._find_loads = find_loads
-        self._whole = self
+        # What `narrowed` twins stand for, and what those of `seen_from` do too.
+        self._whole = self._original = self
 
     def save(self) -> None:
         """Leave what has been worked out to later processes, unless it rests on unsaved text."""
@@ -120,7 +121,7 @@ class Model:
 
     def is_generated(self, module: str) -> bool:
         """Does the table, or a build that a pyproject.toml describes, make a module?"""
-        return module in self.config.generated or module in self.shared(_built_modules)
+        return module in self.config.generated or module in self._original.shared(_built_modules)
 
     def narrowed(self) -> Model:
         """Return a twin that shares all but `named`, for the caller to set."""
