@@ -1,6 +1,7 @@
 """One file's text, for the scanner and for the few rules that read code."""
 
 from collections.abc import Callable
+from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from inwards_engine.base.place import Place
@@ -21,6 +22,7 @@ class Source:
     __slots__ = (
         "_cursor",
         "_kinds",
+        "_line_starts",
         "_spans",
         "code_so_far",
         "fault",
@@ -45,6 +47,7 @@ class Source:
         self.code_so_far = ""
         self._cursor = (0, 1, 1)
         self._kinds: Kinds | None = None
+        self._line_starts: list[int] = []
         self._spans: list[tuple[int, int]] | None = None
 
     def statement_spans(self) -> list[tuple[int, int]]:
@@ -122,6 +125,15 @@ class Source:
 
     def place_of(self, imported: Import) -> Place:
         return self.place(imported.start, imported.end)
+
+    def offset_of(self, position: str) -> int:
+        """Turn "line:column", as `from_text` can pass it on, into an offset."""
+        if not self._line_starts:
+            lengths = (len(line) + 1 for line in self.text.split("\n"))
+            self._line_starts = list(accumulate(lengths, initial=0))
+        line, column = map(int, position.split(":"))
+        # The file may have been cut short since its facts were read.
+        return self._line_starts[min(line, len(self._line_starts)) - 1] + column - 1
 
     def position(self, offset: int) -> tuple[int, int]:
         """Return the line and UTF-16 column of an offset, both counted from 1."""

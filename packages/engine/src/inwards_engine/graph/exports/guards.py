@@ -13,12 +13,17 @@ from inwards_engine.syntax.modules import Module
 from inwards_engine.syntax.nodes import FUNCTION, Node
 
 _FLAG = r"\w++ *+= *+(?:True|False|1)"
+_PROBE_WORDS = ("module", "package", "pkg", "dependency", "installed", "available", "import")
+# The rest of such a call's name, and its first argument, lie within this many characters.
+_NEAR = 200
 # A call such as `check_module("x")` or `is_x_available()`.
 _PROBE = (
     r"""\b_?(?:is|has|have|check|ensure|require|try)"""
-    r"""\w{0,20}?(?:module|package|pkg|dependency|installed|available|import)\w*+"""
+    rf"""\w{{0,20}}?(?:{"|".join(_PROBE_WORDS)})\w*+"""
     r"""\(\s*+["'](\w++)|\bis_(\w+)_(?:available|installed)\("""
 )
+# No bracket is open where one of these stands.
+_DEFS = ("\ndef ", " def ")
 _CATCH_ALL = {"Exception", "BaseException"}
 
 
@@ -45,7 +50,16 @@ def may_lack_library(source: Source, position: str) -> bool:
 
 def probed_libraries(source: Source) -> set[str]:
     """Return the libraries that a file asks for through a helper of the project's own."""
-    return {found[1] or found[2] for found in re.finditer(_PROBE, source.text)}
+    text = source.text
+    # `re` finds a pattern far sooner if it starts with a literal.
+    calls = (call for word in _PROBE_WORDS for call in re.finditer(rf"{word}\w*+\(", text))
+    probes = (
+        found
+        for call in calls
+        for found in re.compile(_PROBE).finditer(text, call.start() - _NEAR, call.end() + _NEAR)
+        if found.start() <= call.start() < found.end()
+    )
+    return {found[1] or found[2] for found in probes}
 
 
 def libraries_to_skip_for(source: Source) -> set[str]:
@@ -67,21 +81,16 @@ def _expects(source: Source, position: str, errors: set[str], is_library: bool =
     if "except" not in source.text and "Error" not in source.text:
         return False
     top = "" if is_library else source.module.partition(".")[0]
-    return _is_guarded(Import(top, start=offset_of(position, source)), source, errors)
-
-
-def offset_of(position: str, source: Source) -> int:
-    line, column = map(int, position.split(":"))
-    return sum(len(text) + 1 for text in source.text.split("\n")[: line - 1]) + column - 1
+    return _is_guarded(Import(top, statement=source.offset_of(position)), source, errors)
 
 
 def _is_guarded(imported: Import, source: Source, errors: set[str]) -> bool:
     """Is an import a probe for something that may be absent, or the fallback for such a probe?"""
-    if not _may_be_in_try_or_with(imported.start, source):
+    if not _may_be_in_try_or_with(imported.statement, source, errors):
         return False
     module = Module.of(source)
-    offset = len(source.text[: imported.start].encode(errors="replace"))
-    inner = Node(module, module.root.raw.descendant_for_byte_range(offset, offset + 1))
+    offset = len(source.text[: imported.statement].encode(errors="replace"))
+    inner = module.node_at(offset, offset + 1)
     for outer in inner.ancestors():
         if outer.kind == FUNCTION:
             break
@@ -99,13 +108,16 @@ def _is_guarded(imported: Import, source: Source, errors: set[str]) -> bool:
     return False
 
 
-def _may_be_in_try_or_with(offset: int, source: Source) -> bool:
+def _may_be_in_try_or_with(offset: int, source: Source, errors: set[str]) -> bool:
     """Most indented imports are only in a function, and then the file need not be parsed."""
-    outline = Outline(source.code_until(offset))
-    if outline.unopened(0, offset):
+    outline = Outline(code := source.code_until(offset))
+    if outline.unopened(max(code.rfind(start, 0, offset) + 1 for start in _DEFS), offset):
         return True  # inside brackets, a line's indentation tells nothing
-    keywords = (header.keyword for header in outline.headers(offset))
-    return not {"try", "except", "else", "with"}.isdisjoint(takewhile("def".__ne__, keywords))
+    return any(
+        header.keyword in ("try", "except", "else")
+        or (header.keyword == "with" and any(e in code[header.start : offset] for e in errors))
+        for header in takewhile(lambda header: header.keyword != "def", outline.headers(offset))
+    )
 
 
 def _words(node: Node) -> set[str]:

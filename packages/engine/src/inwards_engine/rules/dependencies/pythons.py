@@ -10,7 +10,6 @@ from typing import Any
 
 from inwards_engine.facts.outline import Outline
 from inwards_engine.facts.source import Source
-from inwards_engine.graph.exports.guards import offset_of
 
 # The last one whose modules are in `STANDARD_LIBRARY`.
 _NEWEST = 15
@@ -48,7 +47,7 @@ def pythons_running(source: Source, position: str) -> frozenset[int] | None:
     """
     if "version_info" not in source.text:
         return None
-    offset = offset_of(position, source)
+    offset = source.offset_of(position)
     outline = Outline(code := source.code_until(offset))
     running = None
     for header in outline.headers(offset):

@@ -79,7 +79,9 @@ def needs_of(file: File, model: Model) -> list[Need]:
     if edges and is_test(file.module):
         skipped = model.facts.from_text(libraries_to_skip_for, file)
         edges = [edge for edge in edges if edge.module.partition(".")[0] not in skipped]
-    indented = {e: f"{e.span.line}:{e.span.column}" for e in edges if e.statement.column > 1}
+    indented = {
+        e: f"{e.statement.line}:{e.statement.column}" for e in edges if e.statement.column > 1
+    }
     guarded = [e for e, at in indented.items() if model.facts.from_text(may_lack_library, file, at)]
     pythons = {e: model.facts.from_text(pythons_running, file, at) for e, at in indented.items()}
     # Once a file has tried a library, it knows whether to run its other indented imports of it.
