@@ -1,5 +1,7 @@
 """Well-known distributions and what they are imported as, for when nothing is installed."""
 
+from functools import cache
+
 # Each is a distribution and its import names. One with many names takes several entries.
 _RENAMED = """
 apache-airflow:airflow apache-airflow-core:airflow apache-airflow-task-sdk:airflow.sdk
@@ -141,7 +143,11 @@ def known_import_names() -> dict[str, list[str]]:
     return names
 
 
-def installed_with(imported: set[str]) -> set[str]:
-    """Return the names that come in one distribution with any of some others."""
-    together = known_import_names().values() if imported else ()
-    return {name for names in together if not imported.isdisjoint(names) for name in names}
+def installed_with(imported: str) -> set[str]:
+    """Return an import name, and those that come in one distribution with it."""
+    return {imported}.union(*(names for names in _sharing_one() if imported in names))
+
+
+@cache
+def _sharing_one() -> list[list[str]]:
+    return [names for names in known_import_names().values() if len(names) > 1]

@@ -1,4 +1,4 @@
-"""What a file imports from outside its own project. The readers are for `Model.per_file`."""
+"""What a file imports from outside its own project. The reader is for `Model.per_file`."""
 
 import os
 from collections.abc import Callable
@@ -8,10 +8,7 @@ from inwards_engine.base.files import is_inside
 from inwards_engine.config.discovery import CONFIG_NAME
 from inwards_engine.config.options import UndeclaredDependencyOptions
 from inwards_engine.config.patterns import Owners, is_test
-from inwards_engine.facts import kinds
-from inwards_engine.graph.edges import Edge
 from inwards_engine.graph.model import Model
-from inwards_engine.graph.presence import may_mean_a_neighbour
 from inwards_engine.tree.index import File
 from inwards_engine.tree.standard_library import STANDARD_LIBRARY
 
@@ -19,9 +16,6 @@ from inwards_engine.tree.standard_library import STANDARD_LIBRARY
 # The file's project folder, whether it ships, and its origins. An origin is a library's
 # top-level name, or another project's folder.
 Uses = tuple[str, bool, tuple[str, ...]]
-# The imported name, its origin, the first line of its statement, its span, whether it stands
-# under a `__main__` guard, and the Pythons that run it if the code tests the version.
-Need = tuple[str, str, int, tuple[int, int, int, int], bool, frozenset[int] | None]
 
 # Among the origins of a script that has a list of its own.
 SCRIPT = "# /// script"
@@ -59,56 +53,6 @@ def uses_of(file: File, model: Model) -> Uses | None:
     uses = (own, projects.ships(file, own), tuple(sorted(origins)))
     # Equal records that are one object are stored once.
     return projects.records.setdefault(uses, uses)
-
-
-def needs_of(file: File, model: Model) -> list[Need]:
-    """Return the imports from outside that the file cannot do without."""
-    from inwards_engine.graph.exports.guards import (
-        libraries_to_skip_for,
-        may_lack_library,
-        probed_libraries,
-    )
-    from inwards_engine.rules.dependencies.import_names import installed_with
-    from inwards_engine.rules.dependencies.pythons import pythons_running
-
-    projects = model.shared(Projects)
-    own = projects.holding(os.path.dirname(file.path))
-    foreign = {m for m in model.graph.modules_named(file) if projects.origin_of(m) not in ("", own)}
-    near = model.graph.edges(file, lambda request: not foreign.isdisjoint(request.modules))
-    edges = [e for e in near if e.module in foreign and not e.level and _must_exist(e, model)]
-    if edges and is_test(file.module):
-        skipped = model.facts.from_text(libraries_to_skip_for, file)
-        edges = [edge for edge in edges if edge.module.partition(".")[0] not in skipped]
-    indented = {
-        e: f"{e.statement.line}:{e.statement.column}" for e in edges if e.statement.column > 1
-    }
-    guarded = [e for e, at in indented.items() if model.facts.from_text(may_lack_library, file, at)]
-    pythons = {e: model.facts.from_text(pythons_running, file, at) for e, at in indented.items()}
-    # Once a file has tried a library, it knows whether to run its other indented imports of it.
-    tried = {edge.target for edge in guarded}
-    tried |= {edge.target for edge in near if edge.loader.endswith("find_spec")}
-    if indented:
-        tried |= model.facts.from_text(probed_libraries, file)
-    tried |= installed_with(tried)
-    return [
-        (
-            edge.name.removesuffix(".*"),
-            projects.origin_of(edge.module),
-            edge.statement.line,
-            edge.span[2:],
-            edge.kind == kinds.SCRIPT,
-            pythons.get(edge),
-        )
-        for edge in edges
-        if edge.target not in tried or (edge.kind == kinds.LOAD and edge.statement.column == 1)
-    ]
-
-
-def _must_exist(edge: Edge, model: Model) -> bool:
-    """Other loaders only ask whether a module is there, and tests load modules that they make."""
-    is_import = edge.loader.endswith(("import_module", "__import__")) and not is_test(edge.importer)
-    is_probe = edge.loader and not is_import
-    return not (is_probe or edge.kind == kinds.TYPE_ONLY or may_mean_a_neighbour(edge, model.index))
 
 
 class Projects:

@@ -6,17 +6,18 @@ from fnmatch import fnmatchcase
 from functools import cache, cached_property
 
 from inwards_engine.base.files import is_inside
-from inwards_engine.base.place import Place
 from inwards_engine.config.options import UndeclaredDependencyOptions
 from inwards_engine.config.patterns import is_within, lineage
+from inwards_engine.facts import kinds
 from inwards_engine.graph.model import Model
 from inwards_engine.rules.dependencies.import_names import HOSTED
 from inwards_engine.rules.dependencies.messages import no_manifest, undeclared, unreadable
+from inwards_engine.rules.dependencies.needs import Needs
 from inwards_engine.rules.dependencies.own_code import may_be_own_code
 from inwards_engine.rules.dependencies.owners import Library, Owners
 from inwards_engine.rules.dependencies.records import Scope, normalised
 from inwards_engine.rules.dependencies.scopes import manifest_in, scope_of, script_scope
-from inwards_engine.rules.dependencies.uses import SCRIPT, Need, Uses, needs_of
+from inwards_engine.rules.dependencies.uses import SCRIPT, Uses
 from inwards_engine.rules.finding import Finding
 from inwards_engine.tree.index import File
 
@@ -29,33 +30,32 @@ def judge(files: dict[File, Uses], model: Model) -> Iterator[Finding]:
         scope = outside.kept(scope_of, project, home)
         return scope and _Judge(scope, model)
 
-    def may_lack(uses: Uses) -> bool:
-        project, ships, origins = uses
-        own = None if SCRIPT in origins else judge_of(project)
-        return not own or bool(own.warnings) or any(own.may_lack(one, ships) for one in origins)
-
-    # Finding a file's imports costs far more than judging the names of its libraries.
-    files = {file: uses for file, uses in files.items() if may_lack(uses)}
     warnings: list[Finding] = []
-    for (file, uses), needs in zip(
-        files.items(), model.per_file(needs_of, list(files)), strict=True
-    ):
-        project, ships, origins = uses
+    is_manifest_missed = False
+    for file, (project, ships, origins) in files.items():
         if SCRIPT in origins:
-            block = model.facts.of(file).script
+            block = model.facts.imports_of(file).script
             own: _Judge | None = _Judge(outside.kept(script_scope, file.path, block, home), model)
         else:
             own = judge_of(project)
         if own is None:
-            warnings += [no_manifest(model)] if needs and ships else []
+            if ships and not is_manifest_missed and _needs_a_library(file, model):
+                warnings.append(no_manifest(model))
+                is_manifest_missed = True
             continue
         # The sample projects among a test's data are often broken on purpose.
         if ships or SCRIPT in origins or is_inside(home, own.scope.manifest.folder):
             warnings += own.warnings
-        if own.scope.manifest.is_complete:
-            yield from own.findings(file, ships, needs)
+        # Finding a file's imports costs far more than judging the names of its libraries.
+        if own.scope.manifest.is_complete and any(own.may_lack(one, ships) for one in origins):
+            yield from own.findings(file, ships)
     if model.named is None:
         yield from dict.fromkeys(warnings)
+
+
+def _needs_a_library(file: File, model: Model) -> bool:
+    needs = Needs(file, model.seen_from(file))
+    return not all(needs.is_optional(edge) for edge, _ in needs.imports(bool))
 
 
 class _Judge:
@@ -78,24 +78,26 @@ class _Judge:
             return True
         return self._lacking(origin, origin, ships) is not None
 
-    def findings(self, file: File, ships: bool, needs: list[Need]) -> Iterator[Finding]:
+    def findings(self, file: File, ships: bool) -> Iterator[Finding]:
         said, home = set(), self._model.config.folder
         ships = ships and not self._is_left_out(file)
-        for imported, origin, line, span, is_script, pythons in needs:
-            # A backport may have outlived the Pythons that needed it.
-            if pythons is not None and pythons.isdisjoint(self.scope.manifest.pythons):
-                continue
+        needs = Needs(file, self._model.seen_from(file))
+        for edge, origin in needs.imports(lambda origin: self.may_lack(origin, ships)):
+            imported, line = edge.name.removesuffix(".*"), edge.statement.line
             # A module that ships may hold a demo or a tool under its `__main__` guard.
-            if is_script and not self._lacking(imported, origin, False):
+            if edge.kind == kinds.SCRIPT and not self._lacking(imported, origin, False):
                 continue
             library = self._lacking(imported, origin, ships)
-            if library is None or self._is_nearby(imported, library, file, ships):
-                continue
             # A statement gets one finding for a library, however many names it takes from it.
-            if (library.name, line) not in said:
+            if library is None or (library.name, line) in said or needs.is_optional(edge):
+                continue
+            # A backport may have outlived the Pythons that needed it.
+            pythons = needs.pythons_running(edge)
+            if pythons is not None and pythons.isdisjoint(self.scope.manifest.pythons):
+                continue
+            if not self._is_nearby(imported, library, file, ships):
                 said.add((library.name, line))
-                place = Place(file.path, file.module, *span)
-                yield undeclared(place, imported, library, ships, self._owners, home)
+                yield undeclared(edge.span, imported, library, ships, self._owners, home)
 
     def _is_left_out(self, file: File) -> bool:
         """Does the build name other folders than the file's, or run the file as its backend?"""

@@ -39,12 +39,7 @@ def may_point_outwards(layer: Layer, module: str, model: Model) -> bool:
     if owner and not layer.may_import(owner):
         return True
     # A layer may also own a name in the module that is no module, or is not written yet.
-    return layers.owners.may_differ_below(module) and any(
-        entry.may_match_below(module) and not (entry.is_literal and model.index.find(entry.text))
-        for other in layers.all
-        if not layer.may_import(other)
-        for entry in other.modules
-    )
+    return layers.owners.may_differ_below(module)
 
 
 def forbidden_owner(layer: Layer, edge: Edge, model: Model) -> Layer | None:

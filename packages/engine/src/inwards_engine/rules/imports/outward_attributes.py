@@ -13,6 +13,9 @@ from inwards_engine.tree.index import File
 
 ModuleTest = Callable[[str], bool]
 
+# In a larger package, searching the importer's text is cheaper than looking at every module.
+_MOST_LOOKED_AT = 300
+
 
 def outward_uses(file: File, layer: Layer, model: Model) -> Iterator[Edge]:
     """Yield a file's uses of the modules of layers that its own may not import."""
@@ -22,9 +25,31 @@ def outward_uses(file: File, layer: Layer, model: Model) -> Iterator[Edge]:
         owner = layers.of(module)
         return owner is not None and not layer.may_import(owner)
 
+    def may_lead_out(package: str) -> bool:
+        return layers.owners.may_differ_below(package) and (
+            _may_hold_forbidden(package, layer, is_forbidden, model)
+        )
+
     if not all(map(layer.may_import, layers.all)):
-        may_lead_out = layers.owners.may_differ_below
         yield from _first_uses(file, may_lead_out, is_forbidden, layer.allows_type_imports, model)
+
+
+def _may_hold_forbidden(package: str, layer: Layer, is_forbidden: ModuleTest, model: Model) -> bool:
+    """An entry such as `shop.**.tests` could match in any package, and few have such a module."""
+    known = model.shared(_answers)
+    if (package, layer) not in known:
+        below = [package]
+        for module in below:
+            members = [f"{module}.{name}" for name in model.index.importable_in(module)]
+            below += members
+            if len(below) > _MOST_LOOKED_AT or any(map(is_forbidden, members)):
+                known[package, layer] = True
+                break
+    return known.setdefault((package, layer), False)
+
+
+def _answers(_: Model) -> dict[tuple[str, Layer], bool]:
+    return {}
 
 
 def uses_across_contexts(file: File, is_forbidden: ModuleTest, model: Model) -> Iterator[Edge]:
@@ -34,9 +59,9 @@ def uses_across_contexts(file: File, is_forbidden: ModuleTest, model: Model) -> 
 
     def may_lead_out(package: str) -> bool:
         is_foreign = contexts.of(package) not in (None, own)
-        return contexts.owners.may_differ_below(package) or (
-            is_foreign and not is_forbidden(package)
-        )
+        is_open = is_foreign and not is_forbidden(package)
+        has_members = bool(model.index.importable_in(package))
+        return has_members and (is_open or contexts.owners.may_differ_below(package))
 
     allows_types = bool(own and own.entry.allows_type_imports)
     return _first_uses(file, may_lead_out, is_forbidden, allows_types, model)
@@ -46,12 +71,8 @@ def _first_uses(
     file: File, may_lead_out: ModuleTest, is_forbidden: ModuleTest, allows_types: bool, model: Model
 ) -> Iterator[Edge]:
     """Yield the first use of each forbidden module that the file does not import as well."""
-
-    def may_matter(module: str) -> bool:
-        return may_lead_out(module) and bool(model.index.importable_in(module))
-
     firsts: dict[str, Edge] = {}
-    for root in imported_modules(file, may_matter, model):
+    for root in imported_modules(file, may_lead_out, model):
         wanted = partial(_forbidden_module, root.target, is_forbidden, model)
         for use in uses_of(root, wanted, file, model):
             if not (allows_types and use.kind == TYPE_ONLY):
