@@ -290,6 +290,18 @@ def test_a_project_that_hears_of_edits_knows_what_they_added(shop):
     assert sorted(f.code for f in project.check(ORDER).findings) == ["INW001", "INW102"]
 
 
+def test_a_project_that_hears_of_edits_searches_only_its_own_files(shop):
+    shop.configure(CONFIGS[0])
+    stray = "node_modules/lib/m.py"
+    shop.write({stray: "import shop.domain.a\nshop.domain.a.one = 1\n", "shop/domain/a.py": ""})
+    project = Project(shop.root / "pyproject.toml")
+    project.hears_of_edits = True
+    project.check()
+    project.check(stray, edit=True)
+    shop.write({ORDER: "from shop.domain.a import one\n"})
+    assert [finding.code for finding in project.check(ORDER, edit=True).findings] == ["INW102"]
+
+
 def test_a_second_process_reads_only_what_changed(shop, scanned):
     Project(shop.root / "pyproject.toml").check()
     scanned.clear()
@@ -316,6 +328,23 @@ def test_an_edit_redoes_only_the_work_that_it_can_change(shop, monkeypatch):
     assert edit("import redis\none = 2\ndel one\n")[0] == ["INW005", "INW102"]
     assert edit("import redis\none = 2\n")[0] == ["INW005"]
     assert edit("import redis\ntwo = 2\n")[0] == ["INW005", "INW102"]
+
+
+def test_a_missing_name_follows_what_any_other_file_comes_to_do(shop):
+    shop.configure(CONFIGS[0])
+    shop.write({"shop/domain/a.py": "", "shop/domain/b.py": "from shop.domain.a import one\n"})
+
+    def first_steps(text):
+        shop.write({"shop/domain/c.py": text})
+        return [f.steps[0][:22] for f in Project(shop.root / "pyproject.toml").check().findings]
+
+    assert first_steps("") == ["If it was renamed or r"]
+    assert first_steps("one = 1\n") == ["one is defined in shop"]
+    assert first_steps("a = 1\n") == ["If it was renamed or r"]
+    assert first_steps("a = 1\nfrom shop.domain import a\n") == ["If it was renamed or r"]
+    assert first_steps("a = 1\nfrom shop.domain import a\na.one = 1\n") == []
+    assert first_steps("") == ["If it was renamed or r"]
+    assert first_steps("from shop.domain import a\na.one = 1\n") == []
 
 
 def test_a_use_that_is_added_below_the_same_imports_is_seen(shop):

@@ -25,6 +25,8 @@ Result = tuple[Any, tuple[str, ...]]
 # Among the reads, after a module's name: only its import statements, wherever they stand, and that
 # it loses no name. After a path: all its facts but the names.
 STATEMENTS = ":"
+# Before a word: which files define it or have it in an import. Alone: the same of any word.
+MENTIONS = "?"
 
 _SUFFIX = ".facts"
 _MAX_AGE_SECONDS = 30 * 24 * 3600

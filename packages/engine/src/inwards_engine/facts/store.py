@@ -7,10 +7,11 @@ from typing import TypeVar
 
 from inwards_engine.base.files import Stamp, is_unchanged, read_stamped
 from inwards_engine.base.parallel import parallel_map
-from inwards_engine.facts.cache import STATEMENTS, Cache
+from inwards_engine.facts.cache import MENTIONS, STATEMENTS, Cache
 from inwards_engine.facts.decoding import UndecodableError, decode
 from inwards_engine.facts.record import FileFacts, FindLoads, Statement, facts_of
 from inwards_engine.facts.source import Source
+from inwards_engine.facts.statements import normalised
 from inwards_engine.tree.index import File
 
 # Unsaved text by path. None stands for a deleted file.
@@ -25,6 +26,7 @@ UNREADABLE = "unreadable"
 _RECENT_SOURCES = 200
 
 Key = TypeVar("Key", bound=Hashable)
+Given = TypeVar("Given")
 Value = TypeVar("Value")
 
 
@@ -128,11 +130,11 @@ class FactStore:
         packed = self.cache.facts
         return [file for file in files if search(packed[file.path])]
 
-    def tracked(self, work: Callable[[Key], Value], key: Key) -> tuple[Value, set[str]]:
-        """Return `work(key)`, and what was read for it."""
+    def tracked(self, work: Callable[[Given], Value], given: Given) -> tuple[Value, set[str]]:
+        """Return `work(given)`, and what was read for it."""
         outer, self.reads = self.reads, set()
         try:
-            return work(key), self.reads
+            return work(given), self.reads
         finally:
             self.reads = outer
 
@@ -210,13 +212,17 @@ def _changes(file: File, old: bytes | None, new: bytes) -> list[str]:
     """Return the reads that an edit of a file outdates."""
     path, module = file.path, file.module
     if old is None:
-        return [path, path + STATEMENTS, module, module + STATEMENTS]
+        return [path, path + STATEMENTS, module, module + STATEMENTS, MENTIONS]
     was, now = _unpacked(old), _unpacked(new)
     changes = [path] if was._replace(names=now.names) == now else [path, path + STATEMENTS]
-    has_lost_names = not set(now.names.split()).issuperset(was.names.split())
-    if has_lost_names or _without_lines(was) != _without_lines(now):
-        return [*changes, module, module + STATEMENTS]
-    return changes if was.names == now.names else [*changes, module]
+    had, has = set(was.names.split()), set(now.names.split())
+    before, after = _without_lines(was), _without_lines(now)
+    if before != after or not has >= had:
+        changes += [module, module + STATEMENTS]
+    elif had != has:
+        changes.append(module)
+    differing = " ".join([*had ^ has, *(text for text, _, _ in set(before) ^ set(after))])
+    return changes + [MENTIONS + word for word in re.findall(r"\w+", normalised(differing))]
 
 
 def _without_lines(facts: FileFacts) -> list[tuple[str, int, int]]:

@@ -24,7 +24,7 @@ from inwards_engine.graph.edges import Edge
 from inwards_engine.graph.graph import Graph
 from inwards_engine.graph.resolver import Request, Resolver
 from inwards_engine.tree.index import File, Index
-from inwards_engine.tree.walk import Tree, walk
+from inwards_engine.tree.walk import Tree, is_walked, walk
 
 if TYPE_CHECKING:
     from inwards_engine.facts.git_ignores import GitIgnores
@@ -155,9 +155,14 @@ class Model:
 
     def mentioning(self, word: str) -> list[File]:
         """Return at least those files of the project whose names or statements hold a word."""
-        facts, cache = self.facts, self.facts.cache
+        facts, cache, config = self.facts, self.facts.cache, self.config
         if facts.trusts_kept:
-            paths = sorted(filter(os.path.isfile, cache.mentioning(word, cache.facts)))
+            # The cache also holds files that were only imported or named, as in node_modules.
+            paths = [
+                path
+                for path in sorted(cache.mentioning(word, cache.facts))
+                if os.path.isfile(path) and is_walked(path, config.roots, config.top_packages)
+            ]
             files = list(filter(None, map(self.index.file_at, paths)))
         else:
             files = self.files

@@ -159,7 +159,7 @@ def adviser(code: str) -> Advise | None:
         case "INW010":
             from inwards_engine.rules.advice.similar_modules import advise
         case "INW102":
-            from inwards_engine.rules.imports.missing_names import advise
+            from inwards_engine.rules.imports.unknown_name import advise
         case _:
             return None
     return advise

@@ -7,6 +7,7 @@ from types import ModuleType
 from typing import TYPE_CHECKING, TypeVar
 
 from inwards_engine.config.patterns import is_test, lineage
+from inwards_engine.facts.cache import MENTIONS
 from inwards_engine.facts.definitions import DELETED
 from inwards_engine.facts.kinds import TYPE_ONLY
 from inwards_engine.facts.source import Source
@@ -47,6 +48,7 @@ class Exports:
         self._stars = model.shared(Stars)
         self._mentions: dict[str, list[File]] = {}
         self.definers = model.facts.memo(self._find_definers)
+        self.is_for_type_checkers = model.facts.memo(self._is_for_type_checkers)
         self._writers: dict[str, list[File]] = {}
 
     def _defined(self, module: str) -> set[str]:
@@ -106,11 +108,17 @@ class Exports:
 
     def _find_definers(self, name: str) -> list[str]:
         """Return the modules that plainly define a name."""
-        names_of, word = self._model.facts.names_of, f" {name} "
-        return [f.module for f in self._mentioning(name) if word in f" {names_of(f).names} "]
+        facts, word = self._model.facts, f" {name} "
+
+        def among(files: list[File]) -> list[str]:
+            return [file.module for file in files if word in f" {facts.names_of(file).names} "]
+
+        # The note that `_mentioning` makes stands for thousands of reads.
+        return facts.tracked(among, self._mentioning(name))[0]
 
     def _mentioning(self, word: str) -> list[File]:
         model = self._model
+        model.facts.reads.update((MENTIONS, MENTIONS + word))
         if len(self._mentions) >= _FEW_WORDS:
             return model.shared(_files_by_word).get(word, [])
         if word not in self._mentions:
@@ -191,11 +199,11 @@ class Exports:
         files = [importer, *above, *self._writers[module]]
         return any(name in self._model.facts.from_text(into_module, f, module) for f in files)
 
-    def is_for_type_checkers(self, file: File) -> bool:
+    def _is_for_type_checkers(self, module: str) -> bool:
         """Is a module imported, but never by a statement that runs?"""
-        module, kinds = file.module, 0
+        kinds = 0
         for other in self._mentioning(module.rpartition(".")[2]):
-            for target, kind in self._model.graph.links(other.module).items():
+            for target, kind in self._model.graph.read_links(other).items():
                 if f"{target}.".startswith(f"{module}."):
                     kinds |= kind
         return kinds == TYPE_ONLY

@@ -42,7 +42,7 @@ def _surely_runs(edge: Edge, file: File, model: Model) -> bool:
 
     if edge.statement.column > 1 and model.facts.from_text(sets_type_checking, file):
         return False
-    return not model.shared(Exports).is_for_type_checkers(file)
+    return not model.shared(Exports).is_for_type_checkers(file.module)
 
 
 def _unknown(edge: Edge) -> Finding:
@@ -119,13 +119,14 @@ def _is_optional(edge: Edge, file: File, model: Model) -> bool:
     return (edge.span.line, edge.span.column) in model.facts.from_text(guarded_imports, file)
 
 
-def advise(finding: Finding, model: Model) -> Finding:
-    module, _, name = finding.imported.rpartition(".")
+def hints_for(imported: str, importer: str, model: Model) -> list[str]:
+    """Say where a missing name is defined, and which names are close to it."""
+    module, _, name = imported.rpartition(".")
     similar = [] if model.shared(Speller).is_spent else model.kept_answer(_similar, module, name)
     hints = [f"Did you mean {other}?" for other in similar]
-    if homes := _homes(name, module, finding.module, model):
+    if homes := _homes(name, module, importer, model):
         hints.insert(0, f"{name} is defined in {' and in '.join(homes)}.")
-    return finding._replace(steps=(*hints, *finding.steps))
+    return hints
 
 
 def _similar(model: Model, module: str, name: str) -> list[str]:
