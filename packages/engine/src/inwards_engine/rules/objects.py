@@ -58,7 +58,6 @@ class Objects:
         self._program = program
         self._passed = passed or {}
         self._known: dict[tuple[Node, int], list[Maker]] = {}
-        self._bound: dict[Node, list[Binding]] = {}
         self._held: dict[tuple[Binding, ...], list[Maker]] = {}
         self._symbols: dict[object, Symbol] = {}
         self._depth = 0
@@ -94,7 +93,7 @@ class Objects:
         root, attributes = node.dotted()
         if root.kind != "identifier":
             return UNKNOWN
-        bindings = self._bindings(root)
+        bindings = root.module.bindings(root.text, root)
         is_name = (
             any(b.is_top_level or b.kind == "import" for b in bindings)
             or all(b.kind == "assign" and b.value.kind in _NAMES for b in bindings)
@@ -104,11 +103,6 @@ class Objects:
         if is_name and key not in self._symbols:
             self._symbols[key] = self._program.resolve(node)
         return self._symbols.get(key, UNKNOWN)
-
-    def _bindings(self, name: Node) -> list[Binding]:
-        if name not in self._bound:
-            self._bound[name] = name.module.bindings(name.text, name)
-        return self._bound[name]
 
     def function(self, callee: Node) -> Node:
         """Return the project's function or method that a name stands for, if there is one."""
@@ -142,7 +136,7 @@ class Objects:
         if node.kind == "call":
             return self._result(node, how)
         if node.kind == "identifier":
-            bindings = self._bindings(node)
+            bindings = node.module.bindings(node.text, node)
             if bindings and all(binding.kind != "import" for binding in bindings):
                 return self._bound_to(bindings)
         elif node.kind != "attribute":

@@ -285,9 +285,15 @@ class Module:
 
     def bindings(self, name: str, at: Node = ABSENT) -> list[Binding]:
         """Return the bindings of a name that may reach a use of it, or an importer."""
-        if at:
-            return reaching(name, at.anchor or at, is_deferred=bool(at.anchor))
-        return self.scope_with(name).reaching(name) if name in self.text else []
+        if not at:
+            return self.scope_with(name).reaching(name) if name in self.text else []
+        if at.anchor:
+            return reaching(name, at.anchor, is_deferred=True)
+        self.last_use = next(_clock)
+        if (key := (name, *at.raw.byte_range)) not in self.memo:
+            self.memo[key] = reaching(name, at)
+        found: list[Binding] = self.memo[key]
+        return found
 
 
 def is_full() -> bool:
