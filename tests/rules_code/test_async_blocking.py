@@ -500,14 +500,14 @@ def test_names_that_lead_to_each_other_are_all_searched_anew_after_a_change(shop
         ring = f"from . import {other}, db\nclass Link:\n    next: '{other}.Link'\n"
         use = f"from .{own} import Link\nasync def f(link: Link):\n"
         use += "".join(f"    link{'.next' * steps}.store.get(1)\n" for steps in range(3))
-        end = "    store: db.Db\n" if own == "a" else ""
+        end = "    store: db.Db\n" if own == "b" else ""
         shop.write(
             {f"shop/infrastructure/{own}.py": ring + end, f"shop/infrastructure/{own}_use.py": use}
         )
     project = Project(shop.root / "pyproject.toml")
     assert project.check().findings == []
     shop.write({DB: "from redis import Redis as Db\n"})
-    assert [found.line for found in project.check().findings] == [3, 5, 4]
+    assert [found.line for found in project.check().findings] == [4, 3, 5]
 
 
 def with_shared_settings(count):
