@@ -43,6 +43,8 @@ def parallel_map(
 
     If there are workers, this process does `meanwhile` before it joins them.
     """
+    if len(items) < 2 * per_process and not progress:
+        return list(map(function, items))
     size = max(-(-len(items) // _MAX_BATCHES), per_process // 50, 1)
     batches = [items[start : start + size] for start in range(0, len(items), size)]
 

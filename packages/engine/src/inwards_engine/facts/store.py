@@ -154,6 +154,8 @@ class FactStore:
         cache, contents = self.cache, self._contents
         stamps = cache.stamps
         unseen = [file for file in files if file.path not in self.fresh]
+        if not unseen:
+            return
         stale = [
             file
             for file in unseen
