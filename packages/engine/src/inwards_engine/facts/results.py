@@ -137,12 +137,12 @@ class Results:
             home[path] = result
 
     def _refresh(self, reads: Iterable[str]) -> None:
+        fresh = self._facts.fresh
         files: list[File] = []
-        for read in set(reads) - self._facts.fresh:
+        for read in {read.removesuffix(STATEMENTS) for read in set(reads)} - fresh:
             if os.sep in read:
-                if (path := read.removesuffix(STATEMENTS)) not in self._facts.fresh:
-                    files += filter(None, [self._index.file_at(path)])
+                files += filter(None, [self._index.file_at(read)])
             elif read != OUTSIDE:
-                files += self._index.files_of(read.removesuffix(STATEMENTS))
-                self._facts.fresh.add(read)
+                files += self._index.files_of(read)
+                fresh.add(read)
         self._facts.refresh(files)
