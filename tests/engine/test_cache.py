@@ -324,6 +324,7 @@ def test_an_edit_redoes_only_the_work_that_it_can_change(shop, monkeypatch):
     shop.write({"shop/domain/b.py": "from shop.domain.a import one\n"})
     edit("one = 1\n")
     assert edit("one = 2\ntwo = 2\n") == ([], set())
+    assert edit("one = 2\nthree = 3\n") == ([], {"shop.domain.b"})
     assert edit("import redis\none = 2\n")[0] == ["INW005"]
     assert edit("import redis\none = 2\ndel one\n")[0] == ["INW005", "INW102"]
     assert edit("import redis\none = 2\n")[0] == ["INW005"]

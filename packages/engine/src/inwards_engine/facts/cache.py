@@ -22,9 +22,11 @@ from inwards_engine.tree.listings import Listings
 # A result, and what was read for it: paths, and modules for their names. A file's own results
 # rest on its statements without saying so.
 Result = tuple[Any, tuple[str, ...]]
-# Among the reads, after a module's name: only its import statements, wherever they stand, and that
-# it loses no name. After a path: all its facts but the names.
+# Among the reads, after a module's name: only its import statements, wherever they stand. After a
+# path: all its facts but the names.
 STATEMENTS = ":"
+# After a module's name: only that it keeps the names that it has.
+LEAST_NAMES = "+"
 # Before a word: which files define it or have it in an import. Alone: the same of any word.
 MENTIONS = "?"
 
@@ -92,7 +94,7 @@ class Cache:
         self.stamps.pop(path, None)
         self.facts.pop(path, None)
         self.rare_facts.pop(path, None)
-        self.note_change(path, *module, *[name + STATEMENTS for name in (path, *module)])
+        self.note_change(*every_read_of(path, *module))
 
     def rare_facts_of(self, path: str) -> dict[str, Any]:
         kept = self.rare_facts.get(path, {})
@@ -208,6 +210,11 @@ class Cache:
     def _path(self) -> str:
         name = "".join(f"{crc32(os.fsencode(part)):08x}" for part in (self._identity, _build()))
         return os.path.join(cache_folder(), name + _SUFFIX)
+
+
+def every_read_of(*names: str) -> list[str]:
+    """Return each way in which a path or a module can stand among the reads."""
+    return [name + part for name in names for part in ("", STATEMENTS, LEAST_NAMES)]
 
 
 def _seal(body: bytes, identity: str) -> bytes:

@@ -9,7 +9,7 @@ from typing import Any
 
 from inwards_engine.base.files import is_unchanged
 from inwards_engine.base.parallel import Job, parallel_map
-from inwards_engine.facts.cache import STATEMENTS, Result
+from inwards_engine.facts.cache import LEAST_NAMES, STATEMENTS, Result
 from inwards_engine.facts.store import OUTSIDE, FactStore, RareFact
 from inwards_engine.tree.index import File, Index
 
@@ -139,7 +139,7 @@ class Results:
     def _refresh(self, reads: Iterable[str]) -> None:
         fresh = self._facts.fresh
         files: list[File] = []
-        for read in {read.removesuffix(STATEMENTS) for read in set(reads)} - fresh:
+        for read in {read.rstrip(STATEMENTS + LEAST_NAMES) for read in set(reads)} - fresh:
             if os.sep in read:
                 files += filter(None, [self._index.file_at(read)])
             elif read != OUTSIDE:

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from inwards_engine.base.files import Stamp, is_unchanged, read_stamped
 from inwards_engine.base.parallel import parallel_map
-from inwards_engine.facts.cache import MENTIONS, STATEMENTS, Cache
+from inwards_engine.facts.cache import LEAST_NAMES, MENTIONS, STATEMENTS, Cache, every_read_of
 from inwards_engine.facts.decoding import UndecodableError, decode
 from inwards_engine.facts.record import FileFacts, FindLoads, Statement, facts_of
 from inwards_engine.facts.source import Source
@@ -93,7 +93,7 @@ class FactStore:
 
     def least_names_of(self, file: File) -> str:
         """Return the names to one whose result would stand if the file got more of them."""
-        self.reads.add(file.module + STATEMENTS)
+        self.reads.add(file.module + LEAST_NAMES)
         return (self._facts.get(file.path) or self._load(file)).names
 
     def source(self, file: File) -> Source:
@@ -214,15 +214,15 @@ def _changes(file: File, old: bytes | None, new: bytes) -> list[str]:
     """Return the reads that an edit of a file outdates."""
     path, module = file.path, file.module
     if old is None:
-        return [path, path + STATEMENTS, module, module + STATEMENTS, MENTIONS]
+        return [*every_read_of(path, module), MENTIONS]
     was, now = _unpacked(old), _unpacked(new)
     changes = [path] if was._replace(names=now.names) == now else [path, path + STATEMENTS]
     had, has = set(was.names.split()), set(now.names.split())
     before, after = _without_lines(was), _without_lines(now)
-    if before != after or not has >= had:
+    if before != after:
         changes += [module, module + STATEMENTS]
-    elif had != has:
-        changes.append(module)
+    if had != has:
+        changes += [module] if has > had else [module, module + LEAST_NAMES]
     differing = " ".join([*had ^ has, *(text for text, _, _ in set(before) ^ set(after))])
     return changes + [MENTIONS + word for word in re.findall(r"\w+", normalised(differing))]
 
