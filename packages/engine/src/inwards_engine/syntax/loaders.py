@@ -22,9 +22,7 @@ from inwards_engine.syntax.lookups import Lookups
 from inwards_engine.syntax.nodes import Node
 
 _BUILTINS = ("exec", "eval", "compile", "__import__", "__builtins__", "globals")
-_MAY_IMPORT_SYMBOL = re.compile(
-    r"importlib|runpy|pkgutil|pydoc|builtins|\bsys\b|module_loading|[^\0-~]"
-).search
+_SYMBOL_MODULES = ("importlib", "runpy", "pkgutil", "pydoc", "builtins", "sys", "module_loading")
 _MAX_NESTED_SOURCES = 5
 # Past either of these, parsing the whole file is cheaper than more excerpts.
 _MAX_EXCERPTS = 8
@@ -78,7 +76,7 @@ def _starting_names(source: Source, inherited: Unbound) -> tuple[set[str], Unbou
     """Return the names that hold a symbol before any alias, and those that need no binding."""
     unbound = {name: {known(f"builtins.{name}")} for name in _BUILTINS} | inherited
     names = set()
-    for imported in source.statements(_MAY_IMPORT_SYMBOL):
+    for imported in source.statements(_may_import_symbol):
         if imported.name == "*":
             for symbol in SYMBOLS if imported.base in SYMBOLS else ():
                 owner, _, name = symbol.rpartition(".")
@@ -87,6 +85,10 @@ def _starting_names(source: Source, inherited: Unbound) -> tuple[set[str], Unbou
         elif known(bound_target(imported)):
             names.add(bound_name(imported))
     return names.union(unbound), unbound
+
+
+def _may_import_symbol(statement: str) -> bool:
+    return any(map(statement.__contains__, _SYMBOL_MODULES)) or not statement.isascii()
 
 
 class _Reading:

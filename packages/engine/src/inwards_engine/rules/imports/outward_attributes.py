@@ -71,24 +71,25 @@ def _first_uses(
     file: File, may_lead_out: ModuleTest, is_forbidden: ModuleTest, allows_types: bool, model: Model
 ) -> Iterator[Edge]:
     """Yield the first use of each forbidden module that the file does not import as well."""
-    firsts: dict[str, Edge] = {}
-    for root in imported_modules(file, may_lead_out, model):
-        wanted = partial(_forbidden_module, root.target, is_forbidden, model)
-        for use in uses_of(root, wanted, file, model):
-            if not (allows_types and use.kind == TYPE_ONLY):
-                firsts.setdefault(use.name, use)
-    if not firsts:
+    roots = imported_modules(file, may_lead_out, model)
+    if not roots:
         return
     # An import that is reported already is the one cause of the uses below it.
-    edges = (edge for edge in model.graph.edges(file) if not edge.loader)
-    imported = [edge.name for edge in edges if not edge.member or edge.name == edge.module]
-    reported = list(filter(is_forbidden, imported))
-    for module, use in firsts.items():
-        if not any(is_within(module, other) or is_within(other, module) for other in reported):
-            yield use
+    edges = model.graph.edges(file, lambda request: any(map(is_forbidden, request.modules)))
+    imported = (e.name for e in edges if not e.loader and (not e.member or e.name == e.module))
+    reported = set(filter(is_forbidden, imported))
 
+    def unreported_module(package: str, name: str) -> str:
+        """Return the submodule that a package's attributes lead to, if it is forbidden."""
+        reached = module_reached(package, name, model)
+        if reached == package or not is_forbidden(reached):
+            return ""
+        is_reported = any(is_within(reached, one) or is_within(one, reached) for one in reported)
+        return "" if is_reported else reached
 
-def _forbidden_module(package: str, is_forbidden: ModuleTest, model: Model, name: str) -> str:
-    """Return the submodule that a package's attributes lead to, if it is forbidden."""
-    reached = module_reached(package, name, model)
-    return reached if reached != package and is_forbidden(reached) else ""
+    firsts: dict[str, Edge] = {}
+    for root in roots:
+        for use in uses_of(root, partial(unreported_module, root.target), file, model):
+            if not (allows_types and use.kind == TYPE_ONLY):
+                firsts.setdefault(use.name, use)
+    yield from firsts.values()
