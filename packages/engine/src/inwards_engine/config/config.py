@@ -128,15 +128,19 @@ class Config:
 
     def has_work_for(self, code: str) -> bool:
         """Is a rule on, and does the table describe the thing that it checks?"""
-        described = {
-            "INW002": self.contexts.entries,
-            "INW003": self.contexts.entries,
-            "INW004": self.has_cycle_graph,
-            "INW007": self.shapes or self.name_rules,
-            "INW008": self.shapes,
-            "INW101": self.contracts,
-        }
-        return self.is_on(code) and bool(described.get(code, True))
+        described: object = True
+        match code:
+            case "INW002" | "INW003":
+                described = self.contexts.entries
+            case "INW004":
+                described = self.has_cycle_graph
+            case "INW007":
+                described = self.shapes or self.name_rules
+            case "INW008":
+                described = self.shapes
+            case "INW101":
+                described = self.contracts
+        return self.is_on(code) and bool(described)
 
     def options(self, record: type[Options]) -> Options:
         """Return a rule's options, defaults included: `config.options(ThinEndpointOptions)`."""
