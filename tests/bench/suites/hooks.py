@@ -133,9 +133,12 @@ def run(bench):
 
 
 def compare(bench, both, slow_runs, has_daemon):
+    ours = both["inwards"]
+    empty = {"an empty Python": Command([sys.executable, "-I", "-S", "-c", ""], ours.root)}
+
     def row(title, command_of, runs=None):
         commands = {label: command_of(hooks) for label, hooks in both.items()}
-        bench.show(f"  {title}", bench.time(commands, runs))
+        bench.show(f"  {title}", bench.time(commands | empty, runs))
 
     if has_daemon:
         row("start, no daemon running yet", lambda hooks: hooks.start(is_cold=True), slow_runs)
@@ -149,8 +152,6 @@ def compare(bench, both, slow_runs, has_daemon):
     row("start", Hooks.start, slow_runs)
     row("guard of an edit", Hooks.guard, bench.runs * 2)
     row("guard of a command", lambda hooks: hooks.shell("PreToolUse"), bench.runs * 2)
-    ours = both["inwards"]
-    own = {"shell": ours.shell("PostToolUse"), "prompt": ours.event("UserPromptSubmit")}
-    own["an empty Python"] = Command([sys.executable, "-I", "-S", "-c", ""], ours.root)
+    own = {"shell": ours.shell("PostToolUse"), "prompt": ours.event("UserPromptSubmit")} | empty
     times = (f"{title} {ms:,.1f} ms" for title, ms in bench.time(own, slow_runs).items())
     print(f"  without a counterpart: {', '.join(times)}", flush=True)
