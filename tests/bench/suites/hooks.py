@@ -140,8 +140,6 @@ def compare(bench, both, slow_runs, has_daemon):
         commands = {label: command_of(hooks) for label, hooks in both.items()}
         bench.show(f"  {title}", bench.time(commands | empty, runs))
 
-    if has_daemon:
-        row("start, no daemon running yet", lambda hooks: hooks.start(is_cold=True), slow_runs)
     for hooks in both.values():
         hooks.session = f"work{next(hooks.numbers)}"
         bench.run(hooks.event("SessionStart", source="startup"))
@@ -149,9 +147,12 @@ def compare(bench, both, slow_runs, has_daemon):
     row("clean edit of an outer file", lambda hooks: hooks.edit(hooks.outer))
     row("bad edit", lambda hooks: hooks.edit(hooks.inner, is_bad=True))
     row("stop", Hooks.stop, slow_runs)
-    row("start", Hooks.start, slow_runs)
     row("guard of an edit", Hooks.guard, bench.runs * 2)
     row("guard of a command", lambda hooks: hooks.shell("PreToolUse"), bench.runs * 2)
     own = {"shell": ours.shell("PostToolUse"), "prompt": ours.event("UserPromptSubmit")} | empty
     times = (f"{title} {ms:,.1f} ms" for title, ms in bench.time(own, slow_runs).items())
     print(f"  without a counterpart: {', '.join(times)}", flush=True)
+    # Last, since every run of these leaves one more live session in the checkout.
+    row("start", Hooks.start, slow_runs)
+    if has_daemon:
+        row("start, no daemon running yet", lambda hooks: hooks.start(is_cold=True), slow_runs)
