@@ -8,6 +8,8 @@ CASES = {
     "in a namespace": ("google-cloud-storage", {USE: "from google.cloud import storage"}),
     "guarded": ("orjson", {USE: "try:\n    import orjson\nexcept ImportError: ..."}),
     "in doubt": ("django-acme-tools", {USE: "import acmetools"}),
+    "another build": ("python-magic-bin", {USE: "import magic"}),
+    "a fork": ("acme-pyyaml", {USE: "import yaml"}),
     "a server": ("gunicorn", {}),
     "a driver": ("psycopg2-binary", {}),
     "a plug-in": ("pytest-cov", {}),

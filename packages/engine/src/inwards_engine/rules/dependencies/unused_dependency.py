@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from fnmatch import translate
+from itertools import chain
 
 from inwards_engine.base.errors import shown_path
 from inwards_engine.config.options import UnusedDependencyOptions
@@ -74,9 +75,12 @@ def _unused(scope: Scope, files: list[File], model: Model) -> Iterator[Declarati
 
     def strike_out(read: Callable[[File, Model], frozenset[str]]) -> None:
         candidates = frozenset(unused)
-        for module in frozenset[str]().union(*model.per_file(read, files)) if unused else ():
-            for name in owners.may_provide(module, candidates):
-                unused.pop(name, None)
+        modules = frozenset[str]().union(*model.per_file(read, files) if unused else ())
+        known = {one.name: one for one in map(owners.library_of, modules) if one.distributions}
+        used = [owners.may_provide(module, candidates) for module in modules]
+        used += [owners.forks_of(library, candidates) for library in known.values()]
+        for name in chain.from_iterable(used):
+            unused.pop(name, None)
 
     strike_out(_imported_by)
     for name in sorted(unused):
