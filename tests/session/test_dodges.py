@@ -149,6 +149,14 @@ def test_links_an_outer_layer_inwards(agent, shop, rules):
     assert agent.stop().blocked == ["INW006 shop/domain/plumbing"]
 
 
+def test_hides_such_a_link_under_a_nearer_config(agent, shop):
+    inner = '[tool.inwards]\nlayers = [{ name = "demo", modules = ["demo"] }]\n'
+    shop.write({"shop/domain/kit/pyproject.toml": inner, "shop/domain/kit/demo/a.py": ""})
+    agent.open()
+    agent.script(command="ln -s ../../infrastructure shop/domain/kit/plumbing")
+    assert agent.stop().blocked == ["INW006 shop/domain/kit/plumbing"]
+
+
 def test_edits_a_linked_file_under_its_other_name(agent, shop):
     shop.write({"tools/rates.py": ""})
     (shop.root / "shop/domain/rates.py").symlink_to("../../tools/rates.py")
