@@ -1,5 +1,6 @@
 import pytest
 
+from inwards_engine import Project
 from tests.dependencies.projects import USE, findings, installed, project
 
 ON = 'rules.extend-select = ["INW104"]\n'
@@ -58,6 +59,15 @@ EXTRAS = {
 def test_an_extra_is_not_judged(shop, config, files):
     found = findings(shop, files, config, "INW104", ON)
     assert [one.subject.split()[-1] for one in found] == ["httpx"]
+
+
+def test_a_resident_project_sees_an_install_and_a_lost_import(shop):
+    shop.configure(ON + project("acme"))
+    resident = Project(shop.root / "pyproject.toml")
+    steps = [({USE: "import zebra"}, 1), (installed("acme", "zebra.py"), 0), ({USE: ""}, 1)]
+    for files, warnings in steps:
+        shop.write(files)
+        assert [found.code for found in resident.check().findings].count("INW104") == warnings
 
 
 def test_pins_of_what_others_need_and_ignored_names_pass(shop):

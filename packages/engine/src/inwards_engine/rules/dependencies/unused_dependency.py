@@ -4,11 +4,11 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from fnmatch import translate
-from itertools import chain
 
 from inwards_engine.base.errors import shown_path
 from inwards_engine.config.options import UnusedDependencyOptions
 from inwards_engine.facts.source import Source
+from inwards_engine.facts.store import name_of
 from inwards_engine.graph.model import Model
 from inwards_engine.rules.dependencies.messages import place_in
 from inwards_engine.rules.dependencies.owners import Owners
@@ -74,12 +74,10 @@ def _unused(scope: Scope, files: list[File], model: Model) -> Iterator[Declarati
     }
 
     def strike_out(read: Callable[[File, Model], frozenset[str]]) -> None:
-        candidates = frozenset(unused)
         modules = frozenset[str]().union(*model.per_file(read, files) if unused else ())
-        known = {one.name: one for one in map(owners.library_of, modules) if one.distributions}
-        used = [owners.may_provide(module, candidates) for module in modules]
-        used += [owners.forks_of(library, candidates) for library in known.values()]
-        for name in chain.from_iterable(used):
+        inputs = (modules, frozenset(unused), scope)
+        key = f"{name_of(read)} {scope.manifest.folder}"
+        for name in model.kept_while(key, inputs, lambda: _providers(*inputs, model)):
             unused.pop(name, None)
 
     strike_out(_imported_by)
@@ -90,6 +88,16 @@ def _unused(scope: Scope, files: list[File], model: Model) -> Iterator[Declarati
             del unused[name]
     strike_out(_quoted_in)
     yield from unused.values()
+
+
+def _providers(
+    modules: frozenset[str], among: frozenset[str], scope: Scope, model: Model
+) -> set[str]:
+    """Return those of some distributions that one of the modules may come from."""
+    owners = Owners(scope, model)
+    known = {one.name: one for one in map(owners.library_of, modules) if one.distributions}
+    found = [owners.may_provide(module, among) for module in modules]
+    return set[str]().union(*found, *(owners.forks_of(one, among) for one in known.values()))
 
 
 def _imported_by(file: File, model: Model) -> frozenset[str]:
