@@ -4,7 +4,9 @@ import itertools
 import json
 import shutil
 import statistics
+from importlib.metadata import distributions
 
+from tests import tools
 from tests.bench.harness import Command
 from tests.bench.layerings import (
     AS_INIT_WRITES,
@@ -21,7 +23,7 @@ RIVALS = ("import-linter", "tach", "peer")
 
 
 def run(bench):
-    leads = {"cold": [], "warm": []}
+    leads = {}
     for name in bench.packages or USUAL:
         root = bench.project(name)
         layering = layering_of(root)
@@ -33,16 +35,22 @@ def run(bench):
         files = sorted(root.glob("*/**/*.py"), key=lambda file: (file.stat().st_size, file))
         one = files[len(files) * 3 // 4].relative_to(root)
         loaded = with_everything_on(bench, name, layering)
+        declaring = with_dependencies(bench, name)
 
         cold = commands(bench, root, lambda root=root: clear_caches(bench, root))
         print(f"\n{name}: {len(files):,} files, {bench.peak_megabytes(cold['inwards']):.0f} MB")
         warm = commands(bench, root, editor_of(root / one))
         warm["loaded"] = Command([bench.inwards, "check"], loaded, before=editor_of(loaded / one))
+        for own, before in ((cold, cold["inwards"].before), (warm, editor_of(declaring / one))):
+            own["with INW103"] = Command([bench.inwards, "check"], declaring, before=before)
         for title, own in (("cold", cold), ("warm", warm)):
             times = bench.time(own)
             loaded_ms = times.pop("loaded", None)
-            bench.show(f"  {title}", times)
-            leads[title].append(min(map(times.get, RIVALS)) / times["inwards"])
+            fastest = min(map(times.get, RIVALS))
+            ours = {title: times["inwards"], f"{title} with INW103": times.pop("with INW103")}
+            for label, ms in ours.items():
+                bench.show(f"  {label}", times | {"inwards": ms})
+                leads.setdefault(label, []).append(fastest / ms)
         title = f"  warm, with contexts, a contract and {BASELINE_SIZE:,} baseline entries"
         bench.show(title, times | {"inwards": loaded_ms})
 
@@ -91,6 +99,19 @@ def positions(bench, program, root):
         for d in report["diagnostics"]
         if d["code"] in COMPARED
     }
+
+
+def with_dependencies(bench, name):
+    """Return a copy with INW103, and a manifest that declares what the wheel requires."""
+    root = bench.project(name)
+    (wheel,) = distributions(path=[str(tools.corpus(name))])
+    config = root / "pyproject.toml"
+    config.write_text(
+        config.read_text()
+        + AS_INIT_WRITES.replace('"INW102"', '"INW102", "INW103"')
+        + f'[project]\nname = "{wheel.name}"\ndependencies = {json.dumps(wheel.requires or [])}\n'
+    )
+    return root
 
 
 def with_everything_on(bench, name, layering):
