@@ -27,13 +27,13 @@ class Needs:
         self._model = model
         self._tried: dict[str, bool] = {}
 
-    def imports(self, may_lack: Callable[[str], object]) -> Iterator[tuple[Edge, str]]:
-        """Yield each import with its origin, for the origins that pass a test."""
+    def imports(self, may_lack: Callable[[str, str], bool]) -> Iterator[tuple[Edge, str]]:
+        """Yield each import with its origin, for the origins and modules that pass a test."""
         file, graph, projects = self._file, self._model.graph, self._model.shared(Projects)
         own = projects.holding(os.path.dirname(file.path))
         origins = {module: projects.origin_of(module) for module in graph.modules_named(file)}
         wanted = {
-            m for m, origin in origins.items() if origin not in ("", own) and may_lack(origin)
+            m for m, origin in origins.items() if origin not in ("", own) and may_lack(origin, m)
         }
         for edge in graph.edges(file, lambda request: not wanted.isdisjoint(request.modules)):
             if edge.module in wanted and self._must_exist(edge):

@@ -2,9 +2,11 @@
 
 import os
 import re
+from collections.abc import Callable
 
 from inwards_engine.base.files import is_inside
 from inwards_engine.config.patterns import is_test
+from inwards_engine.facts.literals import matches_at
 from inwards_engine.facts.source import Source
 from inwards_engine.graph.model import Model
 from inwards_engine.tree.index import File
@@ -28,13 +30,22 @@ def _may_be_put_on_path(top: str, file: File, model: Model) -> bool:
     if not namesakes:
         return False
     homes = {os.path.dirname(one.path.removesuffix(_INIT)) for one in namesakes}
-    shared = [home for home in homes if is_inside(file.path, home)]
-    near = [one for home in shared for one in model.files if is_inside(one.path, home)]
-    return any(
-        "sys" in model.graph.modules_named(one) and model.facts.from_text(_changes_path, one)
-        for one in (file, *near)
-        if one == file or not is_test(one.module)
-    )
+    shared = (home for home in homes if is_inside(file.path, home))
+    return _is_path_changed_by(file, model) or any(map(model.shared(_path_changes), shared))
+
+
+def _path_changes(model: Model) -> Callable[[str], bool]:
+    """Return a test of whether any file below a folder, tests aside, changes `sys.path`."""
+
+    def is_changed_below(folder: str) -> bool:
+        below = (file for file in model.files if file.path.startswith(folder + os.sep))
+        return any(not is_test(file.module) and _is_path_changed_by(file, model) for file in below)
+
+    return model.facts.memo(is_changed_below)
+
+
+def _is_path_changed_by(file: File, model: Model) -> bool:
+    return "sys" in model.graph.modules_named(file) and model.facts.from_text(_changes_path, file)
 
 
 def _path_modules(model: Model) -> dict[str, set[File]]:
@@ -59,8 +70,8 @@ def _by_last_name(model: Model) -> dict[str, set[File]]:
 
 
 def _changes_path(source: Source) -> bool:
-    return (
-        re.search(r"\bsys\.path(?:\.(?:insert|append|extend)\(| *+\+?= )", source.text) is not None
+    return bool(
+        matches_at(r"sys\.path(?:\.(?:insert|append|extend)\(| *+\+?= )", source.text, "sys")
     )
 
 

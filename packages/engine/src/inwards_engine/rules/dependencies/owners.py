@@ -78,9 +78,9 @@ class Owners:
             requires |= self._outside.kept(locked_in, home, *compiled)
         return requires
 
-    def is_shared(self, top: str) -> bool:
-        """Do the parts of a top-level package come from several distributions?"""
-        return top in NAMESPACES or top in self._holders
+    def is_shared(self, package: str) -> bool:
+        """Do the parts of a package come from several distributions?"""
+        return package in NAMESPACES or package in self._holders
 
     def library_of(self, imported: str) -> Library:
         prefixes = list(lineage(imported))

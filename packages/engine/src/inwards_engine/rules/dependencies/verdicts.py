@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 
 from inwards_engine.base.files import is_inside
 from inwards_engine.config.options import UndeclaredDependencyOptions
@@ -47,7 +47,7 @@ def judge(files: dict[File, Uses], model: Model) -> Iterator[Finding]:
         if ships or SCRIPT in origins or is_inside(home, own.scope.manifest.folder):
             warnings += own.warnings
         # Finding a file's imports costs far more than judging the names of its libraries.
-        if own.scope.manifest.is_complete and any(own.may_lack(one, ships) for one in origins):
+        if own.scope.manifest.is_complete and any(own.may_lack(ships, one) for one in origins):
             yield from own.findings(file, ships)
     if model.named is None:
         yield from dict.fromkeys(warnings)
@@ -55,7 +55,7 @@ def judge(files: dict[File, Uses], model: Model) -> Iterator[Finding]:
 
 def _needs_a_library(file: File, model: Model) -> bool:
     needs = Needs(file, model.seen_from(file))
-    return not all(needs.is_optional(edge) for edge, _ in needs.imports(bool))
+    return not all(needs.is_optional(edge) for edge, _ in needs.imports(lambda *_: True))
 
 
 class _Judge:
@@ -72,17 +72,18 @@ class _Judge:
     def _owners(self) -> Owners:
         return Owners(self.scope, self._model)
 
-    def may_lack(self, origin: str, ships: bool) -> bool:
-        """May any import from a library, or from another project, be undeclared?"""
-        if os.path.isabs(origin) or self._owners.is_shared(origin):
-            return True
-        return self._lacking(origin, origin, ships) is not None
+    def may_lack(self, ships: bool, origin: str, *modules: str) -> bool:
+        """May any import from an origin, or only from a module of it, be undeclared?"""
+        return all(
+            self._owners.is_shared(name) or self._lacking(name, origin, ships)
+            for name in (origin, *modules)
+        )
 
     def findings(self, file: File, ships: bool) -> Iterator[Finding]:
         said, home = set(), self._model.config.folder
         ships = ships and not self._is_left_out(file)
         needs = Needs(file, self._model.seen_from(file))
-        for edge, origin in needs.imports(lambda origin: self.may_lack(origin, ships)):
+        for edge, origin in needs.imports(partial(self.may_lack, ships)):
             imported, line = edge.name.removesuffix(".*"), edge.statement.line
             # A module that ships may hold a demo or a tool under its `__main__` guard.
             if edge.kind == kinds.SCRIPT and not self._lacking(imported, origin, False):
