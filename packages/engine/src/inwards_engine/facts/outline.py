@@ -65,6 +65,14 @@ class Outline:
             header = above
             yield header
 
+    def first_clause(self, header: Header) -> Header:
+        """Return the clause that opens a header's statement, as a `try` does for an `except`."""
+        while header.keyword in ("elif", "else", "except", "finally") and (
+            above := self._header_above(header.start, header.indent + 1)
+        ):
+            header = above
+        return header
+
     def _header_above(self, start: int, limit: int) -> Header | None:
         """Return the nearest header above a line that is indented less than `limit`."""
         if not limit:

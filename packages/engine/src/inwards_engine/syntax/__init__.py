@@ -18,6 +18,7 @@ A rule filters by text, opens the file, jumps to the nodes it cares about, and r
 | `nodes` | `Node`: fields, children, ancestors, place, arguments, a `def`'s parts, `own(kind)` |
 | `modules` | `Module`: one file's tree, with `words`, `calls_to`, `definitions` and `bindings` |
 | `parts` | A long file's top-level definitions, which `Module` parses one by one |
+| `blocks` | One compound statement, parsed by itself |
 | `scopes` | `Binding`, and which bindings reach a use of a name |
 | `unpacking` | Which value each target of an assignment gets |
 | `statements` | Clauses, the `except`s round a node, and whether a block always raises |

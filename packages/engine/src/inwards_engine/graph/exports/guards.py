@@ -9,8 +9,8 @@ from inwards_engine.facts.branches import guard_names
 from inwards_engine.facts.outline import Outline
 from inwards_engine.facts.source import Source
 from inwards_engine.facts.statements import Import
-from inwards_engine.syntax.modules import Module
-from inwards_engine.syntax.nodes import FUNCTION, Node
+from inwards_engine.syntax.blocks import node_within
+from inwards_engine.syntax.nodes import ABSENT, FUNCTION, Node
 
 _FLAG = r"\w++ *+= *+(?:True|False|1)"
 _PROBE_WORDS = ("module", "package", "pkg", "dependency", "installed", "available", "import")
@@ -86,11 +86,7 @@ def _expects(source: Source, position: str, errors: set[str], is_library: bool =
 
 def _is_guarded(imported: Import, source: Source, errors: set[str]) -> bool:
     """Is an import a probe for something that may be absent, or the fallback for such a probe?"""
-    if not _may_be_in_try_or_with(imported.statement, source, errors):
-        return False
-    module = Module.of(source)
-    offset = len(source.text[: imported.statement].encode(errors="replace"))
-    inner = module.node_at(offset, offset + 1)
+    inner = _node_in_try_or_with(imported.statement, source, errors)
     for outer in inner.ancestors():
         if outer.kind == FUNCTION:
             break
@@ -108,16 +104,19 @@ def _is_guarded(imported: Import, source: Source, errors: set[str]) -> bool:
     return False
 
 
-def _may_be_in_try_or_with(offset: int, source: Source, errors: set[str]) -> bool:
-    """Most indented imports are only in a function, and then the file need not be parsed."""
+def _node_in_try_or_with(offset: int, source: Source, errors: set[str]) -> Node:
+    """Most indented imports are only in a function, and then nothing need be parsed."""
     outline = Outline(code := source.code_until(offset))
+    # Inside brackets, a line's indentation tells nothing.
     if outline.unopened(max(code.rfind(start, 0, offset) + 1 for start in _DEFS), offset):
-        return True  # inside brackets, a line's indentation tells nothing
-    return any(
-        header.keyword in ("try", "except", "else")
-        or (header.keyword == "with" and any(e in code[header.start : offset] for e in errors))
+        return node_within(source, offset)
+    guards = [
+        header
         for header in takewhile(lambda header: header.keyword != "def", outline.headers(offset))
-    )
+        if header.keyword in ("try", "except", "else")
+        or (header.keyword == "with" and any(e in code[header.start : offset] for e in errors))
+    ]
+    return node_within(source, offset, outline.first_clause(guards[-1]).start) if guards else ABSENT
 
 
 def _words(node: Node) -> set[str]:

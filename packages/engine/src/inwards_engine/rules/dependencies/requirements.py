@@ -34,7 +34,7 @@ _CONDA_NAMES = {
 # Most requirements are of this form, and `packaging` is slow to import: `a[b]>=1.2,<3; x == "y"`.
 _NAME = r"[A-Za-z0-9]++(?:[-_.][A-Za-z0-9]++)*+"
 _RELEASE = r"[0-9]++(?:\.[0-9]++)*+"
-_STAGE = r"(?:\.?(?:a|b|rc)[0-9]*+)?(?:\.post[0-9]*+)?(?:\.dev[0-9]*+)?"
+_STAGE = r"(?:\.?(?:a|b|rc)[0-9]*+)?(?:\.?post[0-9]*+)?(?:\.?dev[0-9]*+)?"
 _VERSION = (
     rf"(?:[=!]= *+{_RELEASE}\.\*|(?:[<>]=?|[=!]=|~=(?= *+[0-9]++\.[0-9])) *+{_RELEASE}{_STAGE}) *+"
 )
