@@ -15,17 +15,18 @@ _Scope = Callable[[str], bool]
 _NEED_LINKS = frozenset({"INW004", "INW019", "INW101"})
 # These project checks need no file's findings, and take one core. So this process does them while
 # workers judge the files. With more files than the limit, working out all links alone costs more.
-_DONE_MEANWHILE = frozenset({"INW004", "INW005", "INW006"})
+_DONE_MEANWHILE = frozenset({"INW004", "INW005", "INW006", "INW103"})
 _MOST_LINKED_ALONE = 2_000
 
 
 def run_rules(model: Model) -> tuple[list[Finding], list[Directive]]:
     """Return the raw findings and the suppression comments of the checked files."""
     codes = list(filter(model.config.has_work_for, model.config.rules))
-    also = {name_of(read): model.work_of(read) for code in codes for read in table.readers(code)}
     early = []
     if model.named is None and len(model.files) <= _MOST_LINKED_ALONE:
         early = [code for code in codes if code in _DONE_MEANWHILE]
+    readers = (read for code in codes if code not in early for read in table.readers(code))
+    also = {name_of(read): model.work_of(read) for read in readers}
     if "INW004" not in early and not _NEED_LINKS.isdisjoint(codes):
         also[LINKS] = model.graph.read_links
 
