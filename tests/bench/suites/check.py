@@ -4,6 +4,7 @@ import itertools
 import json
 import shutil
 import statistics
+import tomllib
 from importlib.metadata import distributions
 
 from tests import tools
@@ -102,15 +103,19 @@ def positions(bench, program, root):
 
 
 def with_dependencies(bench, name):
-    """Return a copy with INW103, and a manifest that declares what the wheel requires."""
+    """Return a copy that declares what the wheel requires, with INW103 as `init` sets it up."""
     root = bench.project(name)
     (wheel,) = distributions(path=[str(tools.corpus(name))])
     config = root / "pyproject.toml"
-    config.write_text(
-        config.read_text()
-        + AS_INIT_WRITES.replace('"INW102"', '"INW102", "INW103"')
-        + f'[project]\nname = "{wheel.name}"\ndependencies = {json.dumps(wheel.requires or [])}\n'
+    table = config.read_text() + AS_INIT_WRITES.replace('"INW102"', '"INW102", "INW103"')
+    manifest = (
+        f'[project]\nname = "{wheel.name}"\ndependencies = {json.dumps(wheel.requires or [])}\n'
     )
+    config.write_text(manifest)
+    proposal = tomllib.loads(bench.run(Command([bench.inwards, "init"], root)).stdout.decode())
+    options = proposal["tool"]["inwards"]["rules"].get("undeclared-dependency", {})
+    ignored = json.dumps(options.get("ignore", []))
+    config.write_text(f"{table}rules.undeclared-dependency.ignore = {ignored}\n{manifest}")
     return root
 
 
