@@ -36,6 +36,7 @@ Group = TypeVar("Group", bound=Hashable)
 _new_file = partial(tuple.__new__, File)
 _WALK = "walk"
 _DIGESTED = "digested"
+_ASKED_OUTSIDE = "asked outside"
 
 
 class InModule(Protocol):
@@ -219,7 +220,7 @@ class Model:
     def kept_answer(self, work: Callable[..., Value], *question: Hashable) -> Value:
         """Return `work(model, *question)`, kept between whole checks while the files it read stand.
 
-        `work` is a module-level function. Its question and answer are picklable.
+        `work` is known by its name. Its question and answer are picklable.
         """
         if work not in self._shared:
             # Only a whole check has compared every file with the disk.
@@ -237,6 +238,26 @@ class Model:
         self.facts.reads.update(kept[question][1])
         answer: Value = kept[question][0]
         return answer
+
+    def kept_answers(
+        self, work: Callable[..., Value], questions: Iterable[tuple[Hashable, ...]]
+    ) -> list[Value]:
+        """Like `kept_answer` for each question, where the work also reads `outside`.
+
+        The answers may share what they made of that, so a change there drops them all.
+        """
+        if self.named is not None:
+            return [work(self, *question) for question in questions]
+        kept = self._results.kept(name_of(work))
+        if _ASKED_OUTSIDE not in kept or not self.outside.holds(kept[_ASKED_OUTSIDE][0]):
+            kept.clear()
+        # Should the work fail half-way, nothing vouches for the answers.
+        asked, _ = kept.pop(_ASKED_OUTSIDE, ({}, ()))
+        answers, more = self.outside.tracked(
+            lambda: [self.kept_answer(work, *question) for question in questions]
+        )
+        kept[_ASKED_OUTSIDE] = (asked | more, ())
+        return answers
 
     def source(self, file: File) -> Source:
         return self.facts.source(file)

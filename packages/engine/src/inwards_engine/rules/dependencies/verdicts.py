@@ -30,25 +30,34 @@ def judge(files: dict[File, Uses], model: Model) -> Iterator[Finding]:
         scope = outside.kept(scope_of, project, home)
         return scope and _Judge(scope, model)
 
-    warnings: list[Finding] = []
-    is_manifest_missed = False
-    for file, (project, ships, origins) in files.items():
+    def verdict_on(_: Model, file: File, uses: Uses) -> tuple[list[Finding], list[Finding]] | None:
+        """Return a file's findings and the warnings on its manifest, if it has one."""
+        project, ships, origins = uses
         if SCRIPT in origins:
             block = model.facts.imports_of(file).script
             own: _Judge | None = _Judge(outside.kept(script_scope, file.path, block, home), model)
         else:
             own = judge_of(project)
         if own is None:
-            if ships and not is_manifest_missed and _needs_a_library(file, model):
-                warnings.append(no_manifest(model))
-                is_manifest_missed = True
-            continue
+            return None
+        manifest = own.scope.manifest
         # The sample projects among a test's data are often broken on purpose.
-        if ships or SCRIPT in origins or is_inside(home, own.scope.manifest.folder):
-            warnings += own.warnings
+        is_warned = ships or SCRIPT in origins or is_inside(home, manifest.folder)
         # Finding a file's imports costs far more than judging the names of its libraries.
-        if own.scope.manifest.is_complete and any(own.may_lack(ships, one) for one in origins):
-            yield from own.findings(file, ships)
+        is_suspect = manifest.is_complete and any(own.may_lack(ships, one) for one in origins)
+        findings = list(own.findings(file, ships)) if is_suspect else []
+        return findings, own.warnings if is_warned else []
+
+    verdicts = model.kept_answers(verdict_on, files.items())
+    warnings: list[Finding] = []
+    is_manifest_missed = False
+    for (file, (_, ships, _)), verdict in zip(files.items(), verdicts, strict=True):
+        if verdict:
+            yield from verdict[0]
+            warnings += verdict[1]
+        elif ships and not is_manifest_missed and _needs_a_library(file, model):
+            warnings.append(no_manifest(model))
+            is_manifest_missed = True
     if model.named is None:
         yield from dict.fromkeys(warnings)
 
