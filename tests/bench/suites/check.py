@@ -112,8 +112,10 @@ def with_dependencies(bench, name):
         f'[project]\nname = "{wheel.name}"\ndependencies = {json.dumps(wheel.requires or [])}\n'
     )
     config.write_text(manifest)
-    proposal = tomllib.loads(bench.run(Command([bench.inwards, "init"], root)).stdout.decode())
-    options = proposal["tool"]["inwards"]["rules"].get("undeclared-dependency", {})
+    bench.run(Command([bench.inwards, "init", "--write"], root, exits=(0,)))
+    options = tomllib.loads(config.read_text())["tool"]["inwards"]["rules"].get(
+        "undeclared-dependency", {}
+    )
     ignored = json.dumps(options.get("ignore", []))
     config.write_text(f"{table}rules.undeclared-dependency.ignore = {ignored}\n{manifest}")
     return root
