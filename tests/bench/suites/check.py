@@ -45,6 +45,8 @@ def run(bench):
         for own, before in ((cold, cold["inwards"].before), (warm, editor_of(declaring / one))):
             own["with INW103"] = Command([bench.inwards, "check"], declaring, before=before)
         for title, own in (("cold", cold), ("warm", warm)):
+            # A cache of the unedited file would spare its owner the loss of the last edit's name.
+            clear_caches(bench, root)
             times = bench.time(own)
             loaded_ms = times.pop("loaded", None)
             fastest = min(map(times.get, RIVALS))
