@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+import time
 from contextlib import contextmanager
 
 import pytest
@@ -102,6 +103,13 @@ def test_unsaved_code_is_checked_and_nothing_is_written(agent):
     (found,) = report["diagnostics"]
     assert (found["code"], found["file"], found["line"]) == ("INW005", PRICING, 1)
     agent.call("where_should_this_go", description="entity")
+    assert sorted(agent.shop.root.parent.rglob("*")) == before
+
+
+def test_a_whole_check_writes_no_cache(agent):
+    time.sleep(0.1)  # Files that are too new to tell are not cached.
+    before = sorted(agent.shop.root.parent.rglob("*"))
+    assert agent.check()["summary"]["filesChecked"]
     assert sorted(agent.shop.root.parent.rglob("*")) == before
 
 

@@ -98,7 +98,8 @@ def build(workspace: Workspace) -> Server[Any]:
 
 def serve() -> int:
     """Serve the working directory's project until stdin closes."""
-    server = build(Workspace(os.getcwd()))
+    # No tool writes a file, so what is kept between calls stays in memory.
+    server = build(Workspace(os.getcwd(), cache=False))
     server.middleware.clear()  # tracing, which costs time on each call
     # Otherwise each full collection during a check would go through all of the SDK.
     gc.freeze()
