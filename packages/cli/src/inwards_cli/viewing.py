@@ -54,6 +54,8 @@ def view_plainly(command: str, arguments: list[str]) -> int | None:
     match command, parse(arguments, options):
         case "why", ([origin, target], chosen):
             return why(origin, target, chosen)
+        case "why", ([origin], chosen):
+            return why(origin, None, chosen)
         case "cycles", ([] | [_] as named, chosen):
             return cycles(named[0] if named else None, chosen)
         case "graph", ([], chosen):
