@@ -6,6 +6,7 @@ from collections import Counter
 from inwards_engine.base.errors import shown_path
 from inwards_engine.base.files import folders_upward, is_inside
 from inwards_engine.base.git import ignored_among
+from inwards_engine.base.memo import Memo
 from inwards_engine.config.config import Config
 from inwards_engine.config.discovery import CONFIG_NAME
 from inwards_engine.config.patterns import top_of
@@ -82,7 +83,7 @@ def _votes(imports: Imports, folder: str, guessed: list[str]) -> dict[str, str]:
         for edge in edges
         if edge.level and edge.base
     }.difference(guessed)
-    indexes: dict[str, Index] = {}
+    indexes = Memo(lambda root: Index([root]))
     votes = {}
     for path, edges in imports.items():
         absolute = [edge for edge in edges if edge.base and not (edge.level or edge.loader)]
@@ -90,7 +91,7 @@ def _votes(imports: Imports, folder: str, guessed: list[str]) -> dict[str, str]:
         counts: Counter[str] = Counter()
         for root in folders_upward(path):
             if is_inside(root, folder) and root not in packages:
-                index = indexes.setdefault(root, Index([root]))
+                index = indexes[root]
                 is_package = root not in guessed and index.listing(root).has_module("__init__")
                 resolved = {e.base for e in absolute if _resolves(e, index, path, is_package)}
                 # A long name seldom resolves by chance, as `grpc` does inside `acme/grpc/`.

@@ -13,7 +13,13 @@ from inwards_engine.config.selection import PROJECT, STDLIB, Selection, read_ent
 from inwards_engine.config.specs import Key
 from inwards_engine.facts.kinds import KIND_NAMES
 from inwards_engine.graph.edges import Edge
-from inwards_engine.graph.searches import cyclic_groups, followed, shortest_path, towards
+from inwards_engine.graph.searches import (
+    cyclic_groups,
+    followed,
+    predecessors_in,
+    shortest_path,
+    towards,
+)
 from inwards_engine.graph.selectors import origin_of
 from inwards_engine.tree.index import Index
 
@@ -56,10 +62,7 @@ class Queries:
         ends = self._selection(entries)
         between = {module for module in self._targets if not ends[module]}.difference(starts)
         last = {edge.importer: edge for edge in self._imports_of(between, entries)[::-1]}
-        predecessors: dict[str, list[str]] = {}
-        for module in sorted(between):
-            for target in self._targets[module]:
-                predecessors.setdefault(target, []).append(module)
+        predecessors = predecessors_in({m: self._targets[m] for m in sorted(between)})
         routes = towards(last, predecessors)
         chains = [[edge] for edge in self._imports_of(starts, entries)]
         for module in starts:

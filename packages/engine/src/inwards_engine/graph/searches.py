@@ -9,6 +9,15 @@ Successors = Callable[[str], Iterable[str]]
 Routes = dict[str, tuple[int, str]]
 
 
+def predecessors_in(targets: Mapping[str, Iterable[str]]) -> dict[str, list[str]]:
+    """Return, for each node, those that lead straight to it, in the order of `targets`."""
+    found: dict[str, list[str]] = {}
+    for node, own in targets.items():
+        for target in own:
+            found.setdefault(target, []).append(node)
+    return found
+
+
 def cyclic_groups(starts: Iterable[str], successors: Successors) -> list[list[str]]:
     """Return the strongly connected groups of two or more nodes that `starts` lead to."""
     finished = 1 << 60

@@ -5,6 +5,7 @@ module is imported first, no code may newly use a part of a module that is not t
 """
 
 from collections.abc import Iterable, Iterator
+from functools import cache
 from itertools import islice
 
 from inwards_engine.base.wording import shown_chain
@@ -14,7 +15,7 @@ from inwards_engine.graph.failure import Failure
 from inwards_engine.graph.graph import AT_LOAD
 from inwards_engine.graph.load_order import LoadOrder
 from inwards_engine.graph.model import Model
-from inwards_engine.graph.searches import cyclic_groups, reachable
+from inwards_engine.graph.searches import cyclic_groups, predecessors_in, reachable
 from inwards_engine.move.draft import Draft
 from inwards_engine.move.load_steps import Action, LoadSteps, Step
 
@@ -129,9 +130,7 @@ def shifted_modules(draft: Draft, was: LoadTime, now: LoadTime) -> set[str]:
     return set(filter(has_new_link, changed_modules(draft, now.model)))
 
 
-def load_objections(draft: Draft, was: LoadTime, now: LoadTime) -> list[str]:
-    if not (shifted := shifted_modules(draft, was, now)):
-        return []
+def load_objections(draft: Draft, was: LoadTime, now: LoadTime, shifted: set[str]) -> list[str]:
     changed = changed_modules(draft, now.model)
     objection = _failing_import(draft, was, now, changed)
     objection = objection or _early_use(draft, was, now, changed, shifted)
@@ -201,8 +200,8 @@ def _early_use(
 def _rehearsal(state: LoadTime, firsts: list[str], parsed: set[str]) -> _Rehearsal:
     """Leave out the modules that lead to no cycle, which are most."""
     steps = state.model.shared(LoadSteps)
-    importers: dict[str, list[str]] = {}
 
+    @cache
     def needed(module: str) -> set[str]:
         own = steps.all(module) if module in parsed else ()
         # The packages round a module are started before it, so to import them does nothing.
@@ -215,9 +214,7 @@ def _rehearsal(state: LoadTime, firsts: list[str], parsed: set[str]) -> _Rehears
         return used.union(state.loaded(module))
 
     links = {m: needed(m) for m in reachable({p for m in firsts for p in lineage(m)}, needed)}
-    for module, targets in links.items():
-        for target in targets:
-            importers.setdefault(target, []).append(module)
+    importers = predecessors_in(links)
     cyclic = set[str]().union(*cyclic_groups(sorted(links), links.__getitem__))
     # A module that reads from itself is in no cycle, and may fail all the same.
     cyclic.update(m for m in parsed if any(s[1:3] == (Action.READ, m) for s in steps.all(m)))

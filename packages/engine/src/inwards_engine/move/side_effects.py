@@ -16,7 +16,7 @@ from inwards_engine.graph.searches import reachable
 from inwards_engine.move.definitions import is_filled, top_statement
 from inwards_engine.move.draft import Draft
 from inwards_engine.move.load_steps import SUBCLASSES, Action, LoadSteps, top_name_of
-from inwards_engine.move.load_time import LoadTime, changed_modules, shifted_modules
+from inwards_engine.move.load_time import LoadTime, changed_modules
 from inwards_engine.move.uses import chain_of, global_uses, is_deferred
 from inwards_engine.rules.dependencies.owners import Owners
 from inwards_engine.rules.dependencies.scopes import scope_of
@@ -42,8 +42,6 @@ _Name = tuple[str, str]
 
 
 def side_effect_objections(draft: Draft, was: LoadTime, now: LoadTime) -> list[str]:
-    if not shifted_modules(draft, was, now):
-        return []
     is_renamed = not draft.renaming.of_symbols
     old_names = {new: old for old, new in draft.modules.items()} if is_renamed else {}
     # By each module that is lost or gained, under its old name, the importers who lose or gain it.

@@ -15,7 +15,7 @@ from inwards_engine.config.config import Config
 from inwards_engine.fixes.comments import removals
 from inwards_engine.move.codebase import Codebase
 from inwards_engine.move.draft import Change, Draft
-from inwards_engine.move.load_time import LoadTime, load_objections
+from inwards_engine.move.load_time import LoadTime, load_objections, shifted_modules
 from inwards_engine.move.names import RefusedError
 from inwards_engine.move.side_effects import side_effect_objections
 from inwards_engine.move.table import carried
@@ -77,7 +77,9 @@ def judge(draft: Draft, project: Project, before: Report) -> Verdict:
         # What lies outside the roots, as tests may, has to load too.
         was = code.model.shared(LoadTime)
         now = Codebase(code.config, draft.contents(), code).model.shared(LoadTime)
-    draft.objections += load_objections(draft, was, now) or side_effect_objections(draft, was, now)
+    if shifted := shifted_modules(draft, was, now):
+        objections = load_objections(draft, was, now, shifted)
+        draft.objections += objections or side_effect_objections(draft, was, now)
     if errors := sum(finding.is_error for finding in added):
         draft.objections.append(f"it adds {counted(errors, 'violation')}.")
     if freed := _freed(draft, before.model.config, after.model.config):

@@ -13,7 +13,7 @@ from inwards_engine.graph.edges import Edge
 from inwards_engine.graph.graph import Use
 from inwards_engine.graph.minimum_cut import minimum_cut
 from inwards_engine.graph.model import Model
-from inwards_engine.graph.searches import followed, reachable, towards
+from inwards_engine.graph.searches import followed, predecessors_in, reachable, towards
 from inwards_engine.project import Project
 from inwards_engine.report.formats.options import Options
 from inwards_engine.rules.finding import Link
@@ -186,10 +186,7 @@ def _chains(
 
     Those are the shortest through each link that leaves the starts or enters a goal.
     """
-    importers: dict[str, list[str]] = {}
-    for module in sorted(targets):
-        for target in targets[module]:
-            importers.setdefault(target, []).append(module)
+    importers = predecessors_in({module: targets[module] for module in sorted(targets)})
     to_goal = towards(goals, importers, starts)
     to_start = towards(starts, targets)
     links = [(tail, head) for head in to_goal for tail in importers[head]]

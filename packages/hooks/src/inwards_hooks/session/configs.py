@@ -51,8 +51,10 @@ def find_configs(origin: Origin, is_sure: bool = True) -> set[str]:
 def every_config(origin: Origin) -> set[str]:
     """Return the configs, recorded or new. A new one with a recorded table marks a copy."""
     found = find_configs(origin)
-    for config in found - origin.parts.keys():
-        if table_in(text_at(config)) in (table_in(part.text) for part in origin.parts.values()):
+    new = found - origin.parts.keys()
+    recorded = [table_in(part.text) for part in origin.parts.values()] if new else []
+    for config in new:
+        if table_in(text_at(config)) in recorded:
             origin.copies.append(os.path.dirname(config))
     return found.union(origin.parts)
 

@@ -181,7 +181,7 @@ class Trust:
             return texts_at(self.origin.checkout, commit, [path]).get(path) if commit else None
 
         last = self.origin.last_commit
-        return [at(commit) for commit, own in self.tips if at(commit) != at(own or last)]
+        return [text for commit, own in self.tips if (text := at(commit)) != at(own or last)]
 
     def _is_stashed(self, path: str, held: str | None) -> bool:
         from inwards_hooks.session.commits import texts_at

@@ -10,6 +10,7 @@ from inwards_engine.base.place import Place
 from inwards_engine.facts.source import Source
 from inwards_engine.graph.model import Model
 from inwards_engine.graph.program import Program, Symbol
+from inwards_engine.graph.searches import predecessors_in
 from inwards_engine.rules.fastapi.model import Owner
 from inwards_engine.rules.fastapi.routing import Routing
 from inwards_engine.rules.fastapi.wiring import alternatives
@@ -43,10 +44,7 @@ class _Handovers(NamedTuple):
 
 def handed_over(routers: Iterable[Owner], model: Model) -> list[Owner]:
     """Return those that are. Only the files that can name one of them are read."""
-    importers: dict[str, list[str]] = {}
-    for module, links in model.graph.all_links().items():
-        for target in links:
-            importers.setdefault(target, []).append(module)
+    importers = predecessors_in(model.graph.all_links())
     return [router for router in routers if _is_handed_over(router, importers, model)]
 
 

@@ -11,7 +11,7 @@ from inwards_engine.graph.program import Program
 from inwards_engine.graph.values import text_of
 from inwards_engine.rules.fastapi.model import Owner, Settings
 from inwards_engine.rules.fastapi.owners import APP, CLASSES, built_by, owner_assigned, owner_of
-from inwards_engine.rules.fastapi.routing import Routing
+from inwards_engine.rules.fastapi.routing import Routing, Way
 from inwards_engine.rules.fastapi.settings import is_given
 from inwards_engine.rules.finding import WARNING, Finding
 from inwards_engine.rules.objects import Objects
@@ -83,13 +83,10 @@ def check(model: Model) -> Iterator[Finding]:
             yield _finding(event, model)
 
 
-def _is_ignored(owner: Owner, model: Model) -> bool:
+def _is_ignored(owner: Owner, ways: list[Way]) -> bool:
     """An inclusion hands a router's events up, and any owner without a lifespan runs its own."""
     if owner.is_app or not owner.has_lifespan:
         return owner.has_lifespan
-    if model.is_edit:
-        return False
-    ways = model.shared(Routing).ways(owner)
     return bool(ways) and all(way.apps and way.has_lifespans for way in ways)
 
 
@@ -98,7 +95,7 @@ def _finding(event: Event, model: Model) -> Finding:
     ways = [] if owner.is_app or model.is_edit else model.shared(Routing).ways(owner)
     apps = [app for way in ways for app in way.apps]
     holder = next((one for one in [owner, *apps] if one.has_lifespan), None)
-    is_ignored = _is_ignored(owner, model)
+    is_ignored = _is_ignored(owner, ways)
     if is_ignored and owner.is_app:
         fate = f'is ignored, since "{owner.name}" has a lifespan'
     elif is_ignored:
