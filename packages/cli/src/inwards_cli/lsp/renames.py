@@ -9,6 +9,7 @@ from lsprotocol import types
 
 from inwards_cli.lsp.session import lines_of
 from inwards_engine.base.errors import InwardsError
+from inwards_engine.base.place import Place
 from inwards_engine.config.config import Config
 from inwards_engine.config.discovery import find_config
 from inwards_engine.facts.decoding import decode
@@ -106,4 +107,4 @@ def _differences(old: str, new: str, line_end: str) -> Iterator[types.TextEdit]:
 
 
 def _end_of(lines: list[str], number: int) -> types.Position:
-    return types.Position(number, len(lines[number].encode("utf-16-le", "surrogatepass")) // 2)
+    return types.Position(number, Place.column_of(lines[number], len(lines[number])) - 1)

@@ -2,6 +2,7 @@
 
 import re
 
+from inwards_engine.config.patterns import is_within
 from inwards_engine.facts.source import Source
 from inwards_engine.facts.statements import bound_name, imports_in
 from inwards_engine.facts.store import FactStore
@@ -46,7 +47,7 @@ class PackageNames:
             for imported in imports_in(text, package) if name in text else ():
                 if imported.base == package and imported.name == name:
                     return False
-                if not is_loaded and f"{imported.target}.".startswith(f"{submodule}."):
+                if not is_loaded and is_within(imported.target, submodule):
                     is_loaded, is_other = True, False
                 if column == 1 and (
                     bound_name(imported) == name

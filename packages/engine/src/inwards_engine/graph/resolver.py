@@ -32,6 +32,10 @@ class Request(NamedTuple):
     # The packages whose `__init__.py` had a say in that.
     reads: Set[str] = frozenset()
 
+    @property
+    def dotted_names(self) -> list[str]:
+        return [f"{self.base}.{name}" for name in self.names] or self.modules
+
 
 class Resolver:
     def __init__(self, config: Config, index: Index, facts: FactStore) -> None:

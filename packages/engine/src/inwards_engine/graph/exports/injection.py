@@ -2,6 +2,7 @@
 
 import re
 
+from inwards_engine.config.patterns import is_within
 from inwards_engine.facts.literals import matches_at
 from inwards_engine.facts.outline import Outline
 from inwards_engine.facts.source import Source
@@ -127,7 +128,7 @@ def into_module(source: Source, module: str) -> Injections:
     spellings = set()
     for imported in _imports_naming(set(module.split(".")), source):
         bound = bound_target(imported)
-        if imported.name != "*" and f"{module}.".startswith(f"{bound}."):
+        if imported.name != "*" and is_within(module, bound):
             spellings.add(bound_name(imported) + module[len(bound) :])
     # `re` finds a pattern far sooner if it starts with a literal.
     uses = [rf"{name}(?<![\w.]{name})\b" for name in map(re.escape, spellings)]

@@ -6,7 +6,7 @@ from itertools import chain
 from types import ModuleType
 from typing import TYPE_CHECKING, TypeVar
 
-from inwards_engine.config.patterns import is_test, lineage
+from inwards_engine.config.patterns import is_test, is_within, lineage
 from inwards_engine.facts.cache import MENTIONS
 from inwards_engine.facts.definitions import DELETED
 from inwards_engine.facts.kinds import TYPE_ONLY
@@ -204,7 +204,7 @@ class Exports:
         kinds = 0
         for other in self._mentioning(module.rpartition(".")[2]):
             for target, kind in self._model.graph.read_links(other).items():
-                if f"{target}.".startswith(f"{module}."):
+                if is_within(target, module):
                     kinds |= kind
         return kinds == TYPE_ONLY
 

@@ -24,7 +24,7 @@ def _movable_names(model: Model) -> Callable[[tuple[str, Layer]], set[str] | Non
         can_move = all(
             is_open(imported, layer, model)
             for request in model.graph.requests(files[0])
-            for imported in [f"{request.base}.{n}" for n in request.names] or request.modules
+            for imported in request.dotted_names
         )
         return set(model.facts.names_of(files[0]).names.split()) if can_move else None
 

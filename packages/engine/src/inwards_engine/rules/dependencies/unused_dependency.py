@@ -62,7 +62,6 @@ def check(model: Model) -> Iterator[Finding]:
 
 
 def _unused(scope: Scope, files: list[File], model: Model) -> Iterator[Declaration]:
-    owners = Owners(scope, model)
     ignored = [*_USED_WITHOUT_IMPORT, *model.config.options(UnusedDependencyOptions).ignore]
     is_exempt = re.compile("|".join(translate(normalised(name)) for name in ignored)).match
     unused = {
@@ -81,6 +80,9 @@ def _unused(scope: Scope, files: list[File], model: Model) -> Iterator[Declarati
             unused.pop(name, None)
 
     strike_out(_imported_by)
+    if not unused:
+        return
+    owners = Owners(scope, model)
     for name in sorted(unused):
         installed = owners.installed.get(name)
         # A requirement of another dependency is listed to pin it, or to turn a feature on.
@@ -108,7 +110,7 @@ def _imported_by(file: File, model: Model) -> frozenset[str]:
     return frozenset(
         name
         for request in model.graph.requests(file)
-        for name in [f"{request.base}.{name}" for name in request.names] or request.modules
+        for name in request.dotted_names
         if (first := name.partition(".")[0]) not in (own, "") and first not in STANDARD_LIBRARY
     )
 
