@@ -18,7 +18,7 @@ from inwards_engine.facts.comments import directives
 from inwards_engine.facts.kinds import KIND_NAMES
 from inwards_engine.facts.literals import blanked
 from inwards_engine.facts.source import Source
-from inwards_engine.facts.statements import imports_in, requested_by
+from inwards_engine.facts.statements import bound_by, bound_name, imports_in, requested_by
 from inwards_engine.syntax import find_loads
 from tests import tools
 from tests.scanner import differential
@@ -212,3 +212,4 @@ def test_the_quick_reading_of_a_statement_agrees_with_the_close_one(start, rest)
         close = [(each.base, each.name if each.base else "") for each in imports_in(text, "p")]
         # Of a statement that Python refuses, the quick reading may keep more.
         assert set(close) == set(quick) if parses(text) else set(close) <= set(quick)
+        assert bound_by(text, "p") == list(map(bound_name, imports_in(text, "p"))) or "..." in text

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import pytest
 
-from inwards_engine.graph.cuts import Cut, rank_cuts
+from inwards_engine.graph.cuts import Cut, splitting_cuts
 from inwards_engine.graph.searches import cyclic_groups
 
 
@@ -41,15 +41,15 @@ def test_each_cut_does_what_a_search_without_the_link_finds(seed):
         expected = []
         for link in routes:
             left = list(map(len, tangles_of({k: v for k, v in routes.items() if k != link})))
-            expected.append(Cut(link, len(members) - sum(left), max(left, default=0)))
-        expected.sort(key=lambda cut: (-cut.frees, cut.largest_left, cut.link))
-        assert rank_cuts(routes) == expected
+            if left != [len(members)]:
+                expected.append(Cut(link, len(members) - sum(left), max(left, default=0)))
+        assert splitting_cuts(routes) == expected
 
 
 def test_long_rings_and_chains_need_no_recursion():
     names = [f"m{number:04}" for number in range(3000)]
     ring = {link: link[1:] for link in pairwise([*names, names[0]])}
-    assert {cut[1:] for cut in rank_cuts(ring)} == {(3000, 0)}
+    assert {cut[1:] for cut in splitting_cuts(ring)} == {(3000, 0)}
     chain = {link: link[1:] for order in (names, names[::-1]) for link in pairwise(order)}
-    cuts = rank_cuts(chain)
+    cuts = sorted(splitting_cuts(chain), key=lambda cut: (-cut.frees, cut.largest_left))
     assert (cuts[0][1:], cuts[4][1:]) == ((1, 2999), (0, 1500))

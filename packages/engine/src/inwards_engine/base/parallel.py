@@ -23,13 +23,17 @@ _SIGKILL = 9
 _is_busy = False
 
 
+def core_count() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return cores or 1
+
+
 def _process_count(wanted: int) -> int:
     threading = sys.modules.get("threading")
     # Another thread may hold a lock that the child would wait on for ever.
     if _is_busy or not hasattr(os, "fork") or (threading and threading.active_count() > 1):
         return 1
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, _MAX_WORKERS, wanted)
+    return min(core_count(), _MAX_WORKERS, wanted)
 
 
 def parallel_map(

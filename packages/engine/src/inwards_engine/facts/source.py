@@ -22,7 +22,7 @@ class Source:
     __slots__ = (
         "_cursor",
         "_kinds",
-        "_line_starts",
+        "_lengths_above",
         "_spans",
         "code_so_far",
         "fault",
@@ -47,7 +47,8 @@ class Source:
         self.code_so_far = ""
         self._cursor = (0, 1, 1)
         self._kinds: Kinds | None = None
-        self._line_starts: list[int] = []
+        # For each line, the length of those above it, without their line ends.
+        self._lengths_above: list[int] = []
         self._spans: list[tuple[int, int]] | None = None
 
     def statement_spans(self) -> list[tuple[int, int]]:
@@ -128,12 +129,12 @@ class Source:
 
     def offset_of(self, position: str) -> int:
         """Turn "line:column", as `from_text` can pass it on, into an offset."""
-        if not self._line_starts:
-            lengths = (len(line) + 1 for line in self.text.split("\n"))
-            self._line_starts = list(accumulate(lengths, initial=0))
+        if not self._lengths_above:
+            self._lengths_above = list(accumulate(map(len, self.text.split("\n")), initial=0))
         line, column = map(int, position.split(":"))
         # The file may have been cut short since its facts were read.
-        return self._line_starts[min(line, len(self._line_starts)) - 1] + column - 1
+        line_ends = min(line, len(self._lengths_above)) - 1
+        return self._lengths_above[line_ends] + line_ends + column - 1
 
     def position(self, offset: int) -> tuple[int, int]:
         """Return the line and UTF-16 column of an offset, both counted from 1."""

@@ -1,7 +1,7 @@
 """Find and read import statements without parsing the file."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -15,7 +15,8 @@ _STATEMENT = re.compile(
     r"\n[ \t\f\n]*+((?:lazy[ \t\f]++)?(?:from\b.*import(?<!\wimport)|import))\b"
     r"(?:[ \t\f]*+\([^()]*+\)|([ \t\f]*+\()|.*)"
 ).match
-_MODULE = r"(?:[A-Za-z_]\w*+\.)*+[A-Za-z_]\w*+"
+_NAME = r"[A-Za-z_][0-9A-Za-z_]*+"
+_MODULE = rf"{_NAME}(?:\.{_NAME})*+"
 _REST = re.compile(
     r"import\b(?<!\wimport)(?:(?:\s|\\\n)*+\((?:[^()#]++|#.*)*+\)?|(?:.*\\\n)*+.*)"
 ).match
@@ -156,17 +157,16 @@ def requested_by(statement: str, package: str) -> tuple[int, list[tuple[str, lis
 
     This says what `imports_in` does, without places and so several times faster.
     """
-    is_short = len(statement) < MAX_NAME_LENGTH
-    if usual := _usual().fullmatch(re.sub("#.*", "", statement) if "#" in statement else statement):
+    if usual := _usual(statement):
         plain, dots, module, names = usual.groups()
-        if plain and is_short:
+        if plain:
             return 0, [(plain, [])]
-        if names:
-            names = re.sub(r"(?<=\w) as \w++", "", names) if " as " in names else names
+        if " as " in names:
+            words = [item.partition(" as ")[0].strip() for item in names.split(",")]
+        else:
             words = names.replace(",", " ").split()
-            is_short = is_short or max(map(len, [module, *words])) < MAX_NAME_LENGTH
-            if is_short and len(words) <= names.count(",") + 1:
-                return len(dots), [(absolute(len(dots), module, package) or "", words)]
+        base = absolute(len(dots), module, package) if dots else module
+        return len(dots), [(base or "", words)]
     bases: dict[str, list[str]] = {}
     level = 0
     for imported in imports_in(statement, package):
@@ -175,14 +175,30 @@ def requested_by(statement: str, package: str) -> tuple[int, list[tuple[str, lis
     return level, list(bases.items())
 
 
+def bound_by(statement: str, package: str) -> list[str]:
+    """Return the names that a statement binds, with `*` for a star."""
+    if (usual := _usual(statement)) and usual[4]:
+        return [item.rpartition(" as ")[2].strip() for item in usual[4].split(",")]
+    return list(map(bound_name, imports_in(statement, package)))
+
+
+def _usual(statement: str) -> re.Match[str] | None:
+    """Match a statement as formatters write it, if none of its names is too long."""
+    found = _usual_pattern()(re.sub("#.*", "", statement) if "#" in statement else statement)
+    if found and len(statement) >= MAX_NAME_LENGTH:
+        return found if max(map(len, found[0].split())) < MAX_NAME_LENGTH else None
+    return found
+
+
 @cache
-def _usual() -> re.Pattern[str]:
-    """Return the pattern of a statement as formatters write it. A warm check seldom needs it."""
+def _usual_pattern() -> Callable[[str], re.Match[str] | None]:
+    """A warm check seldom needs it."""
+    name = rf"{_NAME}(?: as {_NAME})?+"
     return re.compile(
-        rf"import ({_MODULE})(?: as [A-Za-z_]\w*+)?"
-        rf"|from (\.*+)({_MODULE}|(?<=\.)) import \(?([\w\s,]++|\*)\)?",
+        rf"import ({_MODULE})(?: as {_NAME})?"
+        rf"|from (\.*+)({_MODULE}|(?<=\.)) import \(?\s*+({name}(?:,\s*+{name})*+|\*),?\s*+\)?",
         re.ASCII,
-    )
+    ).fullmatch
 
 
 def normalised(name: str) -> str:

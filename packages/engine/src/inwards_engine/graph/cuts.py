@@ -37,8 +37,8 @@ class _Part(NamedTuple):
     size: int
 
 
-def rank_cuts(routes: Mapping[Link, tuple[str, ...]]) -> list[Cut]:
-    """Return a cut for each link of one tangle, the one that frees most first.
+def splitting_cuts(routes: Mapping[Link, tuple[str, ...]]) -> list[Cut]:
+    """Return a cut for each link of one tangle without which it is no longer one.
 
     `routes` has all the nodes that each link leads to. There may be more than its head, since an
     import of `a.b` also runs `a`.
@@ -57,9 +57,7 @@ def rank_cuts(routes: Mapping[Link, tuple[str, ...]]) -> list[Cut]:
         onward[tail].append(head)
         back[head].append(tail)
     outcomes = _outcomes(onward, back, len(members))
-    unchanged = (0, len(members))
-    cuts = [Cut(link, *outcomes.get(step, unchanged)) for link, step in steps.items()]
-    return sorted(cuts, key=lambda cut: (-cut.frees, cut.largest_left, cut.link))
+    return [Cut(link, *outcomes[step]) for link, step in steps.items() if step in outcomes]
 
 
 def _outcomes(

@@ -23,7 +23,7 @@ from inwards_engine.facts.store import OUTSIDE, Contents, FactStore, name_of
 from inwards_engine.graph.edges import Edge
 from inwards_engine.graph.graph import Graph
 from inwards_engine.graph.resolver import Request, Resolver
-from inwards_engine.tree.index import File, Index
+from inwards_engine.tree.index import File, Index, new_file
 from inwards_engine.tree.walk import Tree, is_walked, walk
 
 if TYPE_CHECKING:
@@ -32,8 +32,6 @@ if TYPE_CHECKING:
 Value = TypeVar("Value")
 Group = TypeVar("Group", bound=Hashable)
 
-# Several times faster than `File._make`.
-_new_file = partial(tuple.__new__, File)
 _WALK = "walk"
 _DIGESTED = "digested"
 _ASKED_OUTSIDE = "asked outside"
@@ -181,7 +179,7 @@ class Model:
         key = "\0".join(sorted(self.shared(_foreign_folders)))
         if key in kept:
             columns, unreadable, projects = kept[key][0]
-            return Tree(list(map(_new_file, zip(*columns, strict=True))), [], unreadable, projects)
+            return Tree(list(map(new_file, zip(*columns, strict=True))), [], unreadable, projects)
         tree = self.walk(self.config.roots)
         # A symlink may lead elsewhere while every folder lists the same names.
         if not tree.links:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from inwards_engine.facts.kinds import LOAD, RUNNING_KINDS, STRING
-from inwards_engine.graph.cuts import Cut, Link, rank_cuts
+from inwards_engine.graph.cuts import Cut, Link, splitting_cuts
 from inwards_engine.graph.edges import Edge
 from inwards_engine.graph.graph import ENTERS
 from inwards_engine.graph.model import Model
@@ -47,7 +47,7 @@ class Tangle:
         entered = {target for target, kinds in links.items() if kinds & ENTERS} & member_of.keys()
         for target, kinds in links.items():
             reached = [target] if kinds & self._kinds and target in member_of else []
-            if entered and kinds & LOAD:
+            if entered and kinds & LOAD and not entered.isdisjoint(above(target)):
                 reached[:0] = filter(entered.__contains__, above(target))
             if reached and (heads := [h for m in reached if (h := member_of[m]) != tail]):
                 link = (tail, heads[-1])
@@ -55,12 +55,18 @@ class Tangle:
                 self._imports.setdefault(link, []).append((module, target, kinds))
 
     def cuts(self) -> list[Cut]:
-        """Return a cut for each link, the best first.
+        """Return a cut for each link, the best first."""
+        cuts = {link: Cut(link, 0, len(self.members)) for link in self._routes}
+        cuts.update((cut.link, cut) for cut in splitting_cuts(self._routes))
+        return sorted(cuts.values(), key=self._rank)
 
-        Of equal ones, an import that was moved into a function is likelier to be the wrong one.
-        """
-        cuts = rank_cuts(self._routes)
-        return sorted(cuts, key=lambda c: (-c.frees, c.largest_left, self.runs_at_load(c.link)))
+    def best_cut(self) -> Cut | None:
+        """Return the first of the `cuts`, unless none makes the tangle smaller."""
+        return min(splitting_cuts(self._routes), key=self._rank, default=None)
+
+    def _rank(self, cut: Cut) -> tuple[int, int, bool, Link]:
+        # Of equal cuts, an import that was moved into a function is likelier to be the wrong one.
+        return -cut.frees, cut.largest_left, self.runs_at_load(cut.link), cut.link
 
     def runs_at_load(self, link: Link) -> bool:
         return any(kinds & LOAD for _, _, kinds in self._imports[link])

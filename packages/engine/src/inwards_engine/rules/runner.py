@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import cache
 
+from inwards_engine.base.parallel import core_count
 from inwards_engine.facts.comments import Directive
 from inwards_engine.facts.store import name_of
 from inwards_engine.graph.graph import LINKS
@@ -17,13 +18,16 @@ _NEED_LINKS = frozenset({"INW004", "INW019", "INW101"})
 # workers judge the files. With more files than the limit, working out all links alone costs more.
 _DONE_MEANWHILE = frozenset({"INW004", "INW005", "INW006", "INW103"})
 _MOST_LINKED_ALONE = 2_000
+# A single worker takes longer over the files, and so leaves more time.
+_MOST_LINKED_BESIDE_ONE = 6_000
 
 
 def run_rules(model: Model) -> tuple[list[Finding], list[Directive]]:
     """Return the raw findings and the suppression comments of the checked files."""
     codes = list(filter(model.config.has_work_for, model.config.rules))
     early = []
-    if model.named is None and len(model.files) <= _MOST_LINKED_ALONE:
+    limit = _MOST_LINKED_BESIDE_ONE if core_count() == 2 else _MOST_LINKED_ALONE
+    if model.named is None and len(model.files) <= limit:
         early = [code for code in codes if code in _DONE_MEANWHILE]
     readers = (read for code in codes if code not in early for read in table.readers(code))
     also = {name_of(read): model.work_of(read) for read in readers}

@@ -5,7 +5,8 @@ Invariant: an index sees each folder once, so one check has one view of the tree
 
 import os
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from inwards_engine.base.files import TOOLING_FOLDERS
@@ -24,21 +25,25 @@ class File(NamedTuple):
     module: str
     package: str
 
-    @classmethod
-    def in_folder(cls, folder: str, name: str, package: str) -> "File":
+    @staticmethod
+    def in_folder(folder: str, name: str, package: str) -> "File":
         stem = name[: name.rindex(".")]
         module = stem if not package else package if stem == "__init__" else f"{package}.{stem}"
-        return cls(folder + SEPARATOR + name, module, package)
+        return new_file((folder + SEPARATOR + name, module, package))
 
     @property
     def is_package(self) -> bool:
         return self.module == self.package
 
 
+# Several times faster than `File._make`.
+new_file: Callable[[Iterable[str]], File] = partial(tuple.__new__, File)
+
+
 class Module:
     """`folders` is empty for a plain module; `home` is empty for a namespace package."""
 
-    __slots__ = ("folders", "home", "name", "stem")
+    __slots__ = ("files", "folders", "home", "name", "stem")
 
     def __init__(self, name: str, folders: list[str], home: str = "", stem: str = "") -> None:
         self.name = sys.intern(name)
@@ -46,6 +51,8 @@ class Module:
         # The folder that holds its code, and that file's name without the suffix.
         self.home = home
         self.stem = stem
+        # Filled in by `Index.files_of`.
+        self.files: list[File] = []
 
 
 class Index:
@@ -221,10 +228,13 @@ class Index:
         module = self.find(name)
         if not module or not module.home:
             return []
-        package = name if module.stem == "__init__" else name.rpartition(".")[0]
-        names = (module.stem + suffix for suffix in SOURCE_SUFFIXES)
-        sources = self.listing(module.home).sources
-        return [File.in_folder(module.home, n, package) for n in names if n in sources]
+        if not module.files:
+            package = name if module.stem == "__init__" else name.rpartition(".")[0]
+            sources = self.listing(module.home).sources
+            for suffix in SOURCE_SUFFIXES:
+                if (source := module.stem + suffix) in sources:
+                    module.files.append(new_file((module.home + SEPARATOR + source, name, package)))
+        return module.files
 
     def importable_in(self, package: str) -> set[str]:
         """Return at least each name for which `find` finds a module inside a package."""

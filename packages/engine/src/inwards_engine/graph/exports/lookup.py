@@ -11,7 +11,7 @@ from inwards_engine.facts.cache import MENTIONS
 from inwards_engine.facts.definitions import DELETED
 from inwards_engine.facts.kinds import TYPE_ONLY
 from inwards_engine.facts.source import Source
-from inwards_engine.facts.statements import bound_name, imports_in, normalised, requested_by
+from inwards_engine.facts.statements import bound_by, normalised, requested_by
 from inwards_engine.graph.exports.sketches import evident_names, running_names, writes_to_callers
 from inwards_engine.graph.exports.stars import Stars
 from inwards_engine.graph.model import Model
@@ -66,17 +66,11 @@ class Exports:
         names: set[str] = set()
         for file in self._index.files_of(module):
             for text, _, column, _ in self._model.facts.names_of(file).statements:
-                request = self._model.resolver.statement(text, file.package)
-                if column == 1 and request.base != module and text.startswith("from"):
-                    names.update(self.bound_by(text, file))
+                # `from . import x` in a package needs `x`, and so is no proof of it.
+                is_from = column == 1 and text.startswith("from")
+                if is_from and self._model.resolver.statement(text, file.package).base != module:
+                    names.update(bound_by(text, file.package))
         return names.difference(n[1:] for n in self.defined(module) if n[0] == DELETED)
-
-    def bound_by(self, statement: str, file: File) -> list[str]:
-        """Return the names that an import statement binds, with `*` for a star."""
-        names = self._model.resolver.statement(statement, file.package).names
-        if names and "as" not in statement.split():
-            return names
-        return list(map(bound_name, imports_in(statement, file.package)))
 
     def shows(self, module: str, name: str) -> bool:
         """Does a module, or one that it star-imports, evidently bind a name?"""

@@ -6,6 +6,7 @@ from functools import cache
 from inwards_engine.facts.definitions import defined_names
 from inwards_engine.facts.kinds import LOAD
 from inwards_engine.facts.source import Source
+from inwards_engine.facts.statements import bound_by
 from inwards_engine.graph.exports.lookup import IMPLICIT, Exports
 from inwards_engine.graph.exports.stars import Stars
 from inwards_engine.graph.model import Model
@@ -94,7 +95,7 @@ class PartialModules:
         """Return each name that a load-time import binds, with the first such one's number."""
         numbers: dict[str, int] = {}
         for number, text, file in reversed(list(self._imports_before((module, None)))):
-            numbers.update(dict.fromkeys(self._exports.bound_by(text, file), number))
+            numbers.update(dict.fromkeys(bound_by(text, file.package), number))
         return numbers
 
     def _find_defined(self, stage: Stage) -> set[str]:

@@ -45,7 +45,12 @@ def _path_changes(model: Model) -> Callable[[str], bool]:
 
 
 def _is_path_changed_by(file: File, model: Model) -> bool:
-    return "sys" in model.graph.modules_named(file) and model.facts.from_text(_changes_path, file)
+    # Few files pass the first test, and the others' imports need not be resolved.
+    return (
+        any("sys" in text for text, _, _, _ in model.facts.imports_of(file).statements)
+        and "sys" in model.graph.modules_named(file)
+        and model.facts.from_text(_changes_path, file)
+    )
 
 
 def _path_modules(model: Model) -> dict[str, set[File]]:

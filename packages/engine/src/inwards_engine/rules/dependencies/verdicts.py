@@ -7,7 +7,7 @@ from functools import cache, cached_property, partial
 
 from inwards_engine.base.files import is_inside
 from inwards_engine.config.options import UndeclaredDependencyOptions
-from inwards_engine.config.patterns import is_within, lineage
+from inwards_engine.config.patterns import lineage
 from inwards_engine.facts import kinds
 from inwards_engine.graph.model import Model
 from inwards_engine.rules.dependencies.import_names import HOSTED
@@ -74,8 +74,9 @@ class _Judge:
         self.scope = scope
         self.warnings = [unreadable(one, scope.manifest, model) for one in scope.manifest.problems]
         self._model = model
-        self._ignored = [*HOSTED, *model.config.options(UndeclaredDependencyOptions).ignore]
+        self._ignored = {*HOSTED, *model.config.options(UndeclaredDependencyOptions).ignore}
         self._lacking = cache(self._find_lacking)
+        self._listed_in = cache(self._find_listed_in)
 
     @cached_property
     def _owners(self) -> Owners:
@@ -123,7 +124,7 @@ class _Judge:
 
     def _find_lacking(self, imported: str, origin: str, ships: bool) -> Library | None:
         declared = self.scope.shipped if ships else self.scope.development
-        if any(is_within(imported, entry) for entry in self._ignored):
+        if not self._ignored.isdisjoint(lineage(imported)):
             return None
         if os.path.isabs(origin):
             other = self._model.outside.kept(scope_of, origin, self._model.config.folder)
@@ -177,7 +178,7 @@ class _Judge:
         is_below = folder != home and is_inside(folder, home)
         return [folder, *self._folders_below_home(os.path.dirname(folder))] if is_below else []
 
-    def _listed_in(self, folder: str) -> frozenset[str]:
+    def _find_listed_in(self, folder: str) -> frozenset[str]:
         outside = self._model.outside
         nearer = outside.names_in(folder, "requirements", "Pipfile", "environment") and manifest_in(
             outside, folder

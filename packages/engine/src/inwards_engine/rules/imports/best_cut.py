@@ -34,9 +34,8 @@ def _best_cut(graph: str, members: list[str], model: Model) -> tuple[str, str] |
     from inwards_engine.graph.tangles import Tangle
 
     tangle = Tangle(model, graph, members)
-    best = tangle.cuts()[0]
-    edges = tangle.edges(best.link)
-    if not edges or best.largest_left == len(members):
+    best = tangle.best_cut()
+    if not best or best.largest_left == len(members) or not (edges := tangle.edges(best.link)):
         return None
     names = capped(list(dict.fromkeys(edge.name for edge in edges)), _MOST_NAMES)
     importers = capped(list(dict.fromkeys(edge.importer for edge in edges)), _MOST_NAMES)
