@@ -386,6 +386,24 @@ def test_what_git_ignores_is_kept_until_git_would_say_otherwise(shop, monkeypatc
     assert codes() == ["INW006", "INW010"]
 
 
+def test_git_is_not_asked_again_about_a_module_that_may_be_absent(shop, monkeypatch):
+    calls, real = [], git_ignores.ignored_among
+    monkeypatch.setattr(git_ignores, "ignored_among", lambda *a: calls.append(a) or real(*a))
+
+    def codes():
+        calls.clear()
+        return [f.code for f in Project(shop.root / "pyproject.toml").check().findings]
+
+    shop.write({ORDER: "try:\n    from .local import *\nexcept ImportError:\n    pass\n"})
+    shop.git("init", "-q")
+    assert (codes(), len(calls)) == (["INW010"], 1)
+    shop.write({".gitignore": "local.py\n"})
+    assert (codes(), len(calls)) == ([], 1)
+    assert (codes(), len(calls)) == ([], 0)
+    shop.write({".gitignore": ""})
+    assert codes() == ["INW010"]
+
+
 def test_a_file_too_new_to_tell_is_read_again(shop, monkeypatch):
     """A second write within one tick of the file system's clock leaves the same times."""
     now = time.time_ns() | 1

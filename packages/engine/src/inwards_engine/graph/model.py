@@ -314,13 +314,14 @@ class Model:
                         yield group, edge
 
     def build_output(self, found: Iterable[InModule], asker: str) -> set[str]:
-        """Return the paths of the code that git ignores, outside the packages that are guarded.
-
-        Calling git would be a sixth of a warm check, so the answer is kept for each `asker`.
-        """
+        """Return the paths of the code that git ignores, outside the packages that are guarded."""
         tops = self.config.top_packages
         paths = {f.path for f in found if f.module and f.module.partition(".")[0] not in tops}
-        if not (tops and paths):
+        return self.git_ignored(paths, asker) if tops else set()
+
+    def git_ignored(self, paths: set[str], asker: str) -> set[str]:
+        """Calling git would be a sixth of a warm check, so the answer is kept for each `asker`."""
+        if not paths:
             return set()
         if self.named is not None:
             return self.shared(_git_ignores).among(paths)

@@ -68,6 +68,8 @@ class Finding(NamedTuple):
     dead_entry: str = ""
     # The codes for which a suppression comment hides nothing.
     unused_codes: tuple[str, ...] = ()
+    # Where a missing module would lie. If git ignores such a path, a build is taken to make it.
+    unless_ignored: tuple[str, ...] = ()
 
     def __repr__(self) -> str:
         return f"<{self.code} {self.path}:{self.line} {self.subject[:80]}>"

@@ -45,6 +45,7 @@ def run_rules(model: Model) -> tuple[list[Finding], list[Directive]]:
         if judged:
             findings += judged[0]
             comments += judged[1]
+    findings = _without_built_modules(findings, model)
     for code in codes:
         findings += of_project(code)
     return findings, comments
@@ -55,7 +56,14 @@ def judge_text(path: str, text: str, model: Model) -> list[Finding]:
     trial = model.with_text(path, text)
     file = trial.index.file_at(path)
     judged = _judge(file, trial) if file else None
-    return judged[0] if judged else []
+    return _without_built_modules(judged[0], model) if judged else []
+
+
+def _without_built_modules(findings: list[Finding], model: Model) -> list[Finding]:
+    """A file's findings are kept while the code stands, so they cannot rest on what git ignores."""
+    paths = {path for finding in findings for path in finding.unless_ignored}
+    ignored = model.git_ignored(paths, __name__)
+    return [finding for finding in findings if ignored.isdisjoint(finding.unless_ignored)]
 
 
 def _judge(file: File, model: Model) -> tuple[list[Finding], list[Directive]] | None:

@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterator
 
 from inwards_engine.config.layers import Layer
-from inwards_engine.facts.store import OUTSIDE
 from inwards_engine.graph.edges import Edge
 from inwards_engine.graph.model import Model
 from inwards_engine.graph.presence import MISSING, may_mean_a_neighbour, presence_of
@@ -22,8 +21,8 @@ def check(model: Model) -> Iterator[Finding]:
             # Outside the layers, a folder may be imported as part of a package further out.
             if layer and not edge.loader:
                 yield _climbing(edge)
-        elif _is_missing(edge, layer, model) and not _may_be_absent(edge, layer, model):
-            yield _missing(edge, model)
+        elif _is_missing(edge, layer, model):
+            yield from filter(None, [_unless_expected(edge, layer, model)])
 
 
 def _may_be_missing(_: bool, module: str, model: Model) -> bool:
@@ -43,8 +42,8 @@ def _is_missing(edge: Edge, layer: Layer | None, model: Model) -> bool:
     return presence_of(edge, model) is MISSING and not may_mean_a_neighbour(edge, model.index)
 
 
-def _may_be_absent(edge: Edge, layer: Layer | None, model: Model) -> bool:
-    """Does the code make the module, or expect to lack it? In a layer, git must then ignore it."""
+def _unless_expected(edge: Edge, layer: Layer | None, model: Model) -> Finding | None:
+    """The code may make the module, or expect to lack it. In a layer, git must then ignore it."""
     from inwards_engine.graph.exports.guards import expects_no_module
     from inwards_engine.graph.exports.registration import may_register
 
@@ -52,18 +51,15 @@ def _may_be_absent(edge: Edge, layer: Layer | None, model: Model) -> bool:
     position = f"{edge.span.line}:{edge.span.column}"
     package, part = model.index.first_missing(edge.base)
     if file and edge.statement.column > 1 and may_register(file, part, model):
-        return True
+        return None
     if not (file and model.facts.from_text(expects_no_module, file, position)):
-        return False
+        return _missing(edge, model)
     if layer is None or edge.loader:
-        return True
-    from inwards_engine.base.git import ignored_among
-
+        return None
     found = model.index.find(package)
     stems = [os.path.join(folder, part) for folder in (found.folders if found else ())]
     paths = [stem + ending for stem in stems for ending in (".py", os.sep + "__init__.py")]
-    model.facts.reads.add(OUTSIDE)
-    return bool(ignored_among(model.config.folder, paths))
+    return _missing(edge, model)._replace(unless_ignored=tuple(paths))
 
 
 def _missing(edge: Edge, model: Model) -> Finding:
