@@ -69,18 +69,22 @@ def running_part(source: Source) -> Source:
         return source
     code = source.code_until(len(text))
     kinds, outline = Kinds(code, text), Outline(code)
-    pieces, done = [], 0
+    spans, done = [], 0
     # Definitions are matched only to step over the branches inside them.
     for found in re.finditer(f"{_DEFINITION}|{_BRANCH}", "\n" + code):
         indent, keyword_end = found[3], found.end() - 1
         if indent is not None and keyword_end > done and kinds.at(keyword_end) in _SKIPPED:
             body = outline.items(keyword_end, "", until=":")[0][1] + 1
-            pieces.append(text[done:body] + " pass")
+            spans.append(slice(done, body))
             after = re.compile(rf"\n(?!{indent}[ \t)\]}}]|[ \t]*+\n)").search(code, body)
             done = after.start() if after else len(code)
-    if not pieces:
+    if not spans:
         return source
-    return Source(source.path, source.module, source.package, "".join(pieces) + text[done:])
+    spans.append(slice(done, None))
+    part = Source(source.path, source.module, source.package, " pass".join(text[s] for s in spans))
+    # That spares a long file from being lexed twice.
+    part.code_so_far = " pass".join(code[span] for span in spans)
+    return part
 
 
 def writes_to_callers(source: Source) -> bool:
