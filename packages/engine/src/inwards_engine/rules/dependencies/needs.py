@@ -1,10 +1,12 @@
 """A file's imports from outside its own project, and whether it can do without them."""
 
 import os
+import re
 from collections.abc import Callable, Iterator
 
 from inwards_engine.config.patterns import is_test
 from inwards_engine.facts.kinds import LOAD, TYPE_ONLY
+from inwards_engine.facts.source import Source
 from inwards_engine.graph.edges import Edge
 from inwards_engine.graph.exports.guards import (
     libraries_to_skip_for,
@@ -14,6 +16,7 @@ from inwards_engine.graph.exports.guards import (
 from inwards_engine.graph.model import Model
 from inwards_engine.graph.presence import may_mean_a_neighbour
 from inwards_engine.rules.dependencies.import_names import installed_with
+from inwards_engine.rules.dependencies.own_code import quoted_names
 from inwards_engine.rules.dependencies.pythons import pythons_running
 from inwards_engine.rules.dependencies.uses import Projects
 from inwards_engine.tree.index import File
@@ -67,7 +70,7 @@ class Needs:
                 is_indented and facts.from_text(may_lack_library, file, _position(edge))
             ):
                 return True
-        return not targets.isdisjoint(facts.from_text(probed_libraries, file))
+        return not targets.isdisjoint(facts.from_text(_asked_for, file))
 
     def _must_exist(self, edge: Edge) -> bool:
         """Other loaders only ask whether a module is there, and tests load modules of their own."""
@@ -76,6 +79,12 @@ class Needs:
         if is_probe or edge.level or edge.kind == TYPE_ONLY:
             return False
         return not may_mean_a_neighbour(edge, self._model.index)
+
+
+def _asked_for(source: Source) -> set[str]:
+    """Where `find_spec` is given a variable, it may hold any name that the file quotes."""
+    is_open = re.search(r"find_spec\(\s*+\w++\s*+\)", source.text)
+    return probed_libraries(source) | (quoted_names(source) if is_open else set())
 
 
 def _position(edge: Edge) -> str:

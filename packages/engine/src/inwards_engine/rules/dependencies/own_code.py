@@ -19,7 +19,7 @@ def may_be_own_code(top: str, file: File, ships: bool, model: Model) -> bool:
     return (
         any(not (ships and is_test(other.module)) for other in others)
         # A test names the modules that it makes.
-        or (is_test(file.module) and top in model.facts.from_text(_quoted_names, file))
+        or (is_test(file.module) and top in model.facts.from_text(quoted_names, file))
         or _may_be_put_on_path(top, file, model)
     )
 
@@ -75,5 +75,5 @@ def _changes_path(source: Source) -> bool:
     )
 
 
-def _quoted_names(source: Source) -> set[str]:
+def quoted_names(source: Source) -> set[str]:
     return set(re.findall(r"""["'/](\w++)(?:\.py)?["']""", source.text))

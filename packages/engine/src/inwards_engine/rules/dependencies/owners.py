@@ -24,6 +24,8 @@ _FILLERS = frozenset(
     "api azure binary client cloud core django flask google helpers lib py pytest python python3 "
     "sdk tools types utils".split()
 )
+# An import name that starts with one of these has it from its distribution's name.
+_HOSTS = ("django", "flask", "pytest", "python")
 _LONG_WORD = 4
 _LONG_START = 6
 _LONG_RUN = 8
@@ -140,6 +142,11 @@ class Owners:
         def is_alike(name: str) -> bool:
             if prefix and name.startswith(prefix):
                 return _resembles(rest, name.removeprefix(prefix))
+            # `httpx-socks` adds to httpx, and so is not `python_socks`.
+            words = name.split("-")
+            is_add_on = words[0] in self.import_names and words[0] not in normalised(own)
+            if is_add_on and rest and host in _HOSTS and host not in words:
+                return False
             return _resembles(own, name)
 
         return list(filter(is_alike, candidates))
