@@ -70,6 +70,32 @@ def test_a_resident_project_sees_an_install_and_a_lost_import(shop):
         assert [found.code for found in resident.check().findings].count("INW104") == warnings
 
 
+FROZEN = "certifi==1\nhttpx==1\nidna==3\nrich==1\nwinhelper==1\n"
+ENVIRONMENT = (
+    installed("httpx", "httpx.py", requires=["certifi", "idna"])
+    | installed("certifi", "certifi.py")
+    | installed("idna", "idna.py")
+    | installed("rich", "rich.py")
+)
+LISTS = {
+    "nothing installed": (FROZEN, {}, "(frozen)"),
+    "a line added by hand": (FROZEN + "tqdm", {}, "(frozen)"),
+    "installed": (FROZEN, ENVIRONMENT, "rich"),
+    "another environment": (FROZEN, installed("idna", "idna.py"), "(frozen)"),
+    "beside its source": (FROZEN, {"requirements.in": "httpx\nrich"}, "rich"),
+    "all of it used": (FROZEN, {USE: "import certifi, httpx, idna, rich, winhelper"}, ""),
+    "pinned by hand": ("httpx==1\nidna==3\nrich==1", {}, "idna rich"),
+    "not pinned": ("certifi\nhttpx\nidna", {}, "certifi idna"),
+}
+
+
+@pytest.mark.parametrize(("listed", "files", "expected"), LISTS.values(), ids=list(LISTS))
+def test_a_frozen_list_is_judged_only_if_it_is_installed(shop, listed, files, expected):
+    files = {"requirements.txt": listed, USE: "import httpx"} | files
+    found = findings(shop, files, "", "INW104", ON)
+    assert [one.subject.split()[-1] for one in found] == expected.split()
+
+
 def test_pins_of_what_others_need_and_ignored_names_pass(shop):
     files = {
         "requirements.txt": "idna==3\n  # via httpx\nhttpx\nacme-one\nrich",

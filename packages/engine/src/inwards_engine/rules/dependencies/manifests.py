@@ -69,6 +69,7 @@ def read_manifest(outside: Outside, folder: str) -> Manifest | None:
         supported_pythons(pyproject.python or declarations.python),
         pyproject.backend,
         pyproject.built_from,
+        tuple(declarations.frozen),
     )
 
 

@@ -65,6 +65,8 @@ class Manifest(NamedTuple):
     backend: tuple[str, ...] = ()
     # The folders that the build is told to take, as the first part of a path or of a pattern.
     built_from: tuple[str, ...] = ()
+    # Requirements files that list all that was installed, and do not say why each is there.
+    frozen: tuple[str, ...] = ()
 
 
 class Scope(NamedTuple):

@@ -31,6 +31,17 @@ _CONDA_NAMES = {
     "pytorch": "torch",
 }
 
+# Common libraries bring these along, and few projects choose them.
+_HELPERS = frozenset(
+    "amqp annotated-types asgiref billiard blinker certifi charset-normalizer chardet contourpy "
+    "cycler frozenlist h11 httpcore idna iniconfig itsdangerous jmespath kiwisolver mako "
+    "markupsafe mdurl mpmath multidict pycparser pydantic-core s3transfer six soupsieve sqlparse "
+    "threadpoolctl typing-inspection vine wcwidth zipp".split()
+)
+_FEWEST_HELPERS = 2
+# The output of `pip freeze` often has a few lines added by hand.
+_PINNED_SHARE = 0.8
+
 # Most requirements are of this form, and `packaging` is slow to import: `a[b]>=1.2,<3; x == "y"`.
 _NAME = r"[A-Za-z0-9]++(?:[-_.][A-Za-z0-9]++)*+"
 _RELEASE = r"[0-9]++(?:\.[0-9]++)*+"
@@ -64,6 +75,13 @@ def logical_lines(text: str) -> Iterator[tuple[int, str]]:
             first, parts = number + 1, []
 
 
+def _is_frozen(names: list[str], lines: list[str]) -> bool:
+    """People pin versions too, but they do not list the helpers of their libraries."""
+    if len(_HELPERS.intersection(names)) < _FEWEST_HELPERS:
+        return False
+    return sum("==" in line or "@" in line for line in lines) >= _PINNED_SHARE * len(names)
+
+
 class Declarations:
     """The readers of each format add to it."""
 
@@ -76,6 +94,7 @@ class Declarations:
         # Each requirements file that has been read, and whether it was for the code that ships.
         self.files: dict[str, bool] = {}
         self.compiled: list[str] = []
+        self.frozen: list[str] = []
         # The versions of Python that are required, as written.
         self.python = ""
         # Does the build make the extras, perhaps from groups or requirements files?
@@ -165,9 +184,12 @@ class Declarations:
             text = None if "\0" in path else self.text_of(path)
             if text is None and self.is_complete:
                 self.give_up(*named_at, f'There is no file "{section}"')
-            for number, line in logical_lines(text or ""):
+            lines, start = list(logical_lines(text or "")), len(self.found)
+            for number, line in lines:
                 if included := self.add_line(line, path, number, section, ships):
                     pending.append((included, (path, number)))
+            if _is_frozen([one.name for one in self.found[start:]], [line for _, line in lines]):
+                self.frozen.append(path)
         if is_extra:
             self.found[known:] = [one._replace(is_aside=True) for one in self.found[known:]]
 

@@ -3,10 +3,10 @@
 import os
 import re
 from collections.abc import Callable, Iterator
-from fnmatch import translate
 
 from inwards_engine.base.errors import shown_path
 from inwards_engine.config.options import UnusedDependencyOptions
+from inwards_engine.config.wildcards import NamePatterns
 from inwards_engine.facts.source import Source
 from inwards_engine.facts.store import name_of
 from inwards_engine.graph.model import Model
@@ -57,19 +57,18 @@ def check(model: Model) -> Iterator[Finding]:
         if any(
             projects.ships(file, projects.holding(os.path.dirname(file.path))) for file in files
         ):
-            for declaration in _unused(scope, files, model):
-                yield _finding(declaration, model)
+            yield from _unused(scope, files, model)
 
 
-def _unused(scope: Scope, files: list[File], model: Model) -> Iterator[Declaration]:
+def _unused(scope: Scope, files: list[File], model: Model) -> Iterator[Finding]:
     ignored = [*_USED_WITHOUT_IMPORT, *model.config.options(UnusedDependencyOptions).ignore]
-    is_exempt = re.compile("|".join(translate(normalised(name)) for name in ignored)).match
+    exempt = NamePatterns(map(normalised, ignored))
     unused = {
         one.name: one
         for one in scope.manifest.declarations[::-1]
         if one.ships
         and not (one.is_optional or is_for_development(one.section) or one.section == CONDA)
-        and not is_exempt(one.name)
+        and one.name not in exempt
     }
 
     def strike_out(read: Callable[[File, Model], frozenset[str]]) -> None:
@@ -89,7 +88,20 @@ def _unused(scope: Scope, files: list[File], model: Model) -> Iterator[Declarati
         if (installed and installed.has_entry_points) or owners.brought_by((name,), True):
             del unused[name]
     strike_out(_quoted_in)
-    yield from unused.values()
+    unexplained = {path for path in scope.manifest.frozen if not _is_explained(path, owners)}
+    for path in sorted(unexplained & {one.path for one in unused.values()}):
+        yield _frozen(path, model)
+    for one in unused.values():
+        # What is frozen and not installed may be what another needs on another platform.
+        is_known = one.path not in unexplained and one.name in owners.requires
+        if is_known or one.path not in scope.manifest.frozen:
+            yield _finding(one, model)
+
+
+def _is_explained(path: str, owners: Owners) -> bool:
+    """Does a lock or an environment tell what most entries of a file require?"""
+    names = [one.name for one in owners.scope.manifest.declarations if one.path == path]
+    return 2 * sum(name in owners.requires for name in names) > len(names)
 
 
 def _providers(
@@ -139,6 +151,22 @@ def _finding(declaration: Declaration, model: Model) -> Finding:
             f"Look for uses of {name} outside Python code, such as commands and config files.",
             "If there are none, remove it. Otherwise ask the user to list it in "
             "rules.unused-dependency.ignore.",
+        ),
+        stands_for=PROJECT,
+    )
+
+
+def _frozen(path: str, model: Model) -> Finding:
+    return Finding(
+        "INW104",
+        place_in(path, 1, model),
+        f"{shown_path(path, model.config.folder)} (frozen)",
+        "This looks like the output of `pip freeze`, so its entries are not judged: "
+        "any of them may be there for another.",
+        "Install the list, or keep the direct dependencies apart.",
+        (
+            "Install it in .venv, where Inwards can read what each entry requires.",
+            "Or list the direct dependencies in [project], or in a .in file of the same name.",
         ),
         stands_for=PROJECT,
     )
