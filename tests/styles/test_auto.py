@@ -200,6 +200,16 @@ def test_what_a_proposed_table_refuses(tmp_path, files, path, text, code):
     assert code in found if code else not found
 
 
+@pytest.mark.parametrize("importers", [3, 8])
+def test_a_package_may_hand_on_a_module_that_is_named_like_a_role(tmp_path, importers):
+    library = {"__init__": "from .views import A", "views": "class A: ...", "core": ""}
+    files = APPS | {f"app/library/{name}.py": text for name, text in library.items()}
+    project = Project(proposal(tmp_path, files | users("app/jobs", "app.library", importers)))
+    assert project.check().findings == []
+    write(tmp_path, {"app/cart/models.py": "import app.pay.views"})
+    assert "INW001" in {finding.code for finding in project.check().findings}
+
+
 def test_roles_are_selectors_and_name_their_layers(tmp_path):
     layers = table_of(proposal(tmp_path, APPS))["layers"]
     assert [layer["name"] for layer in layers] == ["models", "service", "views"]

@@ -31,7 +31,8 @@ def inferred_layers(survey: Survey, declared: list[Use]) -> list[Table]:
     evidence = Evidence(units, survey.modules, uses + declared + weighty, recent, impure)
     groups = into_layers(units.all, evidence.gains(), len(survey.modules))
     put_facades_outermost(groups, units, uses)
-    ranks = settled_ranks(groups, units, uses, commits, survey.findings_from)
+    handed_on = [_as_judged(use, units, survey) for use in exports]
+    ranks = settled_ranks(groups, units, uses, handed_on, commits, survey.findings_from)
     interfaces = [name for name in units.roles if tier_of(name) == INTERFACE]
     entries = entries_for(ranks, survey.tests, survey.test_helpers(), len(groups), interfaces)
     catch_all = _catch_all(entries, survey)

@@ -38,7 +38,12 @@ def put_facades_outermost(groups: list[list[str]], units: Units, uses: list[Use]
 
 
 def settled_ranks(
-    groups: list[list[str]], units: Units, uses: list[Use], commits: list[list[Use]], weigh: Weigh
+    groups: list[list[str]],
+    units: Units,
+    uses: list[Use],
+    exports: list[Use],
+    commits: list[list[Use]],
+    weigh: Weigh,
 ) -> dict[str, int]:
     """Return the layer of every module and package, and of each `package.*`.
 
@@ -49,6 +54,7 @@ def settled_ranks(
         ranks = _Ranks(groups, units, uses, weigh)
         ranks.leave_idle_roles()
         ranks.move_misfits()
+        ranks.join_exports(exports)
         rank = min([*ranks.tangled_ranks(), *ranks.often_crossed_ranks(commits)], default=None)
         if rank is None:
             return ranks.of
@@ -112,6 +118,28 @@ class _Ranks:
             if best is None or best.mended < _FEWEST_MENDED:
                 return
             self.of |= dict.fromkeys(self._units.within(best.name), best.rank)
+
+    def join_exports(self, exports: list[Use]) -> None:
+        """No team means to forbid that `library/__init__.py` hands on `library.models`."""
+        while True:
+            outward = (use for use in exports if self.of[use.importer] < self.of.get(use.target, 0))
+            joins = [join for use in outward for join in self._joins(use.importer, use.target)]
+            mended, moved = max(joins, key=lambda join: (join[0], -len(join[1])), default=(0, {}))
+            if mended <= 0:
+                return
+            self.of |= moved
+
+    def _joins(self, package: str, member: str) -> Iterator[tuple[int, dict[str, int]]]:
+        """Yield the moves that join the two, each after how many findings it ends."""
+        inner, outer = self.of[package], self.of[member]
+        # The members of a package that is split stay where their own evidence puts them.
+        if f"{package}.*" in self.of:
+            yield self._mended_by({package: outer}, package), {package: outer}
+            return
+        part = next(n for n in lineage(member) if len(n) > len(package) and self.of[n] == outer)
+        for name, now, rank in (part, outer, inner), (package, inner, outer):
+            moved = {one: rank for one in self._units.within(name) if self.of[one] == now}
+            yield self._mended_by(moved, name), moved
 
     def tangled_ranks(self) -> Iterator[int]:
         """Yield each layer that the code does not keep apart from the next."""
