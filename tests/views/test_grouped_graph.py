@@ -110,7 +110,7 @@ def test_what_cannot_be_drawn_is_refused(graph, options):
 
 def test_the_imports_are_those_that_the_rules_see():
     imports = CheckedImports(open_project(str(REPOSITORY / "packages/engine"), "pyproject.toml"))
-    ours = {(file.module, use[0]) for file, uses in imports.uses.items() for use in uses}
+    ours = {(file.module, t) for file, uses in imports.uses.items() for t in uses.targets}
     links = imports.model.graph.all_links()
     assert ours == {(m, t) for m in links for t, kinds in links[m].items() if kinds & ALL_KINDS}
 

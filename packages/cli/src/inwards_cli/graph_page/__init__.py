@@ -3,11 +3,11 @@
 Invariant: the project's names reach the page only as JSON, and its scripts set them only as text.
 """
 
+import html
 import json
 import os
+from string import Template
 from typing import Any
-
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from inwards_engine.base.files import read_text
 
@@ -17,17 +17,16 @@ _SCRIPTS = "dom project tally order loops scene map matrix details search page".
 
 
 def render(data: dict[str, Any]) -> str:
-    environment = Environment(
-        loader=FileSystemLoader(_FOLDER),
-        autoescape=True,
-        undefined=StrictUndefined,
-        keep_trailing_newline=True,
-    )
     # Only "<" can end a script element, and it occurs nowhere but in JSON's strings.
     packed = json.dumps(data, separators=(",", ":"), check_circular=False).replace("<", "\\u003c")
-    return environment.get_template("page.html.j2").render(
-        project=data["project"],
+    # The page has four blanks and no logic, and importing jinja2 would cost a quarter of a check.
+    return Template(_text("page.html")).substitute(
+        project=html.escape(data["project"]),
         data=packed,
-        style=read_text(os.path.join(_FOLDER, "page.css")),
-        script="\n".join(read_text(os.path.join(_FOLDER, f"{name}.js")) for name in _SCRIPTS),
+        style=_text("page.css"),
+        script="\n".join(_text(f"{name}.js") for name in _SCRIPTS),
     )
+
+
+def _text(name: str) -> str:
+    return read_text(os.path.join(_FOLDER, name))

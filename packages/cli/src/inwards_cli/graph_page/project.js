@@ -1,6 +1,7 @@
 // The project's imports, and its modules as a tree for each way of grouping them.
 
 const data = JSON.parse(byId("data").textContent);
+for (const key of ["lines", "kinds"]) data[key] = data[key].split(" ").slice(0, -1).map(Number);
 const names = data.modules.concat(data.libraries);
 const isLibrary = (module) => module >= data.modules.length;
 const standard = new Set(data.standard);

@@ -134,7 +134,7 @@ class _Imports:
         importers = {importer for importer, _ in links}
         files = [file for file in self._model.files if file.module in importers]
         for file, uses in zip(files, uses_in(files, self._model), strict=True):
-            for target, _, _ in self._uses(file, uses):
+            for target, _, _ in self._uses(file, uses.rows()):
                 if (link := (file.module, target)) in counts:
                     counts[link] += 1
         return counts

@@ -3,7 +3,9 @@
 from typing import NamedTuple
 
 from inwards_engine.base.errors import InwardsError, shown_path
+from inwards_engine.base.place import Place
 from inwards_engine.graph.graph import Use
+from inwards_engine.graph.model import Model
 from inwards_engine.project import Project
 from inwards_engine.rules.finding import Finding
 from inwards_engine.tree.index import File
@@ -39,20 +41,24 @@ class CheckedImports:
             roots = ", ".join(map(shown_path, model.config.roots))
             raise InwardsError(f"found no Python file to draw in {roots}.")
         self.uses = dict(zip(self.files, uses_in(self.files, model), strict=True))
-        self.unread = unread_paths(model, [file for file, uses in self.uses.items() if not uses])
+        self.unread = unread_paths(model, [f for f, uses in self.uses.items() if not uses.targets])
         self.violations: list[Violation] = []
         self.elsewhere: list[tuple[Finding, bool]] = []
         files = {file.path: file for file in self.files}
         for finding, is_accepted in findings:
             file = files.get(finding.path)
-            if file and (use := model.graph.use_at(file, finding.place)):
+            if file and (use := model.kept_answer(_use_at, file, finding.place)):
                 self.violations.append(Violation(finding, is_accepted, file, use))
             else:
                 self.elsewhere.append((finding, is_accepted))
         model.save()
 
     def targets(self) -> set[str]:
-        return {target for uses in self.uses.values() for target, _, _ in uses}
+        return set[str]().union(*(uses.targets for uses in self.uses.values()))
 
     def is_library(self, target: str) -> bool:
         return "." not in target and self.model.index.find(target) is None
+
+
+def _use_at(model: Model, file: File, place: Place) -> Use | None:
+    return model.graph.use_at(file, place)

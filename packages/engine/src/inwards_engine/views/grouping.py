@@ -8,13 +8,13 @@ from typing import Any
 from inwards_engine.base.errors import InwardsError
 from inwards_engine.config.config import Config
 from inwards_engine.facts.kinds import TYPE_ONLY
-from inwards_engine.graph.graph import Use
 from inwards_engine.graph.searches import cyclic_groups
 from inwards_engine.report.formats.options import Options
 from inwards_engine.tree.index import File
 from inwards_engine.views.checked_imports import CheckedImports
 from inwards_engine.views.parts import Part, part_named, unknown
 from inwards_engine.views.roots import NOT_THE_PRODUCT
+from inwards_engine.views.uses import Uses
 
 # A node's kind and name.
 Key = tuple[str, str]
@@ -146,14 +146,14 @@ def worth_opening(files: list[File]) -> list[str]:
 
 def _edges(imports: CheckedImports, keys: _Keys, focus: Part | None) -> Totals:
     """Count the imports between nodes and within them. Libraries count only if they matter."""
-    by_tail: dict[tuple[Key, bool], list[Use]] = {}
+    by_tail: dict[tuple[Key, bool], list[Uses]] = {}
     for file, uses in imports.uses.items():
         is_in_focus = not focus or focus.holds(file.module)
-        by_tail.setdefault((keys[file.module], is_in_focus), []).extend(uses)
+        by_tail.setdefault((keys[file.module], is_in_focus), []).append(uses)
     edges: Totals = {}
-    for (tail, is_in_focus), uses in by_tail.items():
-        type_only = Counter([target for target, _, kind in uses if kind == TYPE_ONLY])
-        for target, count in Counter([target for target, _, _ in uses]).items():
+    for (tail, is_in_focus), group in by_tail.items():
+        type_only = Counter(target for uses in group for target in uses.targets_of(TYPE_ONLY))
+        for target, count in Counter(chain.from_iterable(uses.targets for uses in group)).items():
             if is_in_focus or (focus and focus.holds(target)):
                 edge = edges.get((tail, keys[target]))
                 if edge is None:

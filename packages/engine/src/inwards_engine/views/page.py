@@ -1,7 +1,7 @@
 """Everything that the graph page draws from, in columns, since a large project has much of it."""
 
 import os
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import Any
 
 from inwards_engine.facts.kinds import KIND_NAMES
@@ -23,8 +23,8 @@ def page_data(
     part = focused_part(imports, focus) if focus else None
     by = by or (part.kind if part and part.kind in groupings_of(config) and not depth else None)
     own = [file.module for file in imports.files]
-    uses = [use for some in imports.uses.values() for use in some]
-    sizes = list(map(len, imports.uses.values()))
+    targets, lines, kinds = zip(*imports.uses.values(), strict=True)
+    sizes = list(map(len, targets))
     modules = list(dict.fromkeys(own))
     others = sorted(imports.targets().difference(modules))
     libraries = list(filter(imports.is_library, others))
@@ -48,7 +48,8 @@ def page_data(
 
     first_use = dict(zip(imports.files, accumulate(sizes, initial=0), strict=False))
     findings = [
-        described(finding, is_accepted) | {"at": first_use[file] + imports.uses[file].index(use)}
+        described(finding, is_accepted)
+        | {"at": first_use[file] + imports.uses[file].rows().index(use)}
         for finding, is_accepted, file, use in imports.violations
     ]
     module_at = {file.path: numbers[file.module] for file in imports.files}
@@ -75,9 +76,9 @@ def page_data(
         "files": [shown(file.path) for file in imports.files],
         "fileModules": list(map(numbers.__getitem__, own)),
         "fileSizes": sizes,
-        "targets": [numbers[target] for target, _, _ in uses],
-        "lines": [line for _, line, _ in uses],
-        "kinds": [kind for _, _, kind in uses],
+        "targets": list(map(numbers.__getitem__, chain.from_iterable(targets))),
+        "lines": "".join(lines),
+        "kinds": "".join(kinds),
         "kindNames": KIND_NAMES,
         "findings": findings,
         "texts": list(texts),
