@@ -38,13 +38,14 @@ REWRITES = {
     "whole": ("@i A, B as b  # why\n", "@a A, B as b  # why\n"),
     "relative": ("from..domain.inner import(A)", "from shop.domain.api import(A)"),
     "after a colon": ("if x: @i A; y = 1\n", "if x: @a A; y = 1\n"),
-    "first": ("@i A, X\n", "@a A\n@i X\n"),
-    "last two": ("if x:\n\t@i X, A, B\n", "if x:\n\t@a A, B\n\t@i X\n"),
+    "first": ("@i A, X\n", "@i X\n@a A\n"),
+    "a shared line": ("if x: @i A, X\n", "if x: @i X; @a A\n"),
+    "last two": ("if x:\n\t@i X, A, B\n", "if x:\n\t@i X\n\t@a A, B\n"),
     "two doors": ("@i A, C\n", "@a A\n@m C\n"),
-    "pragma": ("@i A, X  # noqa: F401\n", "@a A  # noqa: F401\n@i X  # noqa: F401\n"),
+    "pragma": ("@i A, X  # noqa: F401\n", "@i X  # noqa: F401\n@a A  # noqa: F401\n"),
     "own lines": (
         "@i (\n    A,  # first\n    X,  # second\n    B\n)\n",
-        "@a A  # first\n@a B\n@i (\n    X,  # second\n)\n",
+        "@i (\n    X,  # second\n)\n@a A  # first\n@a B\n",
     ),
     "unused": (f"import os  {UNUSED}\n", "import os\n"),
     "unused, alone": (f"x = 1\n    {UNUSED}\ny = 2\n", "x = 1\ny = 2\n"),
@@ -54,7 +55,7 @@ REWRITES = {
         f"{OUTWARD[:-1]}  {UNUSED.replace('001', '005, INW001')}\n",
         f"{OUTWARD[:-1]}  {UNUSED}\n",
     ),
-    "both": (f"@i (\n  X,\n  A,  {UNUSED}\n)\n", "@a A\n@i (\n  X,\n)\n"),
+    "both": (f"@i (\n  X,\n  A,  {UNUSED}\n)\n", "@i (\n  X,\n)\n@a A\n"),
 }
 
 
@@ -95,7 +96,8 @@ LEFT_ALONE = {
         },
     ),
     "assigned from outside": ("@i A\n", {ORDER: "from . import inner\ninner.A = 1\n"}),
-    "a shared line": ("if x: @i A, X\n", {}),
+    "bound twice": ("@i A as y, X as y\n", {}),
+    "a comment that would be lost": ("@i (X,\n  A  # why\n); y = 1\n", {}),
     "a comment on the wrong line": (f"from shop.infrastructure import (  {UNUSED}\n  db)\n", {}),
     "a comment in a string": (f"x = '{UNUSED}'\n", {}),
 }
@@ -142,7 +144,7 @@ def test_re_exports_are_followed(shop):
 )
 def test_bytes_survive_and_the_diff_applies(shop, head, encoding):
     before = spelled(f"{head}# é\nimport os  {UNUSED}\r\n@i A, X\r\nx = 'é'").encode(encoding)
-    after = spelled(f"{head}# é\nimport os\r\n@a A\r\n@i X\r\nx = 'é'").encode(encoding)
+    after = spelled(f"{head}# é\nimport os\r\n@i X\r\n@a A\r\nx = 'é'").encode(encoding)
     shop.write(FILES | {USER: before})
     shop.commit()
     done = inwards(shop, "check", "--diff")

@@ -7,7 +7,7 @@ from tests.move.projects import read
 
 USER = "shop/application/user.py"
 TEXT = "from ..domain.order import Order, total as t\n"
-FIXED = "from ..domain.money import total as t\nfrom ..domain.order import Order\n"
+FIXED = "from ..domain.order import Order\nfrom ..domain.money import total as t\n"
 TOTAL = "def total(): ...\n"
 CASES = {
     "one place": ({"shop/domain/money.py": TOTAL}, FIXED),

@@ -1,10 +1,9 @@
-"""Point names of a `from` import at other modules, and keep its layout and comments."""
+"""Edits within a `from` import: of its origin, and to take names out."""
 
 from __future__ import annotations
 
 import ast
 import re
-from itertools import groupby
 from typing import TYPE_CHECKING
 
 from inwards_engine.config.patterns import lineage
@@ -16,36 +15,6 @@ if TYPE_CHECKING:
 
 ORIGIN = re.compile(r"((?:lazy\s+)?from)[\s\\]*+([\w.\s\\]+?)[\s\\]*\bimport\b").match
 _COMMA = re.compile(r"[ \t]*,[ \t]*").match
-_PRAGMA = re.compile(r"#\s*(?:noqa|type:|pyright:|pylint:)(?!.*inwards:).*").search
-
-
-def redirected(names: list[Import], publics: dict[Import, str], source: Source) -> list[Edit]:
-    """Return the edits that import some of one statement's `names` from their `publics`."""
-    text, start = source.text, names[0].statement
-    origin = ORIGIN(text, start)
-    if not origin:
-        return []
-    edits = []
-    if len(publics) == len(names):
-        public = publics[names[-1]]
-        edits.append(origin_edit(origin, public, source))
-        publics = {name: other for name, other in publics.items() if other != public}
-    if not publics:
-        return edits
-    first = line_span(text, start)[0]
-    indent = text[first:start]
-    if indent.strip() or text.endswith("\\\n", 0, first):
-        return []  # it shares its line, as after `if x:`
-    removed, comments = taken_out(names, publics, text)
-    pragma = _PRAGMA(text, start, line_span(text, start)[1])
-    lines = []
-    for (public, comment), group in groupby(publics, lambda n: (publics[n], comments.get(n, ""))):
-        listed = ", ".join(f"{n.name} as {n.alias}" if n.alias else n.name for n in group)
-        comment = comment or (pragma[0] if pragma else "")
-        lines.append(f"{indent}{origin[1]} {public} import {listed}  {comment}".rstrip() + "\n")
-    edits += [Edit(source, first, first, "".join(lines))]
-    edits += [Edit(source, *span) for span in removed]
-    return edits if still_parses(names, edits, source) else []
 
 
 def relative(module: str, package: str) -> str:

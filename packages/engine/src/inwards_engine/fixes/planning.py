@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+import re
+from collections import Counter
 from difflib import diff_bytes, unified_diff
 from io import BytesIO
 from itertools import groupby
@@ -13,9 +15,10 @@ from inwards_engine.base.files import is_inside, read_stamped, write_atomically
 from inwards_engine.compare.comparison import compare
 from inwards_engine.compare.snapshot import Snapshot
 from inwards_engine.config.catalog import RULES
+from inwards_engine.facts.statements import bound_name
 from inwards_engine.fixes.comments import removals
-from inwards_engine.fixes.imports import redirected
 from inwards_engine.fixes.reexports import PublicModules
+from inwards_engine.fixes.statements import Written, rewritten
 from inwards_engine.fixes.text import applied_to_bytes
 
 if TYPE_CHECKING:
@@ -64,24 +67,37 @@ def edits_for(
     findings: list[Finding], source: Source, publics: PublicModules
 ) -> tuple[list[Edit], int]:
     """Return the edits for findings of one file, and how many findings they fix."""
-    edits = list(removals(findings, source))
+    removed = list(removals(findings, source))
+    edits = removed.copy()
     fixed = len(edits)
-    commented = {edit.place.line for edit in edits}
     finders = {"INW003": publics.choose, "INW102": publics.new_home}
     wanted = {(f.line, f.place.column): finders[f.code] for f in findings if f.code in finders}
     for _, group in groupby(source.statements() if wanted else (), lambda name: name.statement):
         names = list(group)
         chosen = {
-            name: module
+            name: Written(module, name.name, name.alias)
             for name in names
             if (find := wanted.get(source.position(name.start))) and (module := find(name, source))
         }
-        own = redirected(names, chosen, source) if chosen else []
+        # Where a name is bound twice, the order decides.
+        is_plain = len(set(map(bound_name, names))) == len(names)
+        own = rewritten(names, chosen, (), source) if chosen and is_plain else []
         # A name that takes its comment along waits until the comment is dealt with.
-        if own and not any(e.place.line in commented and e.place.end_column == 1 for e in own):
+        waits = any(e.start < other.end and other.start < e.end for e in own for other in removed)
+        if own and not waits and _keeps_comments(own, source):
             edits += own
             fixed += len(chosen)
     return edits, fixed
+
+
+def _keeps_comments(edits: list[Edit], source: Source) -> bool:
+    """A statement that has to be written anew loses those between its names."""
+    before = _comments_in("\n".join(source.text[edit.start : edit.end] for edit in edits))
+    return before <= _comments_in("\n".join(edit.text for edit in edits))
+
+
+def _comments_in(statements: str) -> Counter[str]:
+    return Counter(comment.rstrip() for comment in re.findall("#.*", statements))
 
 
 def plan(project: Project, paths: list[str] | None, report: Report) -> list[FixedFile]:
