@@ -6,6 +6,7 @@ from contextlib import chdir, redirect_stderr, redirect_stdout
 from typing import NamedTuple
 
 from inwards_cli import app, checking
+from inwards_cli.option_tables import parse
 from inwards_engine import InwardsError
 
 ORDER = "shop/domain/order.py"
@@ -22,7 +23,7 @@ class Done(NamedTuple):
 
 def inwards(shop, *arguments, cwd="."):
     out, err = (io.TextIOWrapper(io.BytesIO(), "utf-8", newline="") for _ in range(2))
-    parsed = checking.parse(list(arguments[1:])) if arguments[0] == "check" else None
+    parsed = parse(list(arguments[1:]), checking.OPTIONS) if arguments[0] == "check" else None
     with chdir(shop.root / cwd), redirect_stdout(out), redirect_stderr(err):
         try:
             code = checking.check(*parsed) if parsed else app.run(list(arguments))

@@ -8,6 +8,7 @@ import typer
 from hypothesis import given, strategies as st
 
 from inwards_cli import app, checking
+from inwards_cli.option_tables import parse
 from tests import tools
 from tests.check.driving import ORDER, OUTWARD, found, inwards
 from tests.shop import REPOSITORY, SCRIPTS, TABLE, Shop, environment, write
@@ -19,7 +20,7 @@ COMMAND = typer.main.get_command(app.build(["check"])).commands["check"]
 
 @given(st.lists(st.sampled_from(WORDS), max_size=4))
 def test_the_short_cut_reads_what_typer_would(arguments):
-    if parsed := checking.parse(arguments):
+    if parsed := parse(arguments, checking.OPTIONS):
         chosen = COMMAND.make_context("check", list(arguments)).params
         assert (list(chosen.pop("paths") or ()), chosen) == parsed
 

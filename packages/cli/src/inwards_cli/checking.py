@@ -12,6 +12,7 @@ import time
 from collections.abc import Mapping
 from typing import Any
 
+from inwards_cli.option_tables import OptionTable, parse
 from inwards_engine.base.errors import InwardsError, did_you_mean
 from inwards_engine.project import Project
 from inwards_engine.report import runlog
@@ -21,8 +22,6 @@ from inwards_engine.report.formats.wording import printable
 from inwards_engine.report.outcome import Report
 from inwards_engine.workspace import Workspace
 
-# By name: the type, where `bool` is a switch, the help, the value's name, and the default.
-OptionTable = dict[str, tuple[type, str, str | None, Any]]
 OPTIONS: OptionTable = {
     "format": (str, f"One of {', '.join(FORMATS)}.", "FORMAT", "text"),
     "max_diagnostics": (int, "Show at most this many findings, errors first.", "N", None),
@@ -41,38 +40,8 @@ _MOST_STALE_LISTED = 20
 
 def check_plainly(arguments: list[str]) -> int | None:
     """Run a well-formed command line. Return None for any other, which typer then explains."""
-    parsed = parse(arguments)
+    parsed = parse(arguments, OPTIONS)
     return check(*parsed) if parsed else None
-
-
-def parse(
-    arguments: list[str], options: OptionTable = OPTIONS
-) -> tuple[list[str], dict[str, Any]] | None:
-    paths = []
-    chosen = {name: option[3] for name, option in options.items()}
-    rest = iter(arguments)
-    for argument in rest:
-        if not argument.startswith("-"):
-            # No shell expands patterns on Windows, so typer does.
-            if os.name == "nt" and any(sign in argument for sign in "*?[~%$"):
-                return None
-            paths.append(argument)
-            continue
-        flag, equals, value = argument.partition("=")
-        name = flag[2:].replace("-", "_")
-        if not flag.startswith("--") or "_" in flag or name not in options:
-            return None
-        kind = options[name][0]
-        if kind is bool:
-            if equals:
-                return None
-            chosen[name] = True
-            continue
-        value = value if equals else next(rest, "-")
-        if value.startswith("-") or (kind is int and not (value.isdecimal() and len(value) < 19)):
-            return None
-        chosen[name] = kind(value)
-    return paths, chosen
 
 
 def check(paths: list[str], chosen: Mapping[str, Any]) -> int:

@@ -6,15 +6,23 @@ from typing import Annotated, Any
 
 import typer
 
+from inwards_cli.option_tables import OptionTable
 from inwards_hooks.options import OPTIONS, Option
 
+_Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
-def with_options_of(command: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+
+def with_options_of(command: str) -> _Decorator:
     """Mount the options that `inwards-hooks` defines for a command."""
     return with_options(OPTIONS[command])
 
 
-def with_options(options: Iterable[Option]) -> Callable[[Callable[..., None]], Callable[..., None]]:
+def with_table(table: OptionTable, *arguments: Option) -> _Decorator:
+    """Mount some arguments, and after them the options of a table."""
+    return with_options([*arguments, *(Option(name, *row) for name, row in table.items())])
+
+
+def with_options(options: Iterable[Option]) -> _Decorator:
     """Decorate a function whose `**keywords` are to receive the options."""
 
     def mount(function: Callable[..., None]) -> Callable[..., None]:

@@ -3,7 +3,7 @@
 import sys
 from typing import TextIO
 
-from inwards_cli.checking import OptionTable, parse
+from inwards_cli.option_tables import CONFIG, OptionTable, parse
 from inwards_engine import move as engine
 from inwards_engine.base.errors import shown_path
 from inwards_engine.base.wording import counted
@@ -17,7 +17,7 @@ _MOST_FINDINGS = 20
 OPTIONS: OptionTable = {
     "dry_run": (bool, "Print a patch, and write nothing.", None, False),
     "force": (bool, "Move even if that adds an error or a failing cycle.", None, False),
-    "config": (str, "The pyproject.toml to read.", "FILE", None),
+    **CONFIG,
 }
 
 

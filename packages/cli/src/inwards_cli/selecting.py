@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from inwards_cli.checking import OptionTable, parse
+from inwards_cli.option_tables import CONFIG, OptionTable, parse
 from inwards_cli.output import emit
 from inwards_engine import views
 from inwards_engine.affected import changed_since, select_tests
@@ -15,7 +15,7 @@ from inwards_engine.report.formats.wording import printable
 OPTIONS: OptionTable = {
     "since": (str, "Add what changed since the merge base with this ref.", "REF", None),
     "json": (bool, "Also print the affected modules, and the chain for each.", None, False),
-    "config": (str, "The pyproject.toml to read.", "FILE", None),
+    **CONFIG,
 }
 
 

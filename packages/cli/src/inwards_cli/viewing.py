@@ -1,6 +1,6 @@
 """`inwards why`, `cycles` and `graph`, without typer, which takes longer to start than they run.
 
-Invariant: the tables here, laid out as `checking.OPTIONS` is, are the only lists of their options.
+Invariant: the tables here are the only lists of their options.
 """
 
 import os
@@ -8,7 +8,7 @@ import sys
 from collections.abc import Mapping
 from typing import Any
 
-from inwards_cli.checking import OptionTable, parse
+from inwards_cli.option_tables import CONFIG, OptionTable, parse
 from inwards_cli.output import emit, warn_of_unread
 from inwards_engine import views
 from inwards_engine.base.errors import InwardsError
@@ -26,17 +26,16 @@ _FORMAT_BY_SUFFIX = {
     ".htm": "html",
 }
 
-_CONFIG: OptionTable = {"config": (str, "The pyproject.toml to read.", "FILE", None)}
 WHY_OPTIONS: OptionTable = {
     "json": (bool, "Print the answer in fields.", None, False),
     "runtime": (bool, "Leave out imports that only type checkers see.", None, False),
     "limit": (int, "Show N chains; 0 shows all.", "N", 10),
-    **_CONFIG,
+    **CONFIG,
 }
 CYCLES_OPTIONS: OptionTable = {
     "json": WHY_OPTIONS["json"],
     "limit": (int, f"Show N cuts of each; 0 shows all. Default: {_CUTS}, in JSON all.", "N", None),
-    **_CONFIG,
+    **CONFIG,
 }
 GRAPH_OPTIONS: OptionTable = {
     "format": (str, f"One of {', '.join(_FORMATS)}. Default: by --output's name.", "FORMAT", None),
@@ -44,7 +43,7 @@ GRAPH_OPTIONS: OptionTable = {
     "by": (str, f"One of {', '.join(_GROUPINGS)}. Default: the first that applies.", "KIND", None),
     "depth": (int, "Group by N segments of package names.", "N", None),
     "focus": (str, "Only imports that start or end there.", "MODULE", None),
-    **_CONFIG,
+    **CONFIG,
 }
 
 

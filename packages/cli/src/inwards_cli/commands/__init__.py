@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
-ConfigFile = Annotated[
-    str | None, typer.Option("--config", metavar="FILE", help="The pyproject.toml to read.")
-]
+from inwards_cli.option_tables import CONFIG
+
+_, _HELP, _METAVAR, _ = CONFIG["config"]
+ConfigFile = Annotated[str | None, typer.Option("--config", metavar=_METAVAR, help=_HELP)]

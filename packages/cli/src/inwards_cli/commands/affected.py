@@ -5,7 +5,7 @@ from typing import Any
 import typer
 
 from inwards_cli import selecting
-from inwards_cli.mounting import with_options
+from inwards_cli.mounting import with_table
 from inwards_hooks.options import Option
 
 app = typer.Typer()
@@ -13,7 +13,7 @@ _PATHS = Option("paths", list[str], "Changed or deleted files, or folders.", "PA
 
 
 @app.command("affected")
-@with_options([_PATHS, *(Option(name, *row) for name, row in selecting.OPTIONS.items())])
+@with_table(selecting.OPTIONS, _PATHS)
 def affected(paths: list[str] | None, **chosen: Any) -> None:
     """Print the test files that a change can break, one a line.
 

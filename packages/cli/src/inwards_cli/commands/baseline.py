@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from inwards_cli import checking
+from inwards_cli.commands import ConfigFile
 from inwards_engine.base.errors import shown_path
 from inwards_engine.base.wording import counted
 from inwards_engine.compare.baseline.updating import Update
@@ -22,9 +23,7 @@ def record(
     accept_new: Annotated[
         bool, typer.Option("--accept-new", help="Accept new violations too.")
     ] = False,
-    config: Annotated[
-        str | None, typer.Option("--config", metavar="FILE", help="Use this pyproject.toml.")
-    ] = None,
+    config: ConfigFile = None,
     no_cache: Annotated[
         bool, typer.Option("--no-cache", help=checking.OPTIONS["no_cache"][1])
     ] = False,

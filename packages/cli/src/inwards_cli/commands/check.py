@@ -5,7 +5,7 @@ from typing import Any
 import typer
 
 from inwards_cli import checking
-from inwards_cli.mounting import with_options
+from inwards_cli.mounting import with_table
 from inwards_hooks.options import Option
 
 app = typer.Typer()
@@ -15,7 +15,7 @@ _PATHS = Option(
 
 
 @app.command("check")
-@with_options([_PATHS, *(Option(name, *row) for name, row in checking.OPTIONS.items())])
+@with_table(checking.OPTIONS, _PATHS)
 def check(paths: list[str] | None, **chosen: Any) -> None:
     """Check the code against its layers.
 

@@ -5,7 +5,7 @@ from typing import Any
 import typer
 
 from inwards_cli import viewing
-from inwards_cli.mounting import with_options
+from inwards_cli.mounting import with_table
 from inwards_hooks.options import Option
 
 app = typer.Typer()
@@ -13,7 +13,7 @@ _ONLY = Option("only", str, "Only the tangles that this is part of.", "MODULE", 
 
 
 @app.command("cycles")
-@with_options([_ONLY, *(Option(name, *row) for name, row in viewing.CYCLES_OPTIONS.items())])
+@with_table(viewing.CYCLES_OPTIONS, _ONLY)
 def cycles(only: str | None, **chosen: Any) -> None:
     """List the groups of modules that import each other, and the cuts that free most.
 

@@ -5,7 +5,7 @@ from typing import Any
 import typer
 
 from inwards_cli import moving
-from inwards_cli.mounting import with_options
+from inwards_cli.mounting import with_table
 from inwards_hooks.options import Option
 
 app = typer.Typer()
@@ -16,7 +16,7 @@ _ARGUMENTS = [
 
 
 @app.command("move")
-@with_options([*_ARGUMENTS, *(Option(name, *row) for name, row in moving.OPTIONS.items())])
+@with_table(moving.OPTIONS, *_ARGUMENTS)
 def move(old: str, new: str, **chosen: Any) -> None:
     """Move a module, a package or a top-level name, and rewrite what refers to it.
 

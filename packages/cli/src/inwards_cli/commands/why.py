@@ -5,7 +5,7 @@ from typing import Any
 import typer
 
 from inwards_cli import viewing
-from inwards_cli.mounting import with_options
+from inwards_cli.mounting import with_table
 from inwards_hooks.options import Option
 
 app = typer.Typer()
@@ -18,7 +18,7 @@ _ENDS = (
 
 
 @app.command("why")
-@with_options([*_ENDS, *(Option(name, *row) for name, row in viewing.WHY_OPTIONS.items())])
+@with_table(viewing.WHY_OPTIONS, *_ENDS)
 def why(origin: str, target: str | None, **chosen: Any) -> None:
     """Show the import chains from FROM to TO, and the fewest imports to cut.
 

@@ -1,6 +1,5 @@
 """Write `dependencies` contracts: between a workspace's members, or between today's packages."""
 
-import re
 from collections import Counter
 from collections.abc import Collection, Mapping
 
@@ -12,7 +11,7 @@ from inwards_cli.styles.survey import Survey
 from inwards_engine.base.files import is_inside
 from inwards_engine.config.discovery import workspace_members
 from inwards_engine.config.patterns import lineage
-from inwards_engine.rules.dependencies.records import normalised
+from inwards_engine.rules.dependencies.records import name_in
 
 # A package with this share of the modules is the product, and its members are the parts.
 _MAIN_SHARE = 0.4
@@ -73,12 +72,8 @@ class Workspace:
 
 def _is_required(needed: Mapping[str, object], by: Mapping[str, object]) -> bool:
     listed = by.get("dependencies")
-    names = map(_distribution, listed if isinstance(listed, list) else ())
-    return "name" in needed and _distribution(needed["name"]) in names
-
-
-def _distribution(requirement: object) -> str:
-    return normalised(re.split(r"[^\w.-]", str(requirement).strip())[0])
+    names = [name_in(str(one)) for one in listed] if isinstance(listed, list) else []
+    return "name" in needed and name_in(str(needed["name"])) in names
 
 
 def frozen_contract(survey: Survey) -> Table:

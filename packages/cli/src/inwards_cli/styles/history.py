@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from inwards_engine.base.errors import InwardsError
+from inwards_engine.base.files import lenient_text
 from inwards_engine.compare.repository import Repository
 from inwards_engine.facts.kinds import TYPE_ONLY
 from inwards_engine.facts.source import Source
@@ -62,7 +63,7 @@ def recent_additions(model: Model, is_product: Callable[[str], bool]) -> list[li
 
 
 def _uses_in(file: File, data: bytes, model: Model) -> set[Use]:
-    text = data.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+    text = lenient_text(data)
     return {
         Use(file.module, target, kind == TYPE_ONLY)
         for statement, _, _, kind in Source(*file, text).written_statements()

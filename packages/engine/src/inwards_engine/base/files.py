@@ -91,6 +91,11 @@ def read_stamped(path: str, limit: int = MAX_FILE_BYTES) -> tuple[bytes, Stamp |
         os.close(descriptor)
 
 
+def is_behind_symlink(path: str, root: str) -> bool:
+    """Is there a symlink on the way from a folder down to a path inside it?"""
+    return os.path.realpath(path) != os.path.realpath(root) + path[len(root) :]
+
+
 def read_text(path: str | os.PathLike[str]) -> str:
     """Read a UTF-8 file that is not Python source. Drops a byte order mark, keeps line ends."""
     path = os.fspath(path)
@@ -102,6 +107,14 @@ def read_text(path: str | os.PathLike[str]) -> str:
         raise InwardsError(
             f"{shown_path(path)}: not UTF-8 text (byte {error.start + 1}). Save it as UTF-8."
         ) from error
+
+
+def lenient_text(data: bytes | None) -> str:
+    """Decode a file that is only searched, with LF line ends. Bad bytes are replaced."""
+    data = data or b""
+    # PowerShell's `>` writes UTF-16.
+    codec = "utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
+    return data.decode(codec, "replace").replace("\r\n", "\n")
 
 
 def write_atomically(

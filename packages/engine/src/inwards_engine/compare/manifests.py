@@ -4,10 +4,9 @@ import os
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from json import detect_encoding
 
 from inwards_engine.base.errors import InwardsError, shown_path
-from inwards_engine.base.files import is_inside
+from inwards_engine.base.files import is_inside, lenient_text
 from inwards_engine.base.wording import listed
 from inwards_engine.compare.repository import Repository
 from inwards_engine.graph.model import Model
@@ -47,19 +46,21 @@ def _since(
     manifests = list(filter(repository.name_of, model.outside.files()))
     manifests = [path for path in manifests if os.path.basename(path) not in LOCKS]
     old = repository.read(commit, {*manifests, *(finding.path for finding in suspects)})
-    changed = [p for p in manifests if _text(old[p]) != _text(model.outside.read(p))]
+    changed = [p for p in manifests if lenient_text(old[p]) != lenient_text(model.outside.read(p))]
     if not changed:
         return {}
     # Today's code under the old manifests.
     earlier = model
     for path in changed:
-        earlier = earlier.with_text(path, _text(old[path]), with_results=False)
+        earlier = earlier.with_text(path, lenient_text(old[path]), with_results=False)
     earlier.named = list(filter(None, map(earlier.index.file_at, {f.path for f in suspects})))
     never_declared = {(finding.path, finding.imported) for finding in check(earlier)}
     groups: dict[tuple[str, str], list[Finding]] = {}
     for finding in suspects:
         top = finding.imported.partition(".")[0]
-        is_old = re.search(rf"(?:import|from)\b.*\b{re.escape(top)}\b", _text(old[finding.path]))
+        is_old = re.search(
+            rf"(?:import|from)\b.*\b{re.escape(top)}\b", lenient_text(old[finding.path])
+        )
         if is_old and (finding.path, finding.imported) not in never_declared:
             project = model.shared(Projects).holding(os.path.dirname(finding.path))
             groups.setdefault((project, finding.subject), []).append(finding)
@@ -87,8 +88,3 @@ def _stand_in(findings: list[Finding], project: str, changed: list[str], model: 
         statement=0,
         stands_for=PROJECT,
     )
-
-
-def _text(data: bytes | None) -> str:
-    data = data or b""
-    return data.decode(detect_encoding(data), "replace").replace("\r\n", "\n")

@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Set
 
-from inwards_engine.base.files import folders_upward
+from inwards_engine.base.files import folders_upward, lenient_text
 from inwards_engine.facts.definitions import defined_names
 from inwards_engine.tree.index import Index
 
@@ -132,7 +132,7 @@ def moved_names(
         was, now = index.file_at(path), index.file_at(new_path)
         if not (was and now and path.endswith(".py")):
             continue
-        before, after = _text_of(old[path]), _text_of(new[new_path])
+        before, after = lenient_text(old[path]), lenient_text(new[new_path])
         had, has = (set(defined_names(text).split()) for text in (before, after))
         came += [(name, now.module, after) for name in sorted(has - had)]
         for name in had - has:
@@ -147,10 +147,6 @@ def moved_names(
             if lines and not is_common and len(lines & later) >= _SHARE * len(lines):
                 moves = name_move(name, origin, module) | moves
     return moves
-
-
-def _text_of(data: bytes | None) -> str:
-    return (data or b"").decode("utf-8-sig", "replace").replace("\r\n", "\n")
 
 
 def _definition(name: str, text: str) -> str:

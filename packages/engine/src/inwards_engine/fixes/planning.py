@@ -11,7 +11,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
 from inwards_engine.base.errors import InwardsError, shown_path
-from inwards_engine.base.files import is_inside, read_stamped, write_atomically
+from inwards_engine.base.files import is_behind_symlink, is_inside, read_stamped, write_atomically
 from inwards_engine.compare.comparison import compare
 from inwards_engine.compare.snapshot import Snapshot
 from inwards_engine.config.catalog import RULES
@@ -135,6 +135,4 @@ def plan(project: Project, paths: list[str] | None, report: Report) -> list[Fixe
 
 def _is_own(path: str, roots: list[str]) -> bool:
     """A file behind a symlink is another module too, or another project's."""
-    real = os.path.realpath(path)
-    inside = (root for root in roots if is_inside(path, root))
-    return any(real == os.path.realpath(root) + path[len(root) :] for root in inside)
+    return any(is_inside(path, root) and not is_behind_symlink(path, root) for root in roots)

@@ -1,11 +1,10 @@
 """All the Python that a move may have to rewrite, which is more than a check covers."""
 
-import os
 import re
 from collections.abc import Callable, Iterator
 
 from inwards_engine.base.errors import shown_path
-from inwards_engine.base.files import read_stamped
+from inwards_engine.base.files import is_behind_symlink, read_stamped
 from inwards_engine.base.git import ignored_among
 from inwards_engine.config.config import Config
 from inwards_engine.config.patterns import last_of
@@ -88,16 +87,18 @@ class Codebase:
         return list(dict.fromkeys([*self.mentioning(last_of(module)), *inside]))
 
     def is_linked(self, path: str) -> bool:
-        root = self.index.root_of(path) or ""
-        has_links = bool(self.model.tree.links)
-        return has_links and os.path.realpath(path) != os.path.realpath(root) + path[len(root) :]
+        return bool(self.model.tree.links) and is_behind_symlink(
+            path, self.index.root_of(path) or ""
+        )
 
     def source(self, file: File) -> Source:
         if file.path not in self._sources:
             self._sources[file.path] = self.model.facts.read(file)[0]
         return self._sources[file.path]
 
-    def check_readable(self, file: File) -> None:
+    def check_movable(self, file: File) -> None:
+        if self.is_linked(file.path):
+            raise RefusedError(f"{shown_path(file.path)} is reached through a symlink.")
         if fault := self.source(file).fault:
             raise RefusedError(f"{shown_path(file.path)} cannot be read: {fault[1]}.")
 

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from inwards_engine.base.files import TOOLING_FOLDERS
+from inwards_engine.base.files import TOOLING_FOLDERS, lenient_text
 from inwards_engine.base.git import run_git, work_tree_of
 from inwards_engine.config.patterns import is_within, last_of
 from inwards_engine.move.draft import Draft
 from inwards_engine.project import BASELINE_NAME
+from inwards_engine.tree.walk import VENV_MARK
 
 _MOST_SHOWN = 120
 # These need not be read to see that they hold no text.
@@ -42,7 +43,7 @@ def mentions_left(draft: Draft) -> list[Mention]:
         patterns += draft.sought_in.get(path, ())
         if not patterns or b"\0" in data[:8000] or os.path.basename(path) == BASELINE_NAME:
             continue
-        text = data.decode(errors="replace").replace("\r\n", "\n").replace("\r", "\n")
+        text = lenient_text(data).replace("\r", "\n")
         starts = {
             text.rfind("\n", 0, match.start()) + 1
             for pattern in patterns
@@ -68,7 +69,7 @@ def _project_files(folder: str) -> Iterator[str]:
     for inner in (folders := [folder]):
         with suppress(OSError):
             entries = {entry.name: entry for entry in os.scandir(inner)}
-            if inner != folder and "pyvenv.cfg" in entries:
+            if inner != folder and VENV_MARK in entries:
                 continue
             for name, entry in entries.items():
                 if not entry.is_dir(follow_symlinks=False):

@@ -29,9 +29,7 @@ def move_module(draft: Draft, old: str, new: str) -> None:
     _rename_files(draft, old, new)
     moved = [file for file in code.model.files if draft.new_path(file.path) != file.path]
     for file in moved:
-        if code.is_linked(file.path):
-            raise RefusedError(f"{shown_path(file.path)} is reached through a symlink.")
-        code.check_readable(file)
+        code.check_movable(file)
         draft.modules |= {m: renaming.of(m) for m in lineage(file.module) if is_within(m, old)}
         is_alone = not file.is_package and file.module == old
         draft.sought_in[file.path] = [_OWN_NAME, _OWN_PLACE if is_alone else _PLACE_ABOVE]

@@ -3,7 +3,6 @@
 import os
 import re
 
-from inwards_engine.base.errors import shown_path
 from inwards_engine.base.wording import listed
 from inwards_engine.config.patterns import is_test, last_of, parent_of
 from inwards_engine.fixes.text import applied, line_span
@@ -33,9 +32,7 @@ def move_symbols(draft: Draft, old: str, names: list[str], new: str) -> None:
     if old == new:
         raise RefusedError(f'"{names[0]}" is in "{new}" already.')
     for file in [*files, *code.index.files_of(new)]:
-        if code.is_linked(file.path):
-            raise RefusedError(f"{shown_path(file.path)} is reached through a symlink.")
-        code.check_readable(file)
+        code.check_movable(file)
     moved = Definitions(files[0], names, code)
     if any(code.index.find(f"{old}.{name}") for name in moved.names):
         raise RefusedError(f'"{old}" has a module of the same name.')

@@ -81,7 +81,7 @@ class Objects:
     def classes(self, node: Node) -> list[Symbol]:
         """Return a value's makers, and all that they descend from."""
         if node.kind == "call" and node.field("function").text == "super":
-            return self.family(_class_round(node))[1:]
+            return self.family(_own_class(node))[1:]
         return [base for maker in self.makers(node) for base in self.family(maker.symbol)]
 
     def family(self, symbol: Symbol) -> list[Symbol]:
@@ -255,7 +255,7 @@ class Objects:
     def _filled_in(self, parameter: Binding) -> list[Maker]:
         """Return what a parameter without a type holds, going by its name or its default."""
         if parameter.name in ("self", "cls"):
-            return [Maker(_class_round(parameter.node), parameter.node)]
+            return [Maker(_own_class(parameter.node), parameter.node)]
         if not (target := target_of(parameter.value, self._program)):
             return self.makers(parameter.value)
         symbol = self.symbol(target)
@@ -296,8 +296,12 @@ def definition_round(node: Node) -> Node:
     return next((outer for outer in node.ancestors() if outer.kind in (CLASS, FUNCTION)), ABSENT)
 
 
-def _class_round(node: Node) -> Symbol:
-    class_ = next((outer for outer in node.ancestors() if outer.kind == CLASS), None)
+def class_round(node: Node) -> Node:
+    return next((outer for outer in node.ancestors() if outer.kind == CLASS), ABSENT)
+
+
+def _own_class(node: Node) -> Symbol:
+    class_ = class_round(node)
     return Symbol.defined_by(class_) if class_ else UNKNOWN
 
 

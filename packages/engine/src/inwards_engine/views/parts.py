@@ -85,10 +85,10 @@ def unknown(word: str, model: Model) -> InwardsError:
 
 def hint(word: str, model: Model) -> str:
     config, index = model.config, model.index
-    if nearest := index.nearest(word):
-        following = word[len(nearest.name) + 1 :].partition(".")[0]
-        close = did_you_mean(following, index.members(nearest.name))
-        return close.replace('"', f'"{nearest.name}.', 1) or f' Did you mean "{nearest.name}"?'
+    package, part = index.first_missing(word)
+    if package:
+        close = did_you_mean(part, index.members(package))
+        return close.replace('"', f'"{package}.', 1) or f' Did you mean "{package}"?'
     inner = [file.module for file in model.files if file.module.endswith(f".{word}")]
     if inner:
         return f' Did you mean "{min(inner, key=len)}"?'

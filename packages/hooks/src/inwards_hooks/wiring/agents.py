@@ -199,11 +199,10 @@ def _adopt(plan: Plan, command: Command, name: str) -> Command:
 def _left_to_wire(
     plan: Plan, wanted: dict[str, Any], every: list[dict[str, Any]]
 ) -> dict[str, list[Any]]:
-    left = handlers.left_to_wire(wanted, every)
-    found = (entry for settings in every for entry in settings_files.our_handlers(settings))
-    for kind in dict.fromkeys(k for k, _, handler in found if not handlers.command_behind(handler)):
+    theirs = handlers.users_hooks(every)
+    for kind in dict(theirs):
         plan.notes.append(f"Your own {kind} hook runs Inwards among other things, and stays.")
-    return left
+    return handlers.left_to_wire(wanted, theirs)
 
 
 def _mcp_file(plan: Plan, also_for: str) -> None:

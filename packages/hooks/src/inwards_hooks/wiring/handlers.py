@@ -102,14 +102,18 @@ def fits(matcher: str, tool: str) -> bool:
         return False
 
 
-def left_to_wire(wanted: dict[str, Any], every: Iterable[dict[str, Any]]) -> dict[str, list[Any]]:
-    """Leave out what the user's own commands already send to Inwards, or it would count twice."""
-    theirs = [
+def users_hooks(every: Iterable[dict[str, Any]]) -> list[tuple[str, str]]:
+    """Return the event and the matcher of each hook that runs Inwards among other things."""
+    return [
         (kind, matcher)
         for settings in every
         for kind, matcher, handler in our_handlers(settings)
         if not command_behind(handler)
     ]
+
+
+def left_to_wire(wanted: dict[str, Any], theirs: list[tuple[str, str]]) -> dict[str, list[Any]]:
+    """Leave out what the user's own commands already send to Inwards, or it would count twice."""
     left = {}
     for kind, (group,) in wanted.items():
         matchers = [matcher for their_kind, matcher in theirs if their_kind == kind]

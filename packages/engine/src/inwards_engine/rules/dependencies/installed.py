@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from inwards_engine.base.errors import InwardsError
-from inwards_engine.base.files import read_stamped
+from inwards_engine.base.files import lenient_text, read_stamped
 from inwards_engine.config.config import parse_toml
 from inwards_engine.facts.outside import Outside
-from inwards_engine.rules.dependencies.records import normalised
+from inwards_engine.rules.dependencies.records import name_in, normalised
 
 LOCKS = ("uv.lock", "poetry.lock", "pdm.lock", "pylock.toml")
 _MODULE_SUFFIXES = (".py", ".so", ".pyd")
@@ -114,7 +114,7 @@ def locked_in(outside: Outside, folder: str, *compiled: str) -> dict[str, list[s
     for path in compiled:
         outside.watch(path)
         for pin in re.split(r"\n(?=\w)", "\n" + _text(path))[1:]:
-            name = normalised(re.split(r"[^\w.-]", pin)[0])
+            name = name_in(pin)
             locked.setdefault(name, [])
             for user in re.findall(rf"(?m)#(?: via| +) ({_NAME})$", pin):
                 locked.setdefault(normalised(user), []).append(name)
@@ -126,8 +126,7 @@ def _required_by(package: dict[str, Any]) -> Iterator[str]:
     extras = package.get("optional-dependencies", {})
     for group in (package.get("dependencies", ()), *extras.values()):
         for one in group:
-            text = one["name"] if isinstance(one, dict) else one
-            yield normalised(re.split(r"[^\w.-]", text)[0])
+            yield name_in(one["name"] if isinstance(one, dict) else one)
 
 
 def _entries(folder: str) -> list[str]:
@@ -139,7 +138,6 @@ def _entries(folder: str) -> list[str]:
 
 def _text(*parts: str) -> str:
     try:
-        data = read_stamped(os.path.join(*parts))[0]
+        return lenient_text(read_stamped(os.path.join(*parts))[0])
     except OSError:
         return ""
-    return data.decode("utf-8-sig", "replace").replace("\r\n", "\n")

@@ -1,6 +1,7 @@
 """The wording of INW103. It never sends anyone to install a name that may be made up."""
 
 from inwards_engine.base.errors import shown_path
+from inwards_engine.base.files import lenient_text
 from inwards_engine.base.place import Place
 from inwards_engine.graph.model import Model
 from inwards_engine.rules.dependencies.owners import Library, Owners
@@ -101,5 +102,4 @@ def place_in(path: str, position: Position, model: Model) -> Place:
         return Place(path, "", position, 1, position, 1)
     from inwards_engine.config.positions import Positions
 
-    text = (model.outside.read(path) or b"").decode("utf-8-sig", "replace")
-    return Positions(path, text).place_of(position)
+    return Positions(path, lenient_text(model.outside.read(path))).place_of(position)

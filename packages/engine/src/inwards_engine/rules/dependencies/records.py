@@ -86,6 +86,11 @@ def normalised(name: str) -> str:
     return "-".join(name.lower().replace("_", " ").replace(".", " ").replace("-", " ").split())
 
 
+def name_in(requirement: str) -> str:
+    """Return the distribution that a requirement starts with, whatever follows."""
+    return normalised(re.split(r"[^\w.-]", requirement.strip())[0])
+
+
 def is_for_development(name: str) -> bool:
     """Tell by the name of a group or a file, such as `test` or `requirements-dev.txt`."""
     return not _DEVELOPMENT_WORDS.isdisjoint(re.findall("[a-z0-9]+", name.lower()))

@@ -3,15 +3,16 @@
 import os
 import re
 from collections.abc import Iterator
-from json import detect_encoding
 
 from inwards_engine.base.errors import shown_path
+from inwards_engine.base.files import lenient_text
 from inwards_engine.facts.outside import Outside
 from inwards_engine.rules.dependencies.records import (
     CONDA,
     Declaration,
     Position,
     Problem,
+    name_in,
     normalised,
 )
 
@@ -117,8 +118,7 @@ class Declarations:
         except OSError as error:
             self.give_up(path, 1, f"The file cannot be read: {error.strerror}")
             return None
-        # PowerShell's `pip freeze >` writes UTF-16, and pip reads it.
-        return None if data is None else data.decode(detect_encoding(data), "replace")
+        return None if data is None else lenient_text(data)
 
     def add(self, text: str, path: str, position: Position, section: str, ships: bool) -> None:
         """Add one requirement: in the standard form, or a URL or a path as pip takes them."""
@@ -137,7 +137,7 @@ class Declarations:
                 name, folder = requirement.name, self._named_by(requirement.url or "")[1]
             except (InvalidRequirement, RecursionError):
                 self.problems.append(Problem(path, position, f'"{text[:80]}" is no requirement'))
-                name, folder = re.split(r"[^\w.-]", text)[0], ""
+                name, folder = name_in(text), ""
         if name and folder != self.folder:
             self.found.append(Declaration(normalised(name), path, position, section, ships, folder))
 
