@@ -68,3 +68,11 @@ def clone(tmp_path_factory):
     for arguments in (["init", "-q"], ["add", "-A"], ["commit", "-qm", "Release"]):
         subprocess.run(["git", *arguments], cwd=folder, env=environment(folder), check=True)
     return folder
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from tests.browser import chromium  # Playwright is slow to import, and few tests need it.
+
+    with chromium() as started:
+        yield started

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.browser import chromium, cut_off_in_print, faint_texts, open_page
+from tests.browser import cut_off_in_print, faint_texts, open_page
 from tests.shop import write
 from tests.stats.logs import edit, encoded, lifelike_log, moment, stop, write_log
 
@@ -23,12 +23,6 @@ def test_the_page_is_ascii_and_text_stays_text(tmp_path, stats):
     page = stats(".", "--format", "html")
     assert page.startswith("<!DOCTYPE html>") and page.isascii()
     assert "<img" not in page and page.count("&lt;img") == 3
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as started:
-        yield started
 
 
 @pytest.fixture

@@ -10,19 +10,13 @@ from playwright.sync_api import expect
 from inwards_cli.graph_page import render
 from inwards_cli.pyproject import table_text
 from inwards_engine.views import CheckedImports, grouped, open_project, page_data
-from tests.browser import chromium, cut_off_in_print, faint_texts, open_page
+from tests.browser import cut_off_in_print, faint_texts, open_page
 from tests.shop import REPOSITORY, write
 from tests.tools import corpus
 
 pytestmark = pytest.mark.external
 EXAMPLE = REPOSITORY / "tests/examples/shop"
 VISIT = "hash => new Promise(done => { onhashchange = done; location.hash = hash })"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as started:
-        yield started
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from inwards_engine.config.patterns import lineage
+from inwards_engine.config.patterns import lineage, parent_of
 from inwards_engine.config.selection import Selection, marked_pattern
 from inwards_engine.config.specs import Key
 
@@ -26,7 +26,7 @@ def corrected(entries: list[str], wanted: Mapping[str, bool], from_all: bool = F
     for name in sorted(below):
         is_held = bool(given[name])
         if name not in given.entry_of:
-            is_held = holds[name.rpartition(".")[0]]
+            is_held = holds[parent_of(name)]
         # A folder that is no module itself needs an entry only if all below it agree.
         holds[name] = wanted.get(name, is_held if is_held in below[name] else not is_held)
         if holds[name] != is_held:

@@ -12,7 +12,7 @@ from inwards_cli.pyproject import Commented
 from inwards_engine.base.errors import ConfigError, shown_path
 from inwards_engine.base.files import read_text
 from inwards_engine.config.config import parse_toml
-from inwards_engine.config.patterns import is_within, lineage
+from inwards_engine.config.patterns import is_within, lineage, parent_of, top_of
 from inwards_engine.config.specs import Key
 from inwards_engine.tree.index import File
 
@@ -141,7 +141,7 @@ class _Converter:
         """Keep a leading wildcard from matching libraries, where import-linter sees none."""
         if text not in ("*", "**") or self._sees_libraries:
             return [text]
-        tops = list(dict.fromkeys(package.partition(".")[0] for package in self._packages))
+        tops = list(dict.fromkeys(map(top_of, self._packages)))
         return tops + [f"{top}.**" for top in tops if text == "**"]
 
     def _convert(self, settings: Settings) -> None:
@@ -248,7 +248,7 @@ class _Converter:
             if imported in self._modules or not self._is_ours(imported):
                 return True
             names = (edge.name for edge in graph.edges_between(importer, imported))
-            return any(name.rpartition(".")[0] in self._modules for name in names)
+            return any(parent_of(name) in self._modules for name in names)
 
         for finding in made.findings():
             contract = made.named(finding)

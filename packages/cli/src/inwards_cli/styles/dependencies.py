@@ -10,7 +10,7 @@ from inwards_cli.styles.presets import Table
 from inwards_cli.styles.survey import Survey
 from inwards_engine.base.files import is_inside
 from inwards_engine.config.discovery import workspace_members
-from inwards_engine.config.patterns import lineage
+from inwards_engine.config.patterns import last_of, lineage, parent_of
 from inwards_engine.rules.dependencies.records import name_in
 
 # A package with this share of the modules is the product, and its members are the parts.
@@ -31,7 +31,7 @@ class Workspace:
                     holders.setdefault(name, set()).add(folder)
         # Members may share a namespace package. A part is the first package that is one's alone.
         alone = {name: min(own) for name, own in holders.items() if len(own) == 1}
-        parts = {name: home for name, home in alone.items() if name.rpartition(".")[0] not in alone}
+        parts = {name: home for name, home in alone.items() if parent_of(name) not in alone}
         projects = {home: project_table(home) for home in parts.values()}
         # A build backend may work out a member's dependencies.
         self._listing = {
@@ -83,9 +83,9 @@ def frozen_contract(survey: Survey) -> Table:
     for part in parts:
         is_chosen = part in lineage(survey.package or "")
         # A large package is split only at the top, or if it is all that its own package holds.
-        is_alone = "." not in part or len(outline.members(part.rpartition(".")[0])) == 1
+        is_alone = "." not in part or len(outline.members(parent_of(part))) == 1
         if is_chosen or (is_alone and outline.sizes[part] >= _MAIN_SHARE * len(outline.modules)):
-            parts += [m for m in outline.members(part) if m.rpartition(".")[2].isidentifier()]
+            parts += [m for m in outline.members(part) if last_of(m).isidentifier()]
     used = imports_between(set(parts), survey.uses)
     may_import = {part: sorted(b for a, b in used if a == part) for part in sorted(parts)}
     return _contract("No new dependencies between packages", may_import, survey)

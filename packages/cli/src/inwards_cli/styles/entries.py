@@ -3,7 +3,15 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 
-from inwards_engine.config.patterns import TEST_FILES, Owners, Pattern, lineage
+from inwards_engine.config.patterns import (
+    TEST_FILES,
+    Owners,
+    Pattern,
+    last_of,
+    lineage,
+    parent_of,
+    top_of,
+)
 from inwards_engine.config.specs import Key
 
 # An entry such as `*.views` takes the place of at least so many.
@@ -32,7 +40,7 @@ def entries_for(
     inherited = {}
 
     def rank_around(name: str) -> int | None:
-        package = name.rpartition(".")[0]
+        package = parent_of(name)
         return entries.get(f"{package}.*", wanted.get(package))
 
     for module, part in tests.items():
@@ -42,7 +50,7 @@ def entries_for(
         entries[test_entry(part)] = inherited[part] = tests_rank
     namesakes: dict[tuple[str, str], list[str]] = {}
     for name in sorted(wanted):
-        namesakes.setdefault((name.partition(".")[0], name.rpartition(".")[2]), []).append(name)
+        namesakes.setdefault((top_of(name), last_of(name)), []).append(name)
     for names in namesakes.values():
         given = {name: inherited.get(name, rank_around(name)) for name in names}
         entries |= _settle(given, wanted, 1 if len(names) == 1 and names[0] in roles else 2)
@@ -72,7 +80,7 @@ def _shared_by_tops(entries: dict[str, int], wanted: Mapping[str, int]) -> dict[
             shorter = {e: r for e, r in entries.items() if (shared(e), r) != (text, rank)}
             shorter[text] = rank
             wrong = misplaced(shorter)
-            shorter |= {n: wanted[n] for n in wrong if n.rpartition(".")[0] not in wrong}
+            shorter |= {n: wanted[n] for n in wrong if parent_of(n) not in wrong}
             if len(shorter) < len(entries) and not misplaced(shorter):
                 entries = shorter
     return entries

@@ -12,6 +12,7 @@ from itertools import permutations
 from inwards_cli.styles.history import Use
 from inwards_cli.styles.units import Units
 from inwards_cli.styles.vocabulary import ADAPTER, DOMAIN, INTERFACE, SHARED, usual_order
+from inwards_engine.config.patterns import parent_of
 from inwards_engine.graph.searches import reachable
 
 # How many imports lead from one unit to another.
@@ -59,7 +60,7 @@ class Evidence:
         self._sizes = Counter(units.of[module] for module in modules)
         self._impure = {units.of[module] for module in impure}
         # Packages with roles in them, of which a project gets more.
-        self._slices = {member.rpartition(".")[0] for member in units.roles}
+        self._slices = {parent_of(member) for member in units.roles}
         self._imports = self._between(uses)
         # A layer can be allowed its imports under TYPE_CHECKING, so only the others put it at risk.
         self._running = self._between(use for use in uses if not use.is_type_only)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from inwards_cli.styles.vocabulary import DOMAIN, INTERFACE, SERVICE, tier_of
-from inwards_engine.config.patterns import is_test, lineage
+from inwards_engine.config.patterns import is_test, last_of, lineage
 from inwards_engine.graph.graph import Links
 from inwards_engine.tree.index import Index
 
@@ -37,11 +37,7 @@ class CodeKinds:
                 return name
             # `test` and `test_tools` may be a library for tests. Then the product imports them.
             is_named_so = is_test(name) and (name == module or name.endswith(".test"))
-            if (
-                is_named_so
-                and is_test(name.rpartition(".")[2])
-                and name not in self._used_by_product
-            ):
+            if is_named_so and is_test(last_of(name)) and name not in self._used_by_product:
                 return name
         return None
 

@@ -7,10 +7,10 @@ from inwards_cli.pyproject import Commented
 from inwards_cli.styles.presets import Table
 from inwards_cli.styles.survey import Survey
 from inwards_engine.config.layers import DEFAULT_DENIED
-from inwards_engine.config.patterns import is_within
+from inwards_engine.config.patterns import is_within, top_of
 from inwards_engine.tree.standard_library import STANDARD_LIBRARY
 
-_STANDARD_IO = [name for name in DEFAULT_DENIED if name.partition(".")[0] in STANDARD_LIBRARY]
+_STANDARD_IO = [name for name in DEFAULT_DENIED if top_of(name) in STANDARD_LIBRARY]
 _WEB = {"falcon", "fastapi", "flask", "litestar", "quart", "rest_framework", "sanic", "starlette"}
 _MORE_DRIVERS = (
     "aio_pika aiokafka aiosqlite confluent_kafka elasticsearch flask_sqlalchemy kafka motor "

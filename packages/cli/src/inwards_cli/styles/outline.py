@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from inwards_cli.styles.vocabulary import ADAPTER, BINDING, INTERFACE, SERVICE, tier_of, word_of
-from inwards_engine.config.patterns import lineage
+from inwards_engine.config.patterns import lineage, parent_of
 
 
 class Outline:
@@ -16,9 +16,9 @@ class Outline:
         self.sizes = Counter(name for module in modules for name in lineage(module))
         self._members: dict[str, list[str]] = {}
         for name in sorted(self.sizes):
-            self._members.setdefault(name.rpartition(".")[0], []).append(name)
+            self._members.setdefault(parent_of(name), []).append(name)
         self.apps = set(filter(self._is_app, self._members.keys() - {""}))
-        self._apps_in = Counter(app.rpartition(".")[0] for app in self.apps)
+        self._apps_in = Counter(map(parent_of, self.apps))
 
     def members(self, package: str) -> list[str]:
         return self._members.get(package, [])
@@ -33,12 +33,12 @@ class Outline:
         return package
 
     def is_one_of_apps(self, name: str) -> bool:
-        return name in self.apps and self._apps_in[name.rpartition(".")[0]] > 1
+        return name in self.apps and self._apps_in[parent_of(name)] > 1
 
     def tier(self, name: str) -> int | None:
         """One app of several that is called `api` is no layer of that name, nor is their folder."""
         # Outside a Django app, these are as often the name of a feature.
-        package = name.rpartition(".")[0]
+        package = parent_of(name)
         if word_of(name) in ("admin", "management") and "." in package and package not in self.apps:
             return None
         # A package with views is a feature, as the blueprint `main` is in many Flask apps.

@@ -6,7 +6,7 @@ from inwards_cli.styles.dependencies import Workspace, frozen_contract
 from inwards_cli.styles.inference import inferred_layers
 from inwards_cli.styles.presets import Table, new_table
 from inwards_cli.styles.survey import Survey
-from inwards_engine.config.patterns import lineage
+from inwards_engine.config.patterns import last_of, lineage
 from inwards_engine.graph.searches import cyclic_groups
 from inwards_hooks.wiring.init import IGNORED
 
@@ -59,13 +59,11 @@ def proposed_table(survey: Survey, is_frozen: bool = False) -> Table:
 def _exclusions(survey: Survey) -> list[str]:
     """Write a bare name, such as `migrations`, unless code that is checked has that name too."""
     checked = {
-        name.rpartition(".")[2]
-        for module in (*survey.modules, *survey.tests)
-        for name in lineage(module)
+        last_of(name) for module in (*survey.modules, *survey.tests) for name in lineage(module)
     }
     patterns = set()
     for package in survey.excluded:
-        last = package.rpartition(".")[2]
+        last = last_of(package)
         is_plain = last not in checked and (last == "migrations" or "vendor" in last)
         patterns.add("*{{*" if "{{" in last else last if is_plain else f"/{package}")
     return sorted(patterns)

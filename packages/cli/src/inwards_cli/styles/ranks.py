@@ -7,7 +7,7 @@ from typing import NamedTuple
 from inwards_cli.styles.history import Use
 from inwards_cli.styles.units import Units
 from inwards_cli.styles.vocabulary import DATA, DOMAIN, ENTRY, INTERFACE
-from inwards_engine.config.patterns import lineage
+from inwards_engine.config.patterns import lineage, parent_of
 
 # A module leaves its unit's layer if that ends so many violations.
 _FEWEST_MENDED = 5
@@ -90,7 +90,7 @@ class _Ranks:
         for use in self._uses:
             for name in {*lineage(use.importer), *lineage(use.target)}:
                 self._touching.setdefault(name, []).append(use)
-        self._exported = {u.target for u in uses if u.target.rpartition(".")[0] == u.importer}
+        self._exported = {u.target for u in uses if parent_of(u.target) == u.importer}
         domains = (rank for unit, rank in of_unit.items() if units.all[unit].tiers == (DOMAIN,))
         self._models_rank = min(domains, default=-1)
 
@@ -98,7 +98,7 @@ class _Ranks:
         """A role with no layer of its own needs no entry where its package's layer will do."""
         units, of_unit = self._units, self._of_unit
         for name, role in sorted(units.roles.items()):
-            package = name.rpartition(".")[0]
+            package = parent_of(name)
             around = self.of.get(f"{package}.*", self.of[package])
             if role in of_unit and around != of_unit[role] == of_unit.get(units.all[role].parent):
                 moved = {m: around for m in units.within(name) if units.of[m] == role}

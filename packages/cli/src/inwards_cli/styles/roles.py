@@ -10,6 +10,7 @@ from inwards_cli.styles.vocabulary import (
     tier_of,
     word_of,
 )
+from inwards_engine.config.patterns import last_of, parent_of
 
 # So many packages, and this share of their siblings, must repeat a name that tells nothing.
 _FEWEST_HOLDERS = 3
@@ -62,7 +63,7 @@ def _repeated(packages: list[str], scope: str, outline: Outline, known: set[str]
     slices = set()
     for package in packages:
         for member in outline.members(package):
-            word = member.rpartition(".")[2]
+            word = last_of(member)
             if (
                 word.isidentifier()
                 and word != "_version"
@@ -74,7 +75,7 @@ def _repeated(packages: list[str], scope: str, outline: Outline, known: set[str]
     roles: dict[str, str] = {}
     for word, members in holders.items():
         role = f"{scope}.*.{word}"
-        homes = [member.rpartition(".")[0] for member in members]
+        homes = [parent_of(member) for member in members]
         if tier_of(word) in (None, SHARED, ENTRY) and word not in CONSTANT_NAMES:
             is_role = len(slices.intersection(homes)) >= max(
                 _FEWEST_HOLDERS, _HOLDER_SHARE * len(slices)

@@ -9,6 +9,7 @@ from string import Template
 from inwards_cli.pyproject import project_table
 from inwards_engine.base.edits import PlannedEdit
 from inwards_engine.base.errors import InwardsError
+from inwards_engine.config.patterns import top_of
 from inwards_engine.views import source_roots, top_packages
 
 # Five styles hold the same small program. This is where each keeps its parts.
@@ -43,7 +44,7 @@ def home_of(folder: str, package: str | None) -> tuple[str, str]:
     if not all(part.isidentifier() and not keyword.iskeyword(part) for part in package.split(".")):
         raise InwardsError(f'"{package}" cannot be imported. Pass --package with a name that can.')
     default = "src" if os.path.isdir(os.path.join(folder, "src")) and package != "src" else "."
-    return found.get(package.partition(".")[0], default), package
+    return found.get(top_of(package), default), package
 
 
 def project_name(folder: str) -> str:

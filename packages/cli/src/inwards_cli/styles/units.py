@@ -14,7 +14,7 @@ from inwards_cli.styles.vocabulary import (
     SHARED,
     word_of,
 )
-from inwards_engine.config.patterns import lineage
+from inwards_engine.config.patterns import last_of, lineage, parent_of
 
 # The members of a package with this share of the modules are units of their own.
 _SPLIT_SHARE = 0.1
@@ -60,7 +60,7 @@ class Units:
         """Return the unit of any dotted name, which need not exist."""
         if name in self.of:
             return self.of[name]
-        package = name.rpartition(".")[0]
+        package = parent_of(name)
         if f"{package}.*" in self.all:
             return f"{package}.*"
         return self.nearest(package) if package else None
@@ -87,7 +87,7 @@ class Units:
                 rest = f"{self._main}.*"
                 parent = self._peers_of(self._main) or (rest if rest in self.all else parent)
             unit = self.all.get(role) or Unit(role, parent, tiers)
-        elif outer is None or (is_split and name.rpartition(".")[2].isidentifier()):
+        elif outer is None or (is_split and last_of(name).isidentifier()):
             splits = name in self._chosen or (tier in (None, SHARED) and self._is_large(name))
             # To part an app from its like is to part it from its own roles, and explain why.
             roles = sum(member in self.roles for member in self._outline.members(name))
@@ -96,7 +96,7 @@ class Units:
         elif not context and word_of(name) in ("cli", "cmd") and self._outline.members(name):
             # A command line is outermost, however deep it lies.
             unit = Unit(name, parent, tiers)
-        elif context == (INTERFACE,) and tier == BINDING and parent == name.rpartition(".")[0]:
+        elif context == (INTERFACE,) and tier == BINDING and parent == parent_of(name):
             unit = Unit(name, parent, tiers)
         else:
             unit = outer

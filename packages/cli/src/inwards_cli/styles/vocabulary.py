@@ -1,5 +1,7 @@
 """What the usual names of modules and packages say about their place."""
 
+from inwards_engine.config.patterns import last_of
+
 SHARED, DOMAIN, DATA, SERVICE, ADAPTER, BINDING, INTERFACE, WIRING, ENTRY = range(9)
 
 # Innermost first. Names of one tier say nothing about each other.
@@ -28,7 +30,7 @@ DOMAIN_NAMES = frozenset("aggregates domain entities value_objects".split())
 
 def word_of(module: str) -> str:
     """Return a module's own name, without the underscore that makes it private."""
-    last = module.rpartition(".")[2]
+    last = last_of(module)
     return last if last.startswith("__") else last.lstrip("_")
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-from inwards_engine.config.patterns import is_test
+from inwards_engine.config.patterns import is_test, top_of
 from inwards_engine.facts.kinds import FUNCTION, LOAD, TYPE_ONLY
 from inwards_engine.facts.outline import Outline
 from inwards_engine.facts.source import Source
@@ -56,8 +56,8 @@ class PublicModules:
         if len(homes) != 1 or (home := homes.pop()) in (source.module, imported.base):
             return None
         is_importable = all(map(str.isidentifier, home.split("."))) and model.index.files_of(home)
-        tops = {imported.base.partition(".")[0], *model.config.top_packages}
-        if not is_importable or home.partition(".")[0] not in tops:
+        tops = {top_of(imported.base), *model.config.top_packages}
+        if not is_importable or top_of(home) not in tops:
             return None
         if source.kind_of(imported) == LOAD:
             if shortest_path([home], self._successors, source.module.__eq__):

@@ -7,7 +7,7 @@ from inwards_engine.base.errors import shown_path
 from inwards_engine.base.files import is_behind_symlink, read_stamped
 from inwards_engine.base.git import ignored_among
 from inwards_engine.config.config import Config
-from inwards_engine.config.patterns import last_of
+from inwards_engine.config.patterns import last_of, top_of
 from inwards_engine.facts.source import Source
 from inwards_engine.facts.statements import Import
 from inwards_engine.facts.store import Contents
@@ -49,7 +49,7 @@ class Codebase:
 
     def _build_output(self) -> set[str]:
         tops = self.config.top_packages
-        outside = [f.path for f in self.model.files if f.module.partition(".")[0] not in tops]
+        outside = [f.path for f in self.model.files if top_of(f.module) not in tops]
         return ignored_among(self.config.folder, outside)
 
     def data(self, path: str) -> bytes:

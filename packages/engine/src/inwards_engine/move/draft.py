@@ -6,7 +6,7 @@ from typing import NamedTuple
 from inwards_engine.base.errors import shown_path
 from inwards_engine.base.files import is_inside
 from inwards_engine.compare.moves import name_move
-from inwards_engine.config.patterns import last_of
+from inwards_engine.config.patterns import last_of, parent_of
 from inwards_engine.facts.source import Source
 from inwards_engine.fixes.text import Edit, applied, applied_to_bytes
 from inwards_engine.move.codebase import Codebase
@@ -137,12 +137,12 @@ class Draft:
 
     def place_of(self, module: str, root: str) -> str:
         """Return a new module's path without a suffix, and create the packages on the way."""
-        index, package = self.code.index, module.rpartition(".")[0]
+        index, package = self.code.index, parent_of(module)
         nearest = index.nearest(package)
         while nearest and not nearest.folders:
             if nearest.name not in self.renaming.names:
                 raise RefusedError(f'"{nearest.name}" is a module, so it cannot hold "{module}".')
-            nearest = index.nearest(nearest.name.rpartition(".")[0])
+            nearest = index.nearest(parent_of(nearest.name))
         folder = (nearest.home or nearest.folders[0]) if nearest else root
         *packages, last = module[len(nearest.name) + 1 if nearest else 0 :].split(".")
         neighbours = [os.path.join(folder, name) for name in index.listing(folder).folders]

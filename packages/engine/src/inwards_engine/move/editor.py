@@ -137,8 +137,8 @@ class Editor:
 
     def style_for(self, module: str) -> Import | None:
         """Return the import whose style a new one of a module of the project should have."""
-        top = module.partition(".")[0]
-        own = [i for i in self.imports if i.name and i.base.partition(".")[0] == top]
+        top = top_of(module)
+        own = [i for i in self.imports if i.name and top_of(i.base) == top]
         return next((i for i in own if i.level), None)
 
     def import_of(self, node: Node) -> Import | None:

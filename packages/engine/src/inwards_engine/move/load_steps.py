@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from enum import Enum
 from typing import NamedTuple
 
+from inwards_engine.config.patterns import top_of
 from inwards_engine.facts.kinds import DYNAMIC, FUNCTION, LOAD
 from inwards_engine.graph.edges import Edge
 from inwards_engine.graph.model import Model
@@ -186,7 +187,7 @@ class LoadSteps:
 def top_name_of(symbol: Symbol) -> tuple[str, str]:
     """Return the module of a definition of the project, and the top-level name that holds it."""
     module = symbol.bindings[0].node.module.name
-    return module, symbol.name[len(module) + 1 :].partition(".")[0]
+    return module, top_of(symbol.name[len(module) + 1 :])
 
 
 def _eager_text(statement: Node) -> str:

@@ -7,6 +7,7 @@ from typing import Any
 from inwards_engine.base.errors import InwardsError, shown_path
 from inwards_engine.base.wording import listed
 from inwards_engine.config.layers import Layer
+from inwards_engine.config.patterns import last_of, parent_of
 from inwards_engine.placement.conflicts import conflicts
 from inwards_engine.placement.names import module_options
 from inwards_engine.placement.neighbours import Neighbour
@@ -69,7 +70,7 @@ class _Adviser:
         self._imports = imports
         self._module = module
         self._cwd = cwd
-        self._planned_name = module.rpartition(".")[2]
+        self._planned_name = last_of(module)
         self._name = self._planned_name or description.module_name
         self._subject = description if description.keywords else Description(self._planned_name)
         self._similar = SimilarCode(project, model, self._subject, imports)
@@ -192,11 +193,11 @@ class _Adviser:
         match = self._similar.best(self._prober, self._planned_name)
         by_layer, notes = self._by_layer(verdicts)
         if (refused := self._similar.refused) and not (
-            match and match.package == refused.module.rpartition(".")[0]
+            match and match.package == parent_of(refused.module)
         ):
             name, found = self._similar.refusals(refused)[0]
             self._notes.append(
-                f"The most similar code is in {refused.module.rpartition('.')[0]}, but "
+                f"The most similar code is in {parent_of(refused.module)}, but "
                 f"{refused.module} could not import {name} ({found.code})."
             )
         if not match or (by_layer and not self._is_better(match, by_layer)):
@@ -271,7 +272,7 @@ class _Adviser:
 
 
 def _package_of(place: Answer) -> str:
-    return str(place["module"]).rpartition(".")[0]
+    return parent_of(str(place["module"]))
 
 
 def _blocked(verdict: Verdict) -> list[dict[str, str]]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
-from inwards_engine.config.patterns import is_within, lineage
+from inwards_engine.config.patterns import is_within, lineage, parent_of
 from inwards_engine.graph.model import Model
 from inwards_engine.placement.conventions import file_names
 from inwards_engine.placement.names import ModuleOption, module_options
@@ -90,7 +90,7 @@ class SimilarCode:
         missing module that others import too is generated or installed, and a new library has to
         be declared, wherever the code goes.
         """
-        package = verdict.module.rpartition(".")[0]
+        package = parent_of(verdict.module)
         importers = self._known.files_with
         return [
             (name, found)
@@ -110,7 +110,7 @@ class SimilarCode:
         layers = self._model.config.shown_layers
         layer = layers.of(module)
         prefixes = tuple(entry.literal_prefix for entry in layer.modules) if layer else ()
-        own = module.rpartition(".")[0]
+        own = parent_of(module)
         mentioned = set(filter(self._question.mentions, keywords_of(own)))
         return not any(
             layers.of(file.module) is layer

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from inwards_engine.config.layers import Layer
-from inwards_engine.config.patterns import Pattern, lineage
+from inwards_engine.config.patterns import Pattern, last_of, lineage
 from inwards_engine.graph.model import Model
 from inwards_engine.placement.words import Description, is_name
 
@@ -43,7 +43,7 @@ class Slices:
                 yield 0, name
         by_word: dict[str, list[str]] = {}
         for name in slices:
-            by_word.setdefault(name.rpartition(".")[2], []).append(name)
+            by_word.setdefault(last_of(name), []).append(name)
         for word in self._description.mentioned(by_word):
             yield from ((1, name) for name in by_word[word])
         for imported in self._imports:

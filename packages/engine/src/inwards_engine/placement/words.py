@@ -9,6 +9,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from inwards_engine.config.layers import Layer
+from inwards_engine.config.patterns import last_of
 
 DEFAULT_NAME = "new_module"
 _NAME_WORDS = 3
@@ -170,10 +171,7 @@ def _names_of(layer: Layer) -> list[str]:
 
 def _layers_named(names: Iterable[str], layers: Sequence[Layer]) -> list[Layer]:
     """Return the layers whose name or prefix ends in one of the names."""
-    own = {
-        layer: {"_".join(stems(name.rpartition(".")[2])) for name in _names_of(layer)}
-        for layer in layers
-    }
+    own = {layer: {"_".join(stems(last_of(name))) for name in _names_of(layer)} for layer in layers}
     return [layer for name in names for layer in layers if name in own[layer]]
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from inwards_engine.base.errors import InwardsError
 from inwards_engine.config.config import Config
+from inwards_engine.config.patterns import top_of
 from inwards_engine.facts.kinds import TYPE_ONLY
 from inwards_engine.graph.searches import cyclic_groups
 from inwards_engine.report.formats.options import Options
@@ -132,7 +133,7 @@ class _Keys(dict[str, tuple[str, str]]):
 def worth_opening(files: list[File]) -> list[str]:
     """Return the packages to open, from the top down, so that the product is more than one box."""
     packages = {file.package for file in files} - {""}
-    tops = {package.partition(".")[0] for package in packages}
+    tops = {top_of(package) for package in packages}
     opened: list[str] = []
     inner = tops - NOT_THE_PRODUCT or tops
     while len(inner) == 1:
@@ -140,7 +141,7 @@ def worth_opening(files: list[File]) -> list[str]:
         if not any(file.package == only and not file.is_package for file in files):
             prefix = f"{only}."
             below = (name[len(prefix) :] for name in packages if name.startswith(prefix))
-            inner = {prefix + rest.partition(".")[0] for rest in below}
+            inner = {prefix + top_of(rest) for rest in below}
     return opened
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from inwards_engine.base.errors import shown_path
 from inwards_engine.config.config import Config
 from inwards_engine.config.discovery import find_config, has_table
+from inwards_engine.config.patterns import top_of
 from inwards_engine.graph.model import Model
 from inwards_engine.project import Project
 from inwards_engine.tree.index import File
@@ -30,7 +31,7 @@ def unread_paths(model: Model, files: Iterable[File]) -> list[str]:
 def own_files(model: Model) -> list[File]:
     """Return the project's files, less build output: git-ignored folders that no layer names."""
     config, files = model.config, model.files
-    tops = {file.module.partition(".")[0]: file for file in files}
+    tops = {top_of(file.module): file for file in files}
     unnamed = {top: file for top, file in tops.items() if top not in config.layers.top_packages}
     if not unnamed or len(tops) == 1:
         return files
@@ -42,4 +43,4 @@ def own_files(model: Model) -> list[File]:
     }
     ignored = {folders[folder] for folder in ignored_among(config.folder, sorted(folders))}
     # If all is ignored, the user has gone into such a folder on purpose.
-    return [file for file in files if file.module.partition(".")[0] not in ignored] or files
+    return [file for file in files if top_of(file.module) not in ignored] or files

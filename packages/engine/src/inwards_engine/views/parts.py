@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from inwards_engine.base.errors import ConfigError, InwardsError, did_you_mean
-from inwards_engine.config.patterns import Owners, is_within, package_selector
+from inwards_engine.config.patterns import Owners, is_within, package_selector, top_of
 from inwards_engine.config.specs import Key
 from inwards_engine.graph.model import Model
 from inwards_engine.report.formats.wording import printable
@@ -73,7 +73,7 @@ def part_named(word: str, model: Model) -> Part:
             raise InwardsError(error.problem) from None
     is_dotted = all(map(str.isidentifier, word.split("."))) and not word.endswith(".py")
     if is_dotted and not index.nearest(word):
-        return Part("library", word, word.partition(".")[0].__eq__)
+        return Part("library", word, top_of(word).__eq__)
     raise unknown(word, model)
 
 

@@ -10,6 +10,7 @@ from inwards_cli.migrate.tach.external import dependency_rules, excluded_librari
 from inwards_cli.migrate.tach.globs import as_entries, has_glob, matches_module, matches_text
 from inwards_cli.migrate.tach.project import REST, Interface, Module, TachProject
 from inwards_cli.migrate.tach.unseen import except_unseen
+from inwards_engine.config.patterns import parent_of
 from inwards_engine.config.selection import marked_pattern
 from inwards_engine.config.specs import Key
 
@@ -167,7 +168,7 @@ class _Maker:
             for name in self._parts
             if name not in chosen
             and name != REST
-            and self._project.part_of(name.rpartition(".")[0] or REST) in chosen
+            and self._project.part_of(parent_of(name) or REST) in chosen
         ]
         return sorted("@project" if name == REST else name for name in chosen) + nested
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from inwards_cli.migrate.tach.project import TachProject
 from inwards_cli.pyproject import Commented
 from inwards_engine.base.errors import shown_path
+from inwards_engine.config.patterns import parent_of, top_of
 from inwards_engine.facts.source import Source
 from inwards_engine.facts.statements import Import
 from inwards_engine.rules.finding import Finding
@@ -92,11 +93,11 @@ def except_unseen(
             return "tach takes an import in any block for a local one"
         if skips_guards and text.is_beside_guard(imported):
             return "tach skips the other branches of `if TYPE_CHECKING` too"
-        if not code.index.find(imported.base.partition(".")[0]):
+        if not code.index.find(top_of(imported.base)):
             return ""
         names = (
             imported.target,
-            imported.base if imported.name else imported.base.rpartition(".")[0],
+            imported.base if imported.name else parent_of(imported.base),
         )
         files = [file for name in names if name for file in code.index.files_of(name)]
         if not files or project.is_excluded(files[0].path):
@@ -134,7 +135,7 @@ def _report_directives(
     of_libraries = {
         line
         for imported in text.imports.values()
-        if not made.code.index.find(imported.base.partition(".")[0])
+        if not made.code.index.find(top_of(imported.base))
         for line in text.lines_of(imported)
     }
     for line, directive in text.directives.items():

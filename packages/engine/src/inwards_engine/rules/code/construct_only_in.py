@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from inwards_engine.base.place import Place
 from inwards_engine.base.wording import listed
 from inwards_engine.config.code_options import ConstructOnlyInOptions
-from inwards_engine.config.patterns import Owners, lineage
+from inwards_engine.config.patterns import Owners, last_of, lineage
 from inwards_engine.facts.kinds import DYNAMIC, TYPE_ONLY
 from inwards_engine.facts.source import Source
 from inwards_engine.facts.statements import Import
@@ -103,7 +103,7 @@ def _constructions(
     """Yield the calls that build a class of the role, and come by way of some imports."""
     guard = program.model.shared(_Guard)
     words = {
-        written.rpartition(".")[2]
+        last_of(written)
         for imported in imports
         for written, name in uses_of(imported, source.text)
         if re.search(re.escape(written) + r"\s*+\(", source.text)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from inwards_engine.base.wording import listed
 from inwards_engine.config.config import tool_table
+from inwards_engine.config.patterns import top_of
 from inwards_engine.config.specs import Key
 from inwards_engine.graph.model import Model
 from inwards_engine.rules.finding import PROJECT, WARNING, Finding
@@ -23,7 +24,7 @@ def _misnamed(model: Model) -> Iterator[Finding]:
     for at, entry in _entries(tool_table(config.document, "inwards"), config.at):
         top = entry.partition(".")[0]
         names = known.get(normalised(top), ())
-        is_import_name = any(top == name.partition(".")[0] for name in names)
+        is_import_name = any(top == top_of(name) for name in names)
         if names and not is_import_name and not model.index.find(top):
             yield Finding(
                 "INW005",

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterator
 
-from inwards_engine.config.patterns import is_test
+from inwards_engine.config.patterns import is_test, top_of
 from inwards_engine.facts.kinds import LOAD, TYPE_ONLY
 from inwards_engine.facts.source import Source
 from inwards_engine.graph.edges import Edge
@@ -44,7 +44,7 @@ class Needs:
 
     def is_optional(self, edge: Edge) -> bool:
         """Once a file has tried a library, it knows whether to run its indented imports of it."""
-        file, facts, top = self._file, self._model.facts, edge.module.partition(".")[0]
+        file, facts, top = self._file, self._model.facts, top_of(edge.module)
         if is_test(file.module) and top in facts.from_text(libraries_to_skip_for, file):
             return True
         if edge.kind == LOAD and edge.statement.column == 1:

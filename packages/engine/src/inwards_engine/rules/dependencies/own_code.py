@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 
 from inwards_engine.base.files import is_inside
-from inwards_engine.config.patterns import is_test
+from inwards_engine.config.patterns import is_test, last_of
 from inwards_engine.facts.literals import matches_at
 from inwards_engine.facts.source import Source
 from inwards_engine.graph.model import Model
@@ -65,7 +65,7 @@ def _path_modules(model: Model) -> dict[str, set[File]]:
 def _by_last_name(model: Model) -> dict[str, set[File]]:
     found: dict[str, set[File]] = {}
     for file in model.files:
-        found.setdefault(file.module.rpartition(".")[2], set()).add(file)
+        found.setdefault(last_of(file.module), set()).add(file)
     return found
 
 

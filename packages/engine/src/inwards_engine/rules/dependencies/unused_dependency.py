@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 
 from inwards_engine.base.errors import shown_path
 from inwards_engine.config.options import UnusedDependencyOptions
+from inwards_engine.config.patterns import top_of
 from inwards_engine.config.wildcards import NamePatterns
 from inwards_engine.facts.source import Source
 from inwards_engine.facts.store import name_of
@@ -116,14 +117,14 @@ def _providers(
 
 def _imported_by(file: File, model: Model) -> frozenset[str]:
     """Return what a file names outside its own top-level package."""
-    top = file.module.partition(".")[0]
+    top = top_of(file.module)
     found = model.index.find(top)
     own = top if found and found.home else None
     return frozenset(
         name
         for request in model.graph.requests(file)
         for name in request.dotted_names
-        if (first := name.partition(".")[0]) not in (own, "") and first not in STANDARD_LIBRARY
+        if (first := top_of(name)) not in (own, "") and first not in STANDARD_LIBRARY
     )
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from inwards_engine.config.patterns import is_test
+from inwards_engine.config.patterns import is_test, last_of
 from inwards_engine.facts.source import Source
 from inwards_engine.graph.annotations import lineage
 from inwards_engine.graph.program import Program, Symbol
@@ -19,7 +19,7 @@ _NO_USES = ("dotted_name", "aliased_import")
 def may_be_dependency(function: Node, program: Program) -> bool:
     """One that nothing in the project uses may be a dependency of another project."""
     decorators = [program.callee(decorator.first) for decorator in function.decorators]
-    if any(n.rpartition(".")[2] in _NEVER_DEPENDENCIES for d in decorators for n in d.names):
+    if any(last_of(n) in _NEVER_DEPENDENCIES for d in decorators for n in d.names):
         return False
     has_other_job = any(map(_takes_over, decorators)) or _is_called_for_its_class(function, program)
     model, home = program.model, function.module.path
@@ -73,7 +73,7 @@ def _uses(function: Node, source: Source, program: Program) -> Iterator[Node]:
 def _is_injected(use: Node, program: Program) -> bool:
     """Is a function given to `Depends`, or put in `dependency_overrides`?"""
     for outer in use.ancestors():
-        if outer.kind == "call" and program.callee(outer).name.rpartition(".")[2] in MARKERS:
+        if outer.kind == "call" and last_of(program.callee(outer).name) in MARKERS:
             return True
         if outer.kind == "return_statement":
             # A function that makes dependencies.

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from inwards_engine.base.wording import listed
 from inwards_engine.config.fastapi_options import Entrypoint, RouterWiringOptions
-from inwards_engine.config.patterns import Owners
+from inwards_engine.config.patterns import Owners, last_of
 from inwards_engine.graph.model import Model
 from inwards_engine.graph.program import Program
 from inwards_engine.graph.searches import cyclic_groups
@@ -179,7 +179,7 @@ def _dead_entrypoint(entry: Entrypoint, model: Model) -> Finding:
 
 def _unreached_router(router: Owner, routing: Routing, unresolved: list[Inclusion]) -> Finding:
     message = f'Router "{router.name}" has routes, but no app includes it.'
-    variable = router.name.rpartition(".")[2]
+    variable = last_of(router.name)
     steps = [f"Call include_router({variable}) on the app, or on a router that the app includes."]
     if parents := [edge.parent.name for edge in routing.includers(router) if edge.parent]:
         steps = [f"It is part of {listed(parents)}: include that in the app."]

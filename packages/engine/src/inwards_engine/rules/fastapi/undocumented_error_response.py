@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from inwards_engine.config.fastapi_options import ErrorResponseOptions
+from inwards_engine.config.patterns import last_of
 from inwards_engine.graph.model import Model
 from inwards_engine.graph.program import Program
 from inwards_engine.rules.fastapi.dependencies import listed_take_input, takes_input
@@ -106,7 +107,7 @@ class _Judge:
         if not names:
             yield code, f"returned by {function}"
             return
-        origin = f"{names[0].rpartition('.')[2]} raised in {function}"
+        origin = f"{last_of(names[0])} raised in {function}"
         handlers = [self._handlers(app) for app in apps]
         # A handler for the library's HTTPException keeps the code that it is handed.
         takers = [n for n in names if n not in HTTP_EXCEPTIONS or not code]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping
 
+from inwards_engine.config.patterns import last_of
 from inwards_engine.graph.program import Program
 from inwards_engine.rules.code.blocking.clients import Client, Clients
 from inwards_engine.rules.objects import Maker, Objects
@@ -60,7 +61,7 @@ class Receivers:
         symbol = maker.symbol
         if symbol.function or any(map(self._clients.made_by, self.objects.family(symbol))):
             return False
-        return bool(_ASYNC(symbol.name.rpartition(".")[2] if symbol.bindings else symbol.name))
+        return bool(_ASYNC(last_of(symbol.name) if symbol.bindings else symbol.name))
 
 
 def _first_blocking(

@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from inwards_engine.config.patterns import top_of
 from inwards_engine.facts.source import Source
 from inwards_engine.facts.statements import bound_target
 from inwards_engine.graph.exports.stars import Stars
@@ -154,7 +155,7 @@ class TextFilter:
             yield _CLIENT
         own, has_stars = namespaces[0][1], len(namespaces) > 1
         for name in names:
-            if has_stars or name.partition(".")[0] in own:
+            if has_stars or top_of(name) in own:
                 yield from self._found(name, namespaces, may_be_helper)
 
     def _found(self, dotted: str, namespaces: _Namespaces, may_be_helper: bool) -> Iterator[_Step]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Container
 
 from inwards_engine.config.code_options import ThinEndpointOptions
-from inwards_engine.config.patterns import Owners, Pattern, included
+from inwards_engine.config.patterns import Owners, Pattern, included, last_of, top_of
 from inwards_engine.config.wildcards import NamePatterns
 from inwards_engine.graph.annotations import annotation, lineage
 from inwards_engine.graph.model import Model
@@ -140,7 +140,7 @@ class Tracer:
             # A method of a module-level client, such as `httpx.Client()`.
             maker = program.callee(symbol.bindings[0].value)
             names = [*names, *(".".join([name, *symbol.rest]) for name in maker.names)]
-        package, last = symbol.name.partition(".")[0], symbol.name.rpartition(".")[2]
+        package, last = top_of(symbol.name), last_of(symbol.name)
         is_option = package == "sqlalchemy" and last in _LOADER_OPTIONS
         return not is_option and any(name in self._calls for name in names)
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from inwards_engine.base.place import Place
+from inwards_engine.config.patterns import last_of, top_of
 from inwards_engine.facts.source import Source
 from inwards_engine.graph.annotations import annotation, lineage
 from inwards_engine.graph.program import Program, Symbol
@@ -51,7 +52,7 @@ def names_in(source: Source, program: Program) -> list[Name]:
     """Return a file's names in order. A migration has none: it records names, and chooses none."""
     if not any(re.search(a, source.text) and re.search(b, source.text) for a, b in _SIGNS):
         return []
-    if any(imported.base.partition(".")[0] == "alembic" for imported in source.statements()):
+    if any(top_of(imported.base) == "alembic" for imported in source.statements()):
         return []
     names = _Reader(program.open(source), program).names()
     return sorted(names, key=lambda name: (name.place.line, name.place.column))
@@ -99,13 +100,13 @@ class _Reader:
             # Flask-SQLAlchemy's `db` has all of SQLAlchemy's names.
             maker = self._program.callee(symbol.bindings[-1].value).name
             return symbol.rest[-1] if maker == "flask_sqlalchemy.SQLAlchemy" else ""
-        is_theirs = symbol.name.partition(".")[0] in _LIBRARIES
-        return symbol.name.rpartition(".")[2] if is_theirs else ""
+        is_theirs = top_of(symbol.name) in _LIBRARIES
+        return last_of(symbol.name) if is_theirs else ""
 
     def _table(self, value: Node, has_metadata: bool = True) -> Iterator[Name]:
         if text := text_of(value, self._program):
             # Django takes a schema, and quotes, as part of the name.
-            bare = text if has_metadata else text.rpartition(".")[2].strip('"')
+            bare = text if has_metadata else last_of(text).strip('"')
             yield Name(TABLE, bare, value.place(), has_metadata=has_metadata)
 
     def _in_class(self, class_: Node) -> Iterator[Name]:
