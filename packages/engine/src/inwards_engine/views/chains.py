@@ -133,8 +133,11 @@ class _Imports:
         counts = dict.fromkeys(links, 0)
         importers = {importer for importer, _ in links}
         files = [file for file in self._model.files if file.module in importers]
+        heads = {target for _, target in links}
+        follows_all = self._kinds == ALL_KINDS and not (self._wide_origin or self._wide_goal)
         for file, uses in zip(files, uses_in(files, self._model), strict=True):
-            for target, _, _ in self._uses(file, uses.rows()):
+            targets = uses.targets if follows_all else [u[0] for u in self._uses(file, uses.rows())]
+            for target in filter(heads.__contains__, targets):
                 if (link := (file.module, target)) in counts:
                     counts[link] += 1
         return counts
