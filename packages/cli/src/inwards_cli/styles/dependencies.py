@@ -1,6 +1,5 @@
 """Write `dependencies` contracts: between a workspace's members, or between today's packages."""
 
-import re
 from collections import Counter
 from collections.abc import Collection, Mapping
 
@@ -11,8 +10,8 @@ from inwards_cli.styles.presets import Table
 from inwards_cli.styles.survey import Survey
 from inwards_engine.base.files import is_inside
 from inwards_engine.config.discovery import workspace_members
-from inwards_engine.config.patterns import lineage
-from inwards_engine.rules.dependencies.records import normalised
+from inwards_engine.config.patterns import last_of, lineage, parent_of
+from inwards_engine.rules.dependencies.records import name_in
 
 # A package with this share of the modules is the product, and its members are the parts.
 _MAIN_SHARE = 0.4
@@ -32,7 +31,7 @@ class Workspace:
                     holders.setdefault(name, set()).add(folder)
         # Members may share a namespace package. A part is the first package that is one's alone.
         alone = {name: min(own) for name, own in holders.items() if len(own) == 1}
-        parts = {name: home for name, home in alone.items() if name.rpartition(".")[0] not in alone}
+        parts = {name: home for name, home in alone.items() if parent_of(name) not in alone}
         projects = {home: project_table(home) for home in parts.values()}
         # A build backend may work out a member's dependencies.
         self._listing = {
@@ -73,12 +72,8 @@ class Workspace:
 
 def _is_required(needed: Mapping[str, object], by: Mapping[str, object]) -> bool:
     listed = by.get("dependencies")
-    names = map(_distribution, listed if isinstance(listed, list) else ())
-    return "name" in needed and _distribution(needed["name"]) in names
-
-
-def _distribution(requirement: object) -> str:
-    return normalised(re.split(r"[^\w.-]", str(requirement).strip())[0])
+    names = [name_in(str(one)) for one in listed] if isinstance(listed, list) else []
+    return "name" in needed and name_in(str(needed["name"])) in names
 
 
 def frozen_contract(survey: Survey) -> Table:
@@ -88,9 +83,9 @@ def frozen_contract(survey: Survey) -> Table:
     for part in parts:
         is_chosen = part in lineage(survey.package or "")
         # A large package is split only at the top, or if it is all that its own package holds.
-        is_alone = "." not in part or len(outline.members(part.rpartition(".")[0])) == 1
+        is_alone = "." not in part or len(outline.members(parent_of(part))) == 1
         if is_chosen or (is_alone and outline.sizes[part] >= _MAIN_SHARE * len(outline.modules)):
-            parts += [m for m in outline.members(part) if m.rpartition(".")[2].isidentifier()]
+            parts += [m for m in outline.members(part) if last_of(m).isidentifier()]
     used = imports_between(set(parts), survey.uses)
     may_import = {part: sorted(b for a, b in used if a == part) for part in sorted(parts)}
     return _contract("No new dependencies between packages", may_import, survey)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from inwards_cli.styles.history import Use
 from inwards_cli.styles.units import Units
 from inwards_cli.styles.vocabulary import DATA, DOMAIN, ENTRY, INTERFACE
-from inwards_engine.config.patterns import lineage
+from inwards_engine.config.patterns import lineage, parent_of
 
 # A module leaves its unit's layer if that ends so many violations.
 _FEWEST_MENDED = 5
@@ -38,7 +38,12 @@ def put_facades_outermost(groups: list[list[str]], units: Units, uses: list[Use]
 
 
 def settled_ranks(
-    groups: list[list[str]], units: Units, uses: list[Use], commits: list[list[Use]], weigh: Weigh
+    groups: list[list[str]],
+    units: Units,
+    uses: list[Use],
+    exports: list[Use],
+    commits: list[list[Use]],
+    weigh: Weigh,
 ) -> dict[str, int]:
     """Return the layer of every module and package, and of each `package.*`.
 
@@ -49,6 +54,7 @@ def settled_ranks(
         ranks = _Ranks(groups, units, uses, weigh)
         ranks.leave_idle_roles()
         ranks.move_misfits()
+        ranks.join_exports(exports)
         rank = min([*ranks.tangled_ranks(), *ranks.often_crossed_ranks(commits)], default=None)
         if rank is None:
             return ranks.of
@@ -84,7 +90,7 @@ class _Ranks:
         for use in self._uses:
             for name in {*lineage(use.importer), *lineage(use.target)}:
                 self._touching.setdefault(name, []).append(use)
-        self._exported = {u.target for u in uses if u.target.rpartition(".")[0] == u.importer}
+        self._exported = {u.target for u in uses if parent_of(u.target) == u.importer}
         domains = (rank for unit, rank in of_unit.items() if units.all[unit].tiers == (DOMAIN,))
         self._models_rank = min(domains, default=-1)
 
@@ -92,7 +98,7 @@ class _Ranks:
         """A role with no layer of its own needs no entry where its package's layer will do."""
         units, of_unit = self._units, self._of_unit
         for name, role in sorted(units.roles.items()):
-            package = name.rpartition(".")[0]
+            package = parent_of(name)
             around = self.of.get(f"{package}.*", self.of[package])
             if role in of_unit and around != of_unit[role] == of_unit.get(units.all[role].parent):
                 moved = {m: around for m in units.within(name) if units.of[m] == role}
@@ -112,6 +118,28 @@ class _Ranks:
             if best is None or best.mended < _FEWEST_MENDED:
                 return
             self.of |= dict.fromkeys(self._units.within(best.name), best.rank)
+
+    def join_exports(self, exports: list[Use]) -> None:
+        """No team means to forbid that `library/__init__.py` hands on `library.models`."""
+        while True:
+            outward = (use for use in exports if self.of[use.importer] < self.of.get(use.target, 0))
+            joins = [join for use in outward for join in self._joins(use.importer, use.target)]
+            mended, moved = max(joins, key=lambda join: (join[0], -len(join[1])), default=(0, {}))
+            if mended <= 0:
+                return
+            self.of |= moved
+
+    def _joins(self, package: str, member: str) -> Iterator[tuple[int, dict[str, int]]]:
+        """Yield the moves that join the two, each after how many findings it ends."""
+        inner, outer = self.of[package], self.of[member]
+        # The members of a package that is split stay where their own evidence puts them.
+        if f"{package}.*" in self.of:
+            yield self._mended_by({package: outer}, package), {package: outer}
+            return
+        part = next(n for n in lineage(member) if len(n) > len(package) and self.of[n] == outer)
+        for name, now, rank in (part, outer, inner), (package, inner, outer):
+            moved = {one: rank for one in self._units.within(name) if self.of[one] == now}
+            yield self._mended_by(moved, name), moved
 
     def tangled_ranks(self) -> Iterator[int]:
         """Yield each layer that the code does not keep apart from the next."""

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from inwards_engine.base.errors import ConfigError, InwardsError, did_you_mean
-from inwards_engine.config.patterns import Owners, is_within, package_selector
+from inwards_engine.config.patterns import Owners, is_within, package_selector, top_of
 from inwards_engine.config.specs import Key
 from inwards_engine.graph.model import Model
 from inwards_engine.report.formats.wording import printable
@@ -73,7 +73,7 @@ def part_named(word: str, model: Model) -> Part:
             raise InwardsError(error.problem) from None
     is_dotted = all(map(str.isidentifier, word.split("."))) and not word.endswith(".py")
     if is_dotted and not index.nearest(word):
-        return Part("library", word, word.partition(".")[0].__eq__)
+        return Part("library", word, top_of(word).__eq__)
     raise unknown(word, model)
 
 
@@ -85,10 +85,10 @@ def unknown(word: str, model: Model) -> InwardsError:
 
 def hint(word: str, model: Model) -> str:
     config, index = model.config, model.index
-    if nearest := index.nearest(word):
-        following = word[len(nearest.name) + 1 :].partition(".")[0]
-        close = did_you_mean(following, index.members(nearest.name))
-        return close.replace('"', f'"{nearest.name}.', 1) or f' Did you mean "{nearest.name}"?'
+    package, part = index.first_missing(word)
+    if package:
+        close = did_you_mean(part, index.members(package))
+        return close.replace('"', f'"{package}.', 1) or f' Did you mean "{package}"?'
     inner = [file.module for file in model.files if file.module.endswith(f".{word}")]
     if inner:
         return f' Did you mean "{min(inner, key=len)}"?'

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 
 from inwards_engine.base.files import is_inside
-from inwards_engine.config.patterns import is_test
+from inwards_engine.config.patterns import is_test, last_of
 from inwards_engine.facts.literals import matches_at
 from inwards_engine.facts.source import Source
 from inwards_engine.graph.model import Model
@@ -19,7 +19,7 @@ def may_be_own_code(top: str, file: File, ships: bool, model: Model) -> bool:
     return (
         any(not (ships and is_test(other.module)) for other in others)
         # A test names the modules that it makes.
-        or (is_test(file.module) and top in model.facts.from_text(_quoted_names, file))
+        or (is_test(file.module) and top in model.facts.from_text(quoted_names, file))
         or _may_be_put_on_path(top, file, model)
     )
 
@@ -70,7 +70,7 @@ def _path_modules(model: Model) -> dict[str, set[File]]:
 def _by_last_name(model: Model) -> dict[str, set[File]]:
     found: dict[str, set[File]] = {}
     for file in model.files:
-        found.setdefault(file.module.rpartition(".")[2], set()).add(file)
+        found.setdefault(last_of(file.module), set()).add(file)
     return found
 
 
@@ -80,5 +80,5 @@ def _changes_path(source: Source) -> bool:
     )
 
 
-def _quoted_names(source: Source) -> set[str]:
+def quoted_names(source: Source) -> set[str]:
     return set(re.findall(r"""["'/](\w++)(?:\.py)?["']""", source.text))

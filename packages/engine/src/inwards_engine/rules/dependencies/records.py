@@ -65,6 +65,8 @@ class Manifest(NamedTuple):
     backend: tuple[str, ...] = ()
     # The folders that the build is told to take, as the first part of a path or of a pattern.
     built_from: tuple[str, ...] = ()
+    # Requirements files that list all that was installed, and do not say why each is there.
+    frozen: tuple[str, ...] = ()
 
 
 class Scope(NamedTuple):
@@ -82,6 +84,11 @@ class Scope(NamedTuple):
 
 def normalised(name: str) -> str:
     return "-".join(name.lower().replace("_", " ").replace(".", " ").replace("-", " ").split())
+
+
+def name_in(requirement: str) -> str:
+    """Return the distribution that a requirement starts with, whatever follows."""
+    return normalised(re.split(r"[^\w.-]", requirement.strip())[0])
 
 
 def is_for_development(name: str) -> bool:

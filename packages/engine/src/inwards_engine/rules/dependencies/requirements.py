@@ -3,15 +3,16 @@
 import os
 import re
 from collections.abc import Iterator
-from json import detect_encoding
 
 from inwards_engine.base.errors import shown_path
+from inwards_engine.base.files import lenient_text
 from inwards_engine.facts.outside import Outside
 from inwards_engine.rules.dependencies.records import (
     CONDA,
     Declaration,
     Position,
     Problem,
+    name_in,
     normalised,
 )
 
@@ -30,6 +31,17 @@ _CONDA_NAMES = {
     "pytables": "tables",
     "pytorch": "torch",
 }
+
+# Common libraries bring these along, and few projects choose them.
+_HELPERS = frozenset(
+    "amqp annotated-types asgiref billiard blinker certifi charset-normalizer chardet contourpy "
+    "cycler frozenlist h11 httpcore idna iniconfig itsdangerous jmespath kiwisolver mako "
+    "markupsafe mdurl mpmath multidict pycparser pydantic-core s3transfer six soupsieve sqlparse "
+    "threadpoolctl typing-inspection vine wcwidth zipp".split()
+)
+_FEWEST_HELPERS = 2
+# The output of `pip freeze` often has a few lines added by hand.
+_PINNED_SHARE = 0.8
 
 # Most requirements are of this form, and `packaging` is slow to import: `a[b]>=1.2,<3; x == "y"`.
 _NAME = r"[A-Za-z0-9]++(?:[-_.][A-Za-z0-9]++)*+"
@@ -64,6 +76,13 @@ def logical_lines(text: str) -> Iterator[tuple[int, str]]:
             first, parts = number + 1, []
 
 
+def _is_frozen(names: list[str], lines: list[str]) -> bool:
+    """People pin versions too, but they do not list the helpers of their libraries."""
+    if len(_HELPERS.intersection(names)) < _FEWEST_HELPERS:
+        return False
+    return sum("==" in line or "@" in line for line in lines) >= _PINNED_SHARE * len(names)
+
+
 class Declarations:
     """The readers of each format add to it."""
 
@@ -76,6 +95,7 @@ class Declarations:
         # Each requirements file that has been read, and whether it was for the code that ships.
         self.files: dict[str, bool] = {}
         self.compiled: list[str] = []
+        self.frozen: list[str] = []
         # The versions of Python that are required, as written.
         self.python = ""
         # Does the build make the extras, perhaps from groups or requirements files?
@@ -98,8 +118,7 @@ class Declarations:
         except OSError as error:
             self.give_up(path, 1, f"The file cannot be read: {error.strerror}")
             return None
-        # PowerShell's `pip freeze >` writes UTF-16, and pip reads it.
-        return None if data is None else data.decode(detect_encoding(data), "replace")
+        return None if data is None else lenient_text(data)
 
     def add(self, text: str, path: str, position: Position, section: str, ships: bool) -> None:
         """Add one requirement: in the standard form, or a URL or a path as pip takes them."""
@@ -118,7 +137,7 @@ class Declarations:
                 name, folder = requirement.name, self._named_by(requirement.url or "")[1]
             except (InvalidRequirement, RecursionError):
                 self.problems.append(Problem(path, position, f'"{text[:80]}" is no requirement'))
-                name, folder = re.split(r"[^\w.-]", text)[0], ""
+                name, folder = name_in(text), ""
         if name and folder != self.folder:
             self.found.append(Declaration(normalised(name), path, position, section, ships, folder))
 
@@ -165,9 +184,12 @@ class Declarations:
             text = None if "\0" in path else self.text_of(path)
             if text is None and self.is_complete:
                 self.give_up(*named_at, f'There is no file "{section}"')
-            for number, line in logical_lines(text or ""):
+            lines, start = list(logical_lines(text or "")), len(self.found)
+            for number, line in lines:
                 if included := self.add_line(line, path, number, section, ships):
                     pending.append((included, (path, number)))
+            if _is_frozen([one.name for one in self.found[start:]], [line for _, line in lines]):
+                self.frozen.append(path)
         if is_extra:
             self.found[known:] = [one._replace(is_aside=True) for one in self.found[known:]]
 
