@@ -12,6 +12,7 @@ from inwards_engine.base.errors import InwardsError, shown_path
 MAX_FILE_BYTES = 64 * 2**20
 # Tools fill these, and a search for the user's files passes over them.
 TOOLING_FOLDERS = ("node_modules", "__pycache__")
+VENV_MARK = "pyvenv.cfg"
 # Without O_NONBLOCK, opening a FIFO waits for a writer.
 _READ = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 # File systems stamp times this coarsely, so a second write this soon may leave no trace.

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from inwards_engine.base.errors import InwardsError, shown_path
-from inwards_engine.base.files import read_stamped
+from inwards_engine.base.files import lenient_text, read_stamped
 from inwards_engine.compare.moves import find_moves, lines_of, moved_modules, moved_names
 from inwards_engine.compare.repository import Repository
 from inwards_engine.tree.index import Index
@@ -57,7 +57,7 @@ class Changes:
 
 
 def _lines_in(data: bytes | None) -> set[str]:
-    return lines_of((data or b"").decode("utf-8-sig", "replace"))
+    return lines_of(lenient_text(data))
 
 
 class Base:

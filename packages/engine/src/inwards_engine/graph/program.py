@@ -11,7 +11,7 @@ from inwards_engine.facts.source import Source
 from inwards_engine.graph.exports.stars import Stars
 from inwards_engine.graph.model import Model
 from inwards_engine.syntax.modules import Module, is_full
-from inwards_engine.syntax.nodes import ABSENT, Node
+from inwards_engine.syntax.nodes import ABSENT, CLASS, FUNCTION, Node
 from inwards_engine.syntax.scopes import Binding
 from inwards_engine.tree.index import File
 
@@ -50,8 +50,7 @@ class Symbol:
     def defined_by(cls, definition: Node) -> Symbol:
         """Return the symbol of a `def` or `class` node."""
         module = definition.module
-        owners = (node for node in definition.ancestors() if node.kind.endswith("_definition"))
-        owner = next((node for node in owners if node.kind != "decorated_definition"), ABSENT)
+        owner = definition.enclosing(CLASS, FUNCTION)
         scope = module.scope(owner) if owner else module.scope_with(definition.name)
         bindings = [
             b for b in scope.reaching(definition.name, definition.end) if b.node == definition

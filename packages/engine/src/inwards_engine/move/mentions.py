@@ -6,12 +6,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from inwards_engine.base.files import TOOLING_FOLDERS, lenient_text
+from inwards_engine.base.files import TOOLING_FOLDERS, VENV_MARK, lenient_text
 from inwards_engine.base.git import run_git, work_tree_of
 from inwards_engine.config.patterns import is_within, last_of
 from inwards_engine.move.draft import Draft
 from inwards_engine.project import BASELINE_NAME
-from inwards_engine.tree.walk import VENV_MARK
 
 _MOST_SHOWN = 120
 # These need not be read to see that they hold no text.

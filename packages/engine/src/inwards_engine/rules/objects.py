@@ -291,17 +291,8 @@ def member_of(class_: Node, name: str) -> Member:
     return found
 
 
-def definition_round(node: Node) -> Node:
-    """Return the nearest class or function that holds a node."""
-    return next((outer for outer in node.ancestors() if outer.kind in (CLASS, FUNCTION)), ABSENT)
-
-
-def class_round(node: Node) -> Node:
-    return next((outer for outer in node.ancestors() if outer.kind == CLASS), ABSENT)
-
-
 def _own_class(node: Node) -> Symbol:
-    class_ = class_round(node)
+    class_ = node.enclosing(CLASS)
     return Symbol.defined_by(class_) if class_ else UNKNOWN
 
 

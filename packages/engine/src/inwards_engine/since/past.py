@@ -9,6 +9,7 @@ from itertools import starmap
 from typing import Any
 
 from inwards_engine.base.errors import InwardsError
+from inwards_engine.base.files import lenient_text
 from inwards_engine.compare.changes import Changes
 from inwards_engine.compare.comparison import compare
 from inwards_engine.compare.moves import moved_modules
@@ -91,7 +92,7 @@ class Past:
     def _read_old_config(self, data: bytes) -> None:
         """The base may have had no table, or a broken one."""
         config = self._config
-        text = data.decode("utf-8-sig", "replace")
+        text = lenient_text(data)
         table: Any = {}
         try:
             table = table_of(text)
@@ -256,7 +257,7 @@ class Past:
             notes += [(self._config.path, f"is loosened: {how}.") for how in said]
         if baseline in self._changes.old:
             versions = (self._changes.old[baseline], self._changes.new[baseline])
-            old, new = ((data or b"").decode("utf-8-sig", "replace") for data in versions)
+            old, new = map(lenient_text, versions)
             said = loosening.of_baseline(baseline, [old], new, self._report, self._moves)
             notes += [(baseline, f"is loosened: {how}.") for how in said]
         return notes

@@ -129,7 +129,7 @@ class Holders:
         if node.kind != "identifier":
             return node.field("attribute").text
         if node.text in ("self", "cls"):
-            class_ = next((outer for outer in node.ancestors() if outer.kind == CLASS), None)
+            class_ = node.enclosing(CLASS)
             return self._module.scope(class_) if class_ else node.text
         for binding in self._lookups.bindings(node)[:1] if hops else ():
             if binding.kind == "class":

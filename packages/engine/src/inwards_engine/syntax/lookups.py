@@ -46,4 +46,4 @@ def _is_own_parameter(binding: Binding, use: Node) -> bool:
     """No statement elsewhere can hide a parameter from its own function, or make it constant."""
     if binding.kind != "parameter":
         return False
-    return binding.scope.owner == next((n for n in use.ancestors() if n.kind == FUNCTION), None)
+    return binding.scope.owner == use.enclosing(FUNCTION)

@@ -108,6 +108,10 @@ class Node:
             return self.anchor.ancestors()
         return [Node(self.module, raw) for raw in self.module.path_to(self.raw)] if self else []
 
+    def enclosing(self, *kinds: str) -> Node:
+        """Return the nearest node of one of some kinds round this one."""
+        return next((outer for outer in self.ancestors() if outer.kind in kinds), ABSENT)
+
     @property
     def bare(self) -> Node:
         """The expression inside any brackets, or inside an annotation's `type` node."""

@@ -187,7 +187,7 @@ class Scope:
         """Add what functions bind here by way of `global` or `nonlocal`."""
         module = self.owner.module
         for word in module.words("global" if self.is_module else "nonlocal", within=body):
-            function = next((node for node in word.ancestors() if node.kind == FUNCTION), ABSENT)
+            function = word.enclosing(FUNCTION)
             for name in word.parent.children if function and function != self.owner else ():
                 is_ours = self.is_module or name.text in self.names
                 for inner in module.scope(function).names.get(name.text, ()) if is_ours else ():

@@ -57,7 +57,7 @@ def always_raises(clause: Node, raises: Callable[[Node], bool] = is_raise, depth
 
 def _may_return(statement: Node) -> bool:
     for word in statement.module.words("return", within=statement):
-        function = next((node for node in word.ancestors() if node.kind == FUNCTION), None)
+        function = word.enclosing(FUNCTION)
         if not function or not statement.holds(function):
             return True
     return False

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from inwards_engine.base.files import TOOLING_FOLDERS
+from inwards_engine.base.files import TOOLING_FOLDERS, VENV_MARK
 from inwards_engine.tree.listings import MARKERS, SOURCE_SUFFIXES, Listing, Listings
 from inwards_engine.tree.standard_library import BUILT_IN, STANDARD_LIBRARY
 
@@ -269,7 +269,7 @@ class Index:
     def holds_python(self, folder: str, depth: int = 0) -> bool:
         if folder not in self._holds_python:
             listing = self.listing(folder)
-            self._holds_python[folder] = "pyvenv.cfg" not in listing.others and (
+            self._holds_python[folder] = VENV_MARK not in listing.others and (
                 bool(listing.sources or listing.others - set(MARKERS))
                 or any(
                     depth >= MAX_DEPTH or self.holds_python(folder + SEPARATOR + n, depth + 1)

@@ -5,11 +5,11 @@ import sys
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from inwards_engine.base.files import Stamp, is_junction, is_unchanged, stamp_of
+from inwards_engine.base.files import VENV_MARK, Stamp, is_junction, is_unchanged, stamp_of
 from inwards_engine.base.parallel import parallel_map
 
 SOURCE_SUFFIXES = (".py", ".pyi")
-_MARKER_FILES = ("pyvenv.cfg", "pyproject.toml")
+_MARKER_FILES = (VENV_MARK, "pyproject.toml")
 # Stands for any other file in a folder that has folders and no source, and so is worth telling.
 _DATA = "."
 MARKERS = (*_MARKER_FILES, _DATA)

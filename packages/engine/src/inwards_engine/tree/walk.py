@@ -4,7 +4,7 @@ import os
 from collections.abc import Container, Iterable, Sequence
 from typing import NamedTuple
 
-from inwards_engine.base.files import TOOLING_FOLDERS, is_inside
+from inwards_engine.base.files import TOOLING_FOLDERS, VENV_MARK, is_inside
 from inwards_engine.tree.index import MAX_DEPTH, SEPARATOR, File, Index
 from inwards_engine.tree.listings import Listing
 
@@ -13,7 +13,6 @@ _Step = tuple[str, str, tuple[str, ...]]
 
 # Links that lead to each other's folders would otherwise multiply the tree without end.
 _MAX_LINKS_IN_A_PATH = 3
-VENV_MARK = "pyvenv.cfg"
 
 
 class Tree(NamedTuple):

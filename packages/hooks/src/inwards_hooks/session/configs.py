@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from inwards_engine.base.errors import InwardsError
-from inwards_engine.base.files import TOOLING_FOLDERS, is_inside
+from inwards_engine.base.files import TOOLING_FOLDERS, VENV_MARK, is_inside
 from inwards_engine.config.discovery import CONFIG_NAME, has_table
 from inwards_engine.project import Project
 from inwards_engine.tree.listings import SOURCE_SUFFIXES
-from inwards_engine.tree.walk import VENV_MARK, is_walked
+from inwards_engine.tree.walk import is_walked
 from inwards_hooks.guards.config import table_in
 from inwards_hooks.session.origins import Origin
 from inwards_hooks.session.parts import Part, project_of, text_at

@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Iterable
 from fnmatch import fnmatchcase
 
-from inwards_engine.base.files import TOOLING_FOLDERS
+from inwards_engine.base.files import TOOLING_FOLDERS, VENV_MARK
 from inwards_engine.config.config import Config
 from inwards_engine.facts.store import Contents
 from inwards_engine.rules.diagrams.model import MERMAID, PLANTUML
@@ -83,4 +83,4 @@ def _is_searched(folder: str) -> bool:
     name = os.path.basename(folder)
     if name[0] == "." or name in TOOLING_FOLDERS or os.path.isfile(folder):
         return False
-    return not os.path.exists(os.path.join(folder, "pyvenv.cfg"))
+    return not os.path.exists(os.path.join(folder, VENV_MARK))

@@ -12,8 +12,8 @@ from inwards_engine.graph.program import Program
 from inwards_engine.graph.values import SEQUENCES
 from inwards_engine.rules.fastapi.dependencies import MARKERS, target_of
 from inwards_engine.rules.finding import Finding
-from inwards_engine.rules.objects import Objects, definition_round
-from inwards_engine.syntax.nodes import CLASS, COMPREHENSIONS, STRINGS, Node
+from inwards_engine.rules.objects import Objects
+from inwards_engine.syntax.nodes import CLASS, COMPREHENSIONS, FUNCTION, STRINGS, Node
 
 _NEVER_CALLABLE = frozenset(
     {"", "none", "true", "false", "integer", "float", "dictionary"}
@@ -34,7 +34,7 @@ def _result_of(function: Node) -> str:
     values = function.returned()
     kinds = {(v.field("argument") if v.kind == "unary_operator" else v).kind for v in values}
     # A method that gives nothing is mostly there for subclasses to fill in.
-    if kinds <= {"", "none"} and definition_round(function).kind == CLASS:
+    if kinds <= {"", "none"} and function.enclosing(CLASS, FUNCTION).kind == CLASS:
         return ""
     return "a plain value" if kinds <= _NEVER_CALLABLE else ""
 

@@ -9,8 +9,7 @@ from inwards_engine.facts.source import Source
 from inwards_engine.graph.annotations import lineage
 from inwards_engine.graph.program import Program, Symbol
 from inwards_engine.rules.fastapi.dependencies import MARKERS
-from inwards_engine.rules.objects import definition_round
-from inwards_engine.syntax.nodes import CLASS, Node
+from inwards_engine.syntax.nodes import CLASS, FUNCTION, Node
 
 _NEVER_DEPENDENCIES = ("contextmanager", "asynccontextmanager", "fixture", "property")
 _NO_USES = ("dotted_name", "aliased_import")
@@ -46,7 +45,7 @@ def _takes_over(decorator: Symbol) -> bool:
 
 def _is_called_for_its_class(function: Node, program: Program) -> bool:
     """Tell a method that Python calls, such as `__iter__`, or that a library's class may."""
-    owner = definition_round(function)
+    owner = function.enclosing(CLASS, FUNCTION)
     if owner.kind != CLASS or function.name == "__call__":
         return False
     bases = lineage(Symbol.defined_by(owner), program)
@@ -59,7 +58,7 @@ def _uses(function: Node, source: Source, program: Program) -> Iterator[Node]:
     if function.name not in source.text:
         return
     module = program.open(source)
-    is_method = definition_round(function).kind == CLASS
+    is_method = function.enclosing(CLASS, FUNCTION).kind == CLASS
     for word in module.words(*module.spellings(function.name)):
         parent = word.parent
         if parent.kind in _NO_USES or word in (parent.field("name"), parent.field("left")):

@@ -9,8 +9,8 @@ from inwards_engine.graph.program import Program, Symbol
 from inwards_engine.rules.fastapi.model import Owner, Settings
 from inwards_engine.rules.fastapi.route_classes import has_own_matching
 from inwards_engine.rules.fastapi.settings import is_given, read_settings
-from inwards_engine.rules.objects import class_round, definition_round, member_of
-from inwards_engine.syntax.nodes import ABSENT, Node
+from inwards_engine.rules.objects import member_of
+from inwards_engine.syntax.nodes import ABSENT, CLASS, FUNCTION, Node
 from inwards_engine.syntax.scopes import Binding, Scope
 
 APP, ROUTER = "app", "router"
@@ -33,7 +33,7 @@ def owner_of(node: Node, program: Program) -> Owner | None:
 
 def _owner_in_attribute(attribute: Node, program: Program) -> Owner | None:
     """Resolve a `self.router` that its class builds in one place."""
-    class_ = class_round(attribute)
+    class_ = attribute.enclosing(CLASS)
     name = attribute.field("attribute").text
     values = [value.bare for _, value in member_of(class_, name).given if value]
     if len(values) != 1 or values[0].kind != "call":
@@ -74,7 +74,7 @@ def returned_by(function: Node, program: Program) -> list[Owner]:
 def owner_assigned(name: Node, program: Program) -> Owner | None:
     """Return the owner that the left side of an assignment names."""
     module = name.module
-    scopes = filter(None, [definition_round(name)])
+    scopes = filter(None, [name.enclosing(CLASS, FUNCTION)])
     # The module comes first, since it holds the names that a function declares `global`.
     for scope in [module.scope(), *map(module.scope, scopes)] if name else ():
         if assignment := _calls_assigned(scope, name.text).get(name):

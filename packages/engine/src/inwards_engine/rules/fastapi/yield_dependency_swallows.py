@@ -74,7 +74,6 @@ def _raises(program: Program, statement: Node) -> bool:
 
 def _generator_of(word: Node) -> Node:
     """Return the function round a `yield`, if it yields just once."""
-    stops = (node for node in word.ancestors() if node.kind in (FUNCTION, "lambda", *_LOOPS))
-    function = next(stops, ABSENT)
+    function = word.enclosing(FUNCTION, "lambda", *_LOOPS)
     is_one_yield = function.kind == FUNCTION and len(function.own("yield")) == 1
     return function if is_one_yield else ABSENT

@@ -15,9 +15,8 @@ from inwards_engine.graph.values import items, text_of
 from inwards_engine.rules.fastapi.model import WEBSOCKET
 from inwards_engine.rules.fastapi.owners import CLASSES, owner_of
 from inwards_engine.rules.fastapi.routes import DECORATOR, operations_in
-from inwards_engine.rules.objects import definition_round
 from inwards_engine.syntax.modules import Module
-from inwards_engine.syntax.nodes import ABSENT, FUNCTION, Node
+from inwards_engine.syntax.nodes import ABSENT, CLASS, FUNCTION, Node
 
 # A function, and the paths that it serves as far as they can be read.
 Found = tuple[Node, list[str | None]]
@@ -150,7 +149,7 @@ class Finder:
 
     def _view_methods(self, module: Module, program: Program) -> Iterator[Found]:
         for method in module.matches(_VIEW_METHOD) if self._views else ():
-            class_ = definition_round(method)
+            class_ = method.enclosing(CLASS, FUNCTION)
             if method.kind == FUNCTION and class_.field("superclasses"):
                 bases = lineage(Symbol.defined_by(class_), program)[1:]
                 names = [name for base in bases for name in base.names]

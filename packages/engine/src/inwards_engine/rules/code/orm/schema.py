@@ -12,9 +12,8 @@ from inwards_engine.facts.source import Source
 from inwards_engine.graph.annotations import annotation, lineage
 from inwards_engine.graph.program import Program, Symbol
 from inwards_engine.graph.values import text_of
-from inwards_engine.rules.objects import class_round
 from inwards_engine.syntax.modules import Module
-from inwards_engine.syntax.nodes import ABSENT, STRINGS, Node
+from inwards_engine.syntax.nodes import ABSENT, CLASS, STRINGS, Node
 from inwards_engine.syntax.scopes import Binding
 
 TABLE, DATETIME, DATE = "table", "datetime", "date"
@@ -120,7 +119,7 @@ class _Reader:
                     if is_sqlmodel or not self._is_sqlmodel_schema(class_):
                         yield from self._table(binding.value)
                 elif name == "db_table" and class_.name == "Meta":
-                    if class_round(class_):
+                    if class_.enclosing(CLASS):
                         yield from self._table(binding.value, has_metadata=False)
                 elif binding.annotation or binding.value.kind == "call":
                     yield from self._attribute(binding, class_.name, is_sqlmodel)
