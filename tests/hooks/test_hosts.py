@@ -34,11 +34,13 @@ def reply(name, answer):
     ("name", "kind", "files"),
     [
         ("claude/session-start", "SessionStart", []),
+        ("claude/session-start-fork", "SessionStart", []),
         ("claude/config-change", "ConfigChange", []),
         ("claude/pre-edit", "PreToolUse", [ORDER]),
         ("claude/pre-write", "PreToolUse", [PRICING]),
         ("claude/post-edit", "PostToolUse", [ORDER]),
         ("claude/post-notebook-edit", "PostToolUse", ["notes.ipynb"]),
+        ("claude/post-bash", "PostToolUse", []),
         ("claude/post-bash-failure", "PostToolUse", []),
         ("claude/stop", "Stop", []),
         ("claude/subagent-stop", "SubagentStop", []),
@@ -53,6 +55,7 @@ def reply(name, answer):
         ("copilot/userPromptSubmitted", "UserPromptSubmit", []),
         ("copilot/preToolUse-create", "PreToolUse", [PRICING]),
         ("copilot/preToolUse-apply_patch", "PreToolUse", [PRICING]),
+        ("copilot/postToolUse-create", "PostToolUse", [PRICING]),
         ("copilot/postToolUse-edit", "PostToolUse", [ORDER]),
         ("copilot/postToolUse-bash", "PostToolUse", []),
         ("copilot/agentStop", "Stop", []),
@@ -60,9 +63,12 @@ def reply(name, answer):
         ("gemini/BeforeAgent", "UserPromptSubmit", []),
         ("gemini/BeforeTool-write_file", "PreToolUse", [PRICING]),
         ("gemini/AfterTool-replace", "PostToolUse", [ORDER]),
+        ("gemini/AfterTool-write_file", "PostToolUse", [PRICING]),
+        ("gemini/AfterTool-run_shell_command", "PostToolUse", []),
         ("gemini/AfterAgent", "Stop", []),
         ("opencode/event-session-created", "SessionStart", []),
         ("opencode/before-write", "PreToolUse", [PRICING]),
+        ("opencode/after-write", "PostToolUse", [PRICING]),
         ("opencode/after-edit", "PostToolUse", [ORDER]),
         ("opencode/after-apply-patch", "PostToolUse", [PRICING]),
         ("opencode/event-session-idle", "Stop", []),
@@ -79,6 +85,18 @@ def test_real_payloads(name, kind, files):
 def test_a_shell_command_has_its_own_folder(name):
     event = read(name)
     assert (event.command, Path(event.cwd)) == ("echo 'X = 1' > b.py", Path(PROJECT, "shop/domain"))
+
+
+@pytest.mark.parametrize("stop", ["claude/stop", "copilot/agentStop", "gemini/AfterAgent"])
+def test_a_stop_tells_whether_it_follows_a_block(stop):
+    assert (read(stop).continued, read(f"{stop}-active").continued) == (False, True)
+
+
+def test_a_subagent_in_a_worktree_writes_there():
+    event = read("claude/post-write-subagent-worktree")
+    (change,) = event.changes
+    assert event.agent_id and Path(event.cwd) != Path(event.project)
+    assert Path(change.path).is_relative_to(event.cwd)
 
 
 def test_subagents_belong_to_the_parent_session():
@@ -144,8 +162,10 @@ def test_codex_hears_of_a_bad_edit_as_context():
     assert "INW001" in output["hookSpecificOutput"]["additionalContext"]
 
 
-def test_gemini_runs_a_command_in_the_folder_that_it_names():
-    assert Path(read("gemini/BeforeTool-run_shell_command").cwd) == Path(PROJECT, "shop")
+@pytest.mark.parametrize("when", ["Before", "After"])
+def test_gemini_runs_a_command_in_the_folder_that_it_names(when):
+    event = read(f"gemini/{when}Tool-run_shell_command")
+    assert (event.command, Path(event.cwd)) == ("echo hi; exit 3", Path(PROJECT, "shop"))
 
 
 def test_gemini_hears_of_a_bad_edit_as_context_without_escapes():

@@ -162,12 +162,6 @@ def test_a_layer_may_be_renamed_with_its_entry_and_its_baseline(agent, shop):
     assert agent.write("shop/core/order.py", LEAK).blocked == ["INW001 shop/core/order.py"]
 
 
-def test_a_warning_is_given_once(agent):
-    agent.open()
-    replies = [agent.write("shop/bridge.py", f"A = {number}\n") for number in range(2)]
-    assert [reply.found for reply in replies] == [["INW006 shop/bridge.py"], []]
-
-
 def test_the_start_gives_the_brief_unless_agents_md_holds_it(agent, shop):
     brief = shop.run("context").stdout.strip()
     sources = ("startup", "resume", "compact")

@@ -1,5 +1,6 @@
 """The check after a file tool or a shell command."""
 
+from inwards_engine.base.wording import counted
 from inwards_engine.compare.blame import one_cycle_a_file
 from inwards_hooks.events import BLOCK, CONTEXT, Answer
 from inwards_hooks.session.authors import is_agent
@@ -62,7 +63,7 @@ def _answer(review: Review) -> Answer:
     stuck = [error for error in errors if review.owed[error][1].reports == most]
     blocks = bool(notes) or len(stuck) < len(errors)
     if stuck:
-        lead = f"This has now been reported {most} time{'s' * (most > 1)}. {messages.ASK_THE_USER}"
+        lead = f"This has now been reported {counted(most, 'time')}. {messages.ASK_THE_USER}"
         which = messages.lines_of(stuck, folder) if len(stuck) < len(shown) else []
         notes.append(messages.listing(lead, which, 900))
     notes += messages.rejection(rejected, folder)
