@@ -10,7 +10,7 @@ from inwards_hooks.dispatch import respond
 from inwards_hooks.session import journal, parts, record
 from tests.session.agent import LEAK
 
-CACHES = (journal._kept, parts._versions_of, parts.read, record._read)
+CACHES = (journal._kept, parts._kept_for, parts.read, record._read)
 
 
 def size_of_what_is_kept():

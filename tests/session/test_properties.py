@@ -34,7 +34,7 @@ def test_no_rubbish_costs_the_journal_a_line(steps):
 @given(st.text(), st.integers(0, 10_000), st.integers(1, 255))
 @settings(max_examples=40)
 def test_a_record_is_read_whole_or_not_at_all(text, offset, flip):
-    sound = record.Record(record.Head(text, 0, [text], watched=[]), json.dumps(text).encode())
+    sound = record.Record(text, 0, [text], watched=[], parts=json.dumps(text).encode())
     with tempfile.TemporaryDirectory() as folder:
         store = Store(folder, f"{folder}/outside", "p-s")
         sound.save(store, "sound")

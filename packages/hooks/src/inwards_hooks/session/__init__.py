@@ -15,7 +15,7 @@ def handle(event: Event) -> Answer:
     if event.kind == events.CONFIG_CHANGE:
         from inwards_hooks.guards.settings import change_objection
 
-        reason = session.is_governed() and change_objection(event, session.start.head.wiring)
+        reason = session.is_governed() and change_objection(event, session.start.wiring)
         return Answer(events.BLOCK, reason) if reason else Answer()
     is_new = event.kind == events.SESSION_START and event.source not in ("resume", "compact")
     if not (is_new or session.is_governed()):

@@ -22,7 +22,7 @@ def accept() -> int:
     project, now = enter_project(), time.time()
     stores = Store.of(Event("", "accept", project, session_id="-")).others()
     live = [
-        Session(Event(start.head.host, "accept", project), store)
+        Session(Event(start.host, "accept", project), store)
         for store in stores
         if (start := record.load(store)) and journal.read(store).last_event > now - _LIVE_SECONDS
     ]

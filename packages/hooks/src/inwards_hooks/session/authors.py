@@ -40,14 +40,14 @@ def is_newer(path: str, moment: float) -> bool:
 
 
 def author_at(session: Session, path: str, moment: float) -> str:
-    head, past, now = session.start.head, session.journal, session.call
+    start, past, now = session.start, session.journal, session.call
     if session.accepts_all:
         return USER
     if now and now.reach in (NAMED, ASKED) and path in now.paths:
         return AGENT + now.agent
-    if session.fault or (head.has_acted and moment < head.at):
+    if session.fault or (start.has_acted and moment < start.at):
         return AGENT  # No call is on record.
-    if moment < head.at - _slack(moment):
+    if moment < start.at - _slack(moment):
         return USER
     turn = next(turn for turn in reversed(past.turns) if turn.began <= moment)
     is_in_turn = moment <= turn.ended

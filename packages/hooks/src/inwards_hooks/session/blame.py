@@ -168,7 +168,7 @@ def _known(origin: Origin, part: Part, model: Model) -> Known:
     edited = {file.path: file.module for file in model.named or ()}
     modules = set(edited.values())
     # A record that was made late and without git may hold the agent's own errors.
-    is_blind = origin.head.has_acted and not any(origin.head.commits)
+    is_blind = origin.record.has_acted and not any(origin.record.commits)
     touched = origin.session.journal.seen.keys() | edited.keys() if is_blind else ()
     known: Known = {ERROR: [], WARNING: [], BASELINED: [], SUPPRESSED: []}
     for code, module, subject, path, standing in part.known:

@@ -59,7 +59,7 @@ def after_tool(session: Session) -> Answer:
     # A file tool that fails sends no second event.
     session.note(call=call, closes=[NAMED])
     # A call that cannot have changed a verdict has no need of the engine.
-    may_matter = session.start.head.has_diagrams or any(p.endswith(_READ) for p in call.paths)
+    may_matter = session.start.has_diagrams or any(p.endswith(_READ) for p in call.paths)
     if call.reach == NOTHING or (call.reach == NAMED and not may_matter):
         session.log()
         return Answer()
@@ -94,7 +94,7 @@ def _catch_up(session: Session, paths: list[str], is_everything: bool) -> str:
         return not (is_seen or is_agent(author_at(session, path, changed_at(path))))
 
     sources = [path for path in paths if path.endswith((".py", ".pyi"))]
-    places = list(filter(is_news, [*sources, *session.start.head.watched]))
+    places = list(filter(is_news, [*sources, *session.start.watched]))
     places += [os.path.realpath(session.event.cwd)] if is_everything else []
     if not (places and session.has_record):
         return ""

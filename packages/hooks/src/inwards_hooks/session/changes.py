@@ -116,7 +116,7 @@ class Changes:
             del paths[finding.path]
         suspects = [*([own.author] if own else ()), *filter(None, map(self.author_of, paths))]
         if not own and finding.code in _ABOUT_DEPENDENCIES:
-            manifests = (p for p in model.outside.files() if is_newer(p, self.origin.head.at))
+            manifests = (p for p in model.outside.files() if is_newer(p, self.origin.record.at))
             suspects += filter(None, (self.author_of(p) for p in manifests if p != self.config))
         suspects = suspects or [seen.author for seen in self.fresh.values() if not self.origin.tips]
         if suspects:

@@ -13,7 +13,7 @@ from inwards_engine.project import Project
 from inwards_hooks.guards.config import table_in
 from inwards_hooks.session.checkouts import Checkout, ask_git, head_of
 from inwards_hooks.session.parts import Overlay, Part, files_of
-from inwards_hooks.session.record import Head
+from inwards_hooks.session.record import Record
 from inwards_hooks.session.state import Session
 from inwards_hooks.settings_files import text_now
 
@@ -39,7 +39,7 @@ def made_since(session: Session, sizes: Mapping[str, int]) -> set[str]:
     }
 
 
-def tips_of_others(session: Session, checkout: Checkout, head: Head) -> list[tuple[str, str]]:
+def tips_of_others(session: Session, checkout: Checkout, start: Record) -> list[tuple[str, str]]:
     """Return the newest commits in HEAD's history that are not the agent's.
 
     Each comes with the agent's newest commit below it, as when a teammate built on what it pushed.
@@ -47,8 +47,8 @@ def tips_of_others(session: Session, checkout: Checkout, head: Head) -> list[tup
     """
     merging = (text_now(os.path.join(checkout.admin, "MERGE_HEAD")) or "").split()
     pending = [tip for tip in (head_of(checkout), *merging) if tip.isalnum()]
-    granted = session.journal.users_commits.union(head.commits)
-    made = made_since(session, head.reflogs) - granted
+    granted = session.journal.users_commits.union(start.commits)
+    made = made_since(session, start.reflogs) - granted
     listed = ask_git(
         checkout, "rev-list", "--timestamp", "--parents", _MOST_COMMITS, *pending, "--"
     )
@@ -57,7 +57,7 @@ def tips_of_others(session: Session, checkout: Checkout, head: Head) -> list[tup
     def is_others(commit: str) -> bool:
         if commit in granted or commit in made:
             return commit in granted
-        return int(history[commit][0]) <= head.at or _is_fetched(checkout, commit)
+        return int(history[commit][0]) <= start.at or _is_fetched(checkout, commit)
 
     tips, visited = [], set()
     for commit in pending:

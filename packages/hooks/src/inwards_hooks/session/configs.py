@@ -6,13 +6,14 @@ from contextlib import suppress
 
 from inwards_engine.base.errors import InwardsError
 from inwards_engine.base.files import TOOLING_FOLDERS, is_inside
+from inwards_engine.config.config import Config
 from inwards_engine.config.discovery import CONFIG_NAME, has_table
 from inwards_engine.project import Project
 from inwards_engine.tree.listings import SOURCE_SUFFIXES
 from inwards_engine.tree.walk import VENV_MARK, is_walked
 from inwards_hooks.guards.config import table_in
 from inwards_hooks.session.origins import Origin
-from inwards_hooks.session.parts import Part, project_of, text_at
+from inwards_hooks.session.parts import Part, text_at
 from inwards_hooks.session.state import Session
 
 # A user-wide hook meets every folder, so the search gives up early where it finds nothing.
@@ -27,7 +28,7 @@ def find_configs(origin: Origin, is_sure: bool = True) -> set[str]:
     try:
         model = origin.model(origin.sound_parts()[0])  # It has listed most folders.
     except (IndexError, InwardsError):
-        model = project_of(os.path.join(folder, CONFIG_NAME), None).model()
+        model = Project(Config.bare(folder, ["."])).model()
     index, tops = model.index, model.config.layers.top_packages
     found: set[str] = set()
     pending = [(folder, 0)]

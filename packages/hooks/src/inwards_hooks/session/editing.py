@@ -51,7 +51,7 @@ def _answer(review: Review) -> Answer:
     # A warning about a package may stand on any of its files.
     shown += [f for f in new + old if not f.is_error and session.is_first(short_hash(f.identity))]
     old = [finding for finding in old if finding.is_error]
-    folder, most, notice = session.event.project, session.start.head.escalate_after, review.notice()
+    folder, most, notice = session.event.project, session.start.escalate_after, review.notice()
     notes = [f"{fault} Stop and tell the user." for fault, _ in review.faults.values()]
     notes += [
         one.complaint(folder) for one in review.refused if one.is_news and is_agent(one.author)

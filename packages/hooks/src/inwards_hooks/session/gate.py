@@ -90,7 +90,7 @@ class _Gate:
 
     def _inspect_records(self) -> None:
         session = self.session
-        if session.start.head.is_late and not session.fault and session.is_first("missed start"):
+        if session.start.is_late and not session.fault and session.is_first("missed start"):
             self.alerts.append(
                 "This session's start record is missing, so old errors cannot be told from new "
                 f"ones for sure. Run `inwards check` on the files you changed. {_REVIEW}"
@@ -156,7 +156,7 @@ def on_stop(session: Session) -> Answer:
     except Exception as error:  # The user must hear of it, and the agent must not be trapped.
         gate = _Gate(session)
         gate.alerts.append(f"The gate failed, and checked nothing: {error!r}. Tell the user.")
-    review, most = gate.review, session.start.head.escalate_after
+    review, most = gate.review, session.start.escalate_after
     blocked = session.journal.blocks.get(event.agent_id, 0) if event.continued else 0
     if session.fault:
         gate.notices.append(

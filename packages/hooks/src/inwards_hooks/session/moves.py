@@ -25,7 +25,7 @@ def moved(origin: Origin, model: Model, gone: set[str], is_suspect: bool, by_han
 
     So does a file whose move cannot be told otherwise, if the check `is_suspect`.
     """
-    session, names = origin.session, noted_moves(model.config.path, origin.head.at)
+    session, names = origin.session, noted_moves(model.config.path, origin.record.at)
     marks = origin.parts[model.config.path].marks if gone else {}
     came = {file.path: file for file in model.files if file.path not in marks} if gone else {}
     lines_at = cache(lambda path: lines_of(model.source(came[path]).text))

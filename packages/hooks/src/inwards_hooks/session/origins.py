@@ -13,7 +13,7 @@ from inwards_hooks.session import parts, record
 from inwards_hooks.session.authors import is_newer
 from inwards_hooks.session.checkouts import Checkout, ask_git
 from inwards_hooks.session.parts import Entry, Overlay, PackedMarks, Part
-from inwards_hooks.session.record import START, Record, stamp_at
+from inwards_hooks.session.record import START, stamp_at
 from inwards_hooks.session.state import Session
 from inwards_hooks.session.store import short_hash
 
@@ -22,7 +22,7 @@ BASELINED, SUPPRESSED = "baselined", "suppressed"
 
 
 class Origin:
-    """A working copy of a record. A worktree that has none yet starts from the project's head."""
+    """A working copy of a record. A worktree that has none yet starts from the project's."""
 
     def __init__(self, session: Session, checkout: Checkout) -> None:
         self.session = session
@@ -31,8 +31,8 @@ class Origin:
         made = stamp_at(os.path.join(checkout.top, ".git")) if checkout.is_linked else ""
         self.kind = f"{short_hash((checkout.folder, made))}.{START}" if made else START
         found = record.load(session.store, self.kind) if made else session.start
-        self.record = found or Record(session.start.head)
-        self.head, self.parts = self.record.head, dict(parts.read(self.record.parts))
+        self.record = self._saved = found or session.start._replace(parts=b"")
+        self.parts = dict(parts.read(self.record.parts))
         # The commits of others that git has just moved the checkout to. See `tips_of_others`.
         self.tips: list[tuple[str, str]] = []
         # Whether findings that are gone stay known. Once git has brought other code they do not,
@@ -47,7 +47,7 @@ class Origin:
     @property
     def last_commit(self) -> str:
         """The newest commit of others that the code comes from, as last saved."""
-        return "".join(self.record.head.commits[:1])
+        return "".join(self._saved.commits[:1])
 
     def survey(self, part: Part, past: Overlay | None = None) -> Part:
         """Take all that a check finds as known."""
@@ -74,8 +74,10 @@ class Origin:
         # The outermost config sets what holds for a whole session.
         if part is self.sound_parts()[0]:
             run_log = config.run_log and config.folder == self.checkout.folder
-            self.head = self.head._replace(escalate_after=config.escalate_after, run_log=run_log)
-        marks = marks_of(model, self.head.is_logged(self.session.event.env))
+            self.record = self.record._replace(
+                escalate_after=config.escalate_after, run_log=run_log
+            )
+        marks = marks_of(model, self.record.is_logged(self.session.event.env))
         links = (link.path for link in model.tree.links if link.path not in but)
         documents = {*diagrams_of(model), *model.outside.files()} - {config.path}
         if but:
@@ -89,13 +91,13 @@ class Origin:
         )
 
     def save(self) -> None:
-        if (self.head, self.parts) == (self.record.head, parts.read(self.record.parts)):
+        if (self.record, self.parts) == (self._saved, parts.read(self._saved.parts)):
             return
-        self.head = self.head._replace(
+        self.record = self._saved = self.record._replace(
             watched=[path for config in self.parts for path in parts.files_of(config)],
             has_diagrams=any("diagrams" in str(part.text) for part in self.parts.values()),
+            parts=parts.written(self.parts.values()),
         )
-        self.record = Record(self.head, parts.written(self.parts.values()))
         self.record.save(self.session.store, self.kind)
         if self.kind == START:
             self.session.start = self.record
@@ -112,12 +114,12 @@ class Origin:
         return sorted(sound, key=lambda part: (part.config.count(os.sep), part.config))
 
     def follow_head(self) -> None:
-        checkout, commits = self.checkout, self.head.commits
-        if (position := checkout.position()) == self.head.position:
+        checkout, commits = self.checkout, self.record.commits
+        if (position := checkout.position()) == self.record.position:
             return
         from inwards_hooks.session.commits import tips_of_others
 
-        tips, unmerged = tips_of_others(self.session, checkout, self.head), []
+        tips, unmerged = tips_of_others(self.session, checkout, self.record), []
         if any(commit not in commits for commit, _ in tips):
             self.tips, commits = tips, [commit for commit, _ in tips]
             unmerged = ask_git(checkout, "ls-files", "--unmerged")
@@ -125,7 +127,7 @@ class Origin:
             self.keeps_gone = bool(unmerged or stash)
         # A conflict in a manifest hides findings, so the commits are read again after it.
         if all(line.endswith(SOURCE_SUFFIXES) for line in unmerged):
-            self.head = self.head._replace(position=position, commits=commits)
+            self.record = self.record._replace(position=position, commits=commits)
 
     def merge(self, part: Part) -> None:
         """Learn what others' commits hold, less what they got from the agent's own."""
@@ -158,15 +160,15 @@ class Origin:
     def _record_worktree(self) -> None:
         from inwards_hooks.session import commits
 
-        checkout, head = self.checkout, self.head
-        is_new = checkout.reflog not in head.reflogs
+        checkout, start = self.checkout, self.record
+        is_new = checkout.reflog not in start.reflogs
         commit = commits.first_commit_of(checkout) if is_new else ""
-        tips = [] if commit else commits.tips_of_others(self.session, checkout, head)
+        tips = [] if commit else commits.tips_of_others(self.session, checkout, start)
         commit = commit or (tips[0][0] if tips else "")
-        self.head = head._replace(commits=[commit], position="")
+        self.record = start._replace(commits=[commit], position="")
 
         def has_changed(path: str) -> bool:
-            return is_new or is_newer(path, head.at) or not os.path.exists(path)
+            return is_new or is_newer(path, start.at) or not os.path.exists(path)
 
         past = commits.overlay_at(checkout, commit, has_changed)
         for part in commits.parts_at(checkout, commit):

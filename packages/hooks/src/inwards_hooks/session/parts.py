@@ -23,8 +23,6 @@ Overlay = Callable[[Project], Mapping[str, bytes | None]]
 
 # Stands first in the place of a text that cannot be read, before the reason.
 _UNREADABLE = "\0"
-# Each version of a config that is kept holds the facts of all files.
-_MOST_VERSIONS = 3
 
 
 class PackedMarks(bytes):
@@ -48,7 +46,7 @@ class Part(NamedTuple):
     terms: Mapping[str, str | None] = {}
     granted: Mapping[str, list[str | None]] = {}
     # The config as TOML reads it, by its text. Loading the parser is a twentieth of an edit.
-    parsed: Mapping[str | None, dict[str, Any]] = {}
+    parsed: Mapping[str, dict[str, Any]] = {}
     fault: str = ""
     known: Sequence[Entry] = ()
     # The stamp of each other file that the rules read: diagrams, and lists of dependencies.
@@ -78,7 +76,14 @@ class Part(NamedTuple):
         return self.marks.keys() - {file.path for file in model.files}
 
     def project(self) -> Project:
-        return project_of(self.config, self.text, self.parsed.get(self.text))
+        """Raises InwardsError for a config that cannot be used."""
+        kept, text = _kept_for(self.config), readable(self.text) or ""
+        if text not in kept or not all(map(os.path.isdir, kept[text].config.roots)):
+            kept.clear()
+            kept[text] = Project(Config(self.config, text, self.parsed.get(text)))
+            # What an edit's check misses through a user's save, the gate's whole check does not.
+            kept[text].hears_of_edits = True
+        return kept[text]
 
     def check(
         self, paths: Sequence[str] | None = None, past: Overlay | None = None, follow: bool = True
@@ -126,23 +131,7 @@ def readable(text: str | None) -> str | None:
     return text
 
 
-def project_of(config: str, text: str | None, document: dict[str, Any] | None = None) -> Project:
-    """Raises InwardsError for a config that cannot be used. Without a text it has no layers."""
-    versions = _versions_of(config)
-    project = versions.pop(readable(text), None)
-    if project is None or not all(map(os.path.isdir, project.config.roots)):
-        folder = os.path.dirname(config)
-        project = Project(
-            Config(config, text, document) if text is not None else Config.bare(folder, ["."])
-        )
-        # What an edit's check misses through a user's save, the Stop gate's whole check does not.
-        project.hears_of_edits = True
-    if len(versions) >= _MOST_VERSIONS:
-        del versions[next(iter(versions))]
-    versions[text] = project
-    return project
-
-
 @lru_cache(256)
-def _versions_of(config: str) -> dict[str | None, Project]:
+def _kept_for(config: str) -> dict[str, Project]:
+    """A project holds the facts of all files, so only that of the latest text is kept."""
     return {}

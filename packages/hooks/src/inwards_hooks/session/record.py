@@ -1,6 +1,6 @@
 """The record: what one checkout would be like without the changes of the session's agent.
 
-Its file is a checksum, a line of JSON with the head, and the parts. A guard parses only the head.
+Its file is a checksum, a line of JSON, and the parts, which a guard does not parse.
 """
 
 import json
@@ -19,7 +19,7 @@ STAMP_WIDTH = 8
 _FORMAT = f"inwards/record@{__version__}".encode()
 
 
-class Head(NamedTuple):
+class Record(NamedTuple):
     host: str
     at: float
     # The commits of others that the code comes from, a value that changes when HEAD moves, and
@@ -38,6 +38,8 @@ class Head(NamedTuple):
     # The record was made after the session began, and even after the agent may have written.
     is_late: bool = False
     has_acted: bool = False
+    # For `parts.py` to read.
+    parts: bytes = b""
 
     def is_logged(self, env: Mapping[str, str]) -> bool:
         if not (self.run_log or "INWARDS_RUN_LOG" in env):
@@ -46,15 +48,8 @@ class Head(NamedTuple):
 
         return runlog.is_on(self.run_log, env)
 
-
-class Record(NamedTuple):
-    """`parts` is for `parts.py` to read."""
-
-    head: Head
-    parts: bytes = b""
-
     def save(self, store: Store, kind: str, only: str = "") -> bool:
-        head = json.dumps(self.head).encode()
+        head = json.dumps(self[:-1]).encode()
         return store.write(kind, b"\n".join([_seal(head, self.parts), head, self.parts]), only)
 
 
@@ -84,4 +79,4 @@ def _read(path: str, stamp: str) -> Record | None:
         seal, head, parts = files.read_stamped(path)[0].split(b"\n", 2)
     except (OSError, ValueError):
         return None
-    return Record(Head(*json.loads(head)), parts) if seal == _seal(head, parts) else None
+    return Record._make([*json.loads(head), parts]) if seal == _seal(head, parts) else None

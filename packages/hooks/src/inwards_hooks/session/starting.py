@@ -55,7 +55,7 @@ def make_record(session: Session, is_late: bool = False) -> Origin:
     """Once the agent may have acted, only git can say what was there."""
     event, checkout, past = session.event, session.checkouts[0], None
     origin, commit = Origin(session, checkout), head_of(checkout)
-    origin.head = origin.head._replace(
+    origin.record = origin.record._replace(
         commits=[commit],
         position=checkout.position(),
         reflogs=session.reflog_sizes(),
@@ -64,7 +64,7 @@ def make_record(session: Session, is_late: bool = False) -> Origin:
         is_late=is_late,
         has_acted=is_late and event.kind != PROMPT and event.source != "resume",
     )
-    if origin.head.has_acted and commit:
+    if origin.record.has_acted and commit:
         from inwards_hooks.session.commits import overlay_at
 
         past = overlay_at(checkout, commit, lambda _: True)
@@ -87,7 +87,7 @@ def _inherit(session: Session, others: dict[Store, Journal]) -> str:
 
     latest, *earlier = others
     cleared = Session(session.event, latest)
-    began = cleared.start.head.at
+    began = cleared.start.at
     if not cleared.has_record or any(others[store].last_event > began for store in earlier):
         return ""
     _cross_off(session, latest)

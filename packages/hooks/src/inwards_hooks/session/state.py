@@ -22,7 +22,7 @@ class Session:
         self.event = event
         self.at = event.started or time.time()
         self.store = store or Store.of(event)
-        self.start = record.load(self.store) or record.Record(record.Head(event.host, self.at))
+        self.start = record.load(self.store) or record.Record(event.host, self.at)
         # What had happened before this event.
         self.journal = journal.read(self.store)
         # The tool call that has just ended.
@@ -75,7 +75,7 @@ class Session:
         return bool(self.call and self.call.reach == journal.ASKED and path in self.call.paths)
 
     def last_scan(self, folder: str) -> float:
-        return self.journal.scans.get(folder, self.start.head.at)
+        return self.journal.scans.get(folder, self.start.at)
 
     def note(self, **line: Any) -> None:
         """Add a line to the journal, once the answer is sure to reach the host."""
@@ -98,7 +98,7 @@ class Session:
 
     @property
     def is_logged(self) -> bool:
-        return self.has_record and self.start.head.is_logged(self.event.env)
+        return self.has_record and self.start.is_logged(self.event.env)
 
     def log(self, run: "Run | None" = None) -> None:
         event = self.event

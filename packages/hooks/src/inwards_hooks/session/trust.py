@@ -11,7 +11,7 @@ from inwards_hooks.guards.config import loosenings, table_in
 from inwards_hooks.session.authors import USER, author_at, changed_at, is_agent
 from inwards_hooks.session.configs import nearest_first
 from inwards_hooks.session.origins import Origin
-from inwards_hooks.session.parts import Part, files_of, project_of, readable, text_at
+from inwards_hooks.session.parts import Part, files_of, readable, text_at
 from inwards_hooks.session.record import stamp_at
 from inwards_hooks.settings_files import settings_of
 
@@ -77,16 +77,18 @@ class Trust:
         return changed_by
 
     def inspect_settings(self) -> None:
-        event, head = self.session.event, self.origin.head
-        stamps = {path: stamp_at(path) for path in settings_of(head.host, event.project, event.env)}
-        changed = [path for path in stamps if stamps[path] != head.settings.get(path)]
+        event, start = self.session.event, self.origin.record
+        stamps = {
+            path: stamp_at(path) for path in settings_of(start.host, event.project, event.env)
+        }
+        changed = [path for path in stamps if stamps[path] != start.settings.get(path)]
         if not changed:
             return
-        lost = settings.lost(event, head.wiring or ())
+        lost = settings.lost(event, start.wiring or ())
         author = max(map(self._author_of, changed), key=lambda one: (is_agent(one), one != USER))
         how = [f"it drops or alters {lost} of Inwards"] * bool(lost)
         if self._applies(changed[0], how, author):
-            self.origin.head = head._replace(wiring=settings.wiring(event), settings=stamps)
+            self.origin.record = start._replace(wiring=settings.wiring(event), settings=stamps)
             self.accepted |= {changed[0]: how} if how else {}
 
     def _author_of(self, path: str) -> str:
@@ -129,7 +131,7 @@ class Trust:
                 how = self._of_baseline(part, path, allowed, readable(text))
             elif part.fault:
                 how = []
-                project_of(path, text or "")
+                Part(path, {path: text}).project()
             else:
                 how = loosenings(path, allowed, readable(text), lambda: self._moved_names(part))
         except InwardsError as error:

@@ -14,7 +14,7 @@ def on_prompt(session: Session) -> Answer:
     if not event.is_from_user or short_hash(event.prompt) in stop.get("timers", ()):
         session.note(turn=turn.reaching(NOTHING))
         return Answer()
-    sizes = stop.get("reflogs", session.start.head.reflogs)
+    sizes = stop.get("reflogs", session.start.reflogs)
     if (turn.ended != NEVER or turn.reach is None) and sizes != session.reflog_sizes():
         from inwards_hooks.session.commits import made_since
 
