@@ -137,9 +137,11 @@ class Journal:
         data = file.read()
         data = data[: data.rfind(b"\n") + 1]
         self._offset, self._tail = self._offset + len(data), (self._tail + data)[-_CHECKED_TAIL:]
-        for text in filter(None, data.split(b"\n")):
-            with suppress(ValueError, TypeError, KeyError, AttributeError, RecursionError):
+        for text in filter(None, data.decode(errors="replace").split("\n")):
+            try:
                 self._apply(json.loads(text))
+            except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
+                continue
 
     def _apply(self, line: dict[str, Any]) -> None:
         agent, at = line.get("agent", ""), line.get("at", self.last_event)

@@ -26,8 +26,10 @@ def moved(origin: Origin, model: Model, gone: set[str], is_suspect: bool, by_han
     So does a file whose move cannot be told otherwise, if the check `is_suspect`.
     """
     session, names = origin.session, noted_moves(model.config.path, origin.record.at)
-    marks = origin.parts[model.config.path].marks if gone else {}
-    came = {file.path: file for file in model.files if file.path not in marks} if gone else {}
+    if not (gone or by_hand):
+        return Moved({}, {}, names)
+    marks = origin.parts[model.config.path].marks
+    came = {file.path: file for file in model.files if file.path not in marks}
     lines_at = cache(lambda path: lines_of(model.source(came[path]).text))
     find = partial(find_moves, {path: sample_in(marks[path]) for path in gone}, came, lines_at)
     earlier, just_now = session.journal.moves, session.call.moves if session.call else []

@@ -170,8 +170,8 @@ class Review:
             self.owed[finding] = (key, error)
         unfixed = {key: error for key, error in unfixed.items() if error != before.get(key)}
         doubts = [key_of(f) for f, author in authors.items() if f.is_error and author == UNKNOWN]
-        if (seen := found.as_seen(verdict.model, is_whole)) or unfixed or doubts:
-            session.note(unfixed=unfixed, seen=seen, doubts=doubts)
-        if edited:
-            self.edited |= found.edited
-            session.note(visits=[f"{session.event.agent_id} {found.origin.checkout.folder}"])
+        seen = found.as_seen(verdict.model, is_whole)
+        visits = [f"{session.event.agent_id} {found.origin.checkout.folder}"] if edited else []
+        if seen or unfixed or doubts or visits:
+            session.note(unfixed=unfixed, seen=seen, doubts=doubts, visits=visits)
+        self.edited |= found.edited
