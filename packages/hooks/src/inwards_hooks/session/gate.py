@@ -2,7 +2,6 @@
 
 from inwards_engine.base.errors import shown_path
 from inwards_engine.base.files import is_inside
-from inwards_engine.report.runlog import Run
 from inwards_engine.rules.finding import Finding
 from inwards_hooks.events import BLOCK, STOP, Answer
 from inwards_hooks.session import messages, record
@@ -172,6 +171,8 @@ def on_stop(session: Session) -> Answer:
         session.note(unfixed={key: error._replace(is_waived=True) for key, error in owed})
         session.note(done=[f"waived {problem}" for problem in gate.problems])
     if event.kind == STOP and session.is_logged:
+        from inwards_engine.report.runlog import Run
+
         seen = session.journal.seen | review.edited
         files = {path for path in seen if seen[path].stamp}.union(f.path for f in gate.errors)
         suppressed = len(review.all(lambda verdict: verdict.suppressed))

@@ -6,13 +6,12 @@ checks every file.
 """
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache
 from itertools import starmap
 from zlib import crc32
 
 from inwards_engine.compare import moves
-from inwards_engine.compare.blame import IsAdded
 from inwards_engine.facts.source import Source
 from inwards_engine.graph.model import Model
 from inwards_engine.tree.index import File
@@ -53,7 +52,9 @@ def sample_in(mark: str) -> set[str]:
     return set(_cut(mark.partition(" ")[0][STAMP_WIDTH:], _LINE_WIDTH))
 
 
-def added_links(model: Model, marks: Mapping[str, str], moved: Mapping[str, str]) -> IsAdded:
+def added_links(
+    model: Model, marks: Mapping[str, str], moved: Mapping[str, str]
+) -> Callable[[str, str], bool]:
     """Return a test for the imports that no mark has. `moved` has the new paths and modules."""
     before = {now: was for was, now in moved.items()}
 
