@@ -5,6 +5,7 @@ import tempfile
 import time
 from collections import Counter
 from pathlib import Path
+from unittest.mock import patch
 
 from hypothesis import given, settings, strategies as st
 
@@ -18,6 +19,25 @@ from tests.shop import Shop
 
 TARGETS = ["shop.infrastructure.db", "shop.application.place", "shop.domain.order", "decimal"]
 CODE = st.dictionaries(st.sampled_from("abc"), st.lists(st.sampled_from(TARGETS), max_size=3))
+NAME, TIME, REACH = (
+    st.sampled_from(["", "a", journal.HANDED_ON]),
+    st.floats(1, 9),
+    st.integers(0, 5),
+)
+END, NAMES = TIME | st.just(journal.NEVER), st.lists(NAME, max_size=2)
+LINES = st.fixed_dictionaries(
+    {"at": TIME, "agent": NAME},
+    optional={
+        "call": st.tuples(NAME, NAME, TIME, END, REACH, NAMES, NAMES, st.just([])),
+        "turn": st.tuples(TIME, END, REACH),
+        "closes": st.lists(REACH, max_size=2),
+        "seen": st.dictionaries(NAME, st.none() | st.tuples(NAME, NAME)),
+        "unfixed": st.dictionaries(NAME, st.none() | st.tuples(NAME, NAME, NAME, st.booleans())),
+        "scans": st.dictionaries(NAME, TIME),
+        "done": NAMES,
+    },
+)
+MISHAPS = [None, ("jsonl", b""), ("jsonl.summary", b"{"), ("jsonl.summary", b'{"last_event": 99}')]
 
 
 @given(st.lists(st.tuples(st.binary(max_size=20), st.text(max_size=5)), max_size=5))
@@ -29,6 +49,33 @@ def test_no_rubbish_costs_the_journal_a_line(steps):
             store.append(rubbish)
             journal.append(store, {"done": [deed]})
             assert journal.read(store).done == {deed for _, deed in steps[:count]}
+
+
+@given(st.lists(st.lists(LINES, max_size=6), min_size=2, max_size=5), st.sampled_from(MISHAPS))
+@settings(max_examples=60)
+def test_a_summary_stands_for_the_lines_before_it(batches, mishap):
+    with tempfile.TemporaryDirectory() as folder, patch.object(journal, "_LONG_REPLAY", 2):
+        store = Store(folder, f"{folder}/outside", "p-s")
+        for number, lines in enumerate(batches):
+            if number == 1 and mishap:
+                store.write(*mishap)
+            journal.append(store, *lines)
+            journal._kept.cache_clear()
+            replayed = journal.Journal()
+            with open(store.paths("jsonl")[0], "rb") as file:
+                replayed.replay(file)
+            assert vars(journal.read(store)) == vars(replayed)
+
+
+def test_a_new_process_replays_only_the_end_of_a_long_journal(tmp_path):
+    store = Store(str(tmp_path), str(tmp_path / "outside"), "p-s")
+    journal.append(store, *({"done": [str(number)]} for number in range(100)))
+    journal.read(store)
+    journal.append(store, {"done": ["last"]})
+    journal._kept.cache_clear()
+    with patch.object(json, "loads", wraps=json.loads) as loads:
+        assert len(journal.read(store).done) == 101
+    assert loads.call_count == 2
 
 
 @given(st.text(), st.integers(0, 10_000), st.integers(1, 255))

@@ -7,6 +7,7 @@ import stat
 import pytest
 
 from tests.session.agent import HIDDEN_LEAK, LEAK, LOOSEN, ORDER, PRICING, SILENT
+from tests.shop import SHOP, TABLE
 
 SETTINGS = ".claude/settings.local.json"
 NO_SQLITE = 'rules.ignore = ["INW005"]\n'
@@ -187,6 +188,35 @@ def test_emptied_settings_are_refused_and_block_the_gate(agent, shop):
     agent.script({SETTINGS: "{}"})
     assert agent.event("ConfigChange", **change).verdict == "block"
     assert "Stop" in agent.stop().text
+
+
+def test_the_user_may_empty_the_settings_between_turns(agent, shop):
+    shop.run("init", "--agent", "claude")
+    agent.open()
+    agent.stop()
+    shop.write({SETTINGS: "{}"})
+    assert f"{SETTINGS} changed between turns" in agent.prompt().notice
+    assert (agent.run("true"), agent.stop()) == (SILENT, SILENT)
+
+
+def test_a_config_that_the_user_adds_governs_from_then_on(agent, shop):
+    agent.open()
+    agent.stop()
+    shop.write({f"other/{name}": text for name, text in SHOP.items()})
+    shop.write({"other/pyproject.toml": TABLE + "escalate-after = 4\n", f"other/{PRICING}": LEAK})
+    agent.prompt()
+    assert agent.write(f"other/{ORDER}", LEAK).blocked == [f"INW001 other/{ORDER}"]
+    assert agent.stop().blocked == [f"INW001 other/{ORDER}"]
+
+
+def test_an_edit_is_not_blamed_for_a_module_that_somebody_else_deleted(agent, shop):
+    shop.write({PRICING: "from shop.domain.order import Order\n", "shop/domain/tax.py": LEAK})
+    agent.open()
+    agent.may_run("ls")
+    shop.write({ORDER: None})
+    reply = agent.write(PRICING, "from shop.domain.order import Order\n" + LEAK)
+    assert reply.blocked == [f"INW001 {PRICING}"]
+    assert agent.stop().blocked == [f"INW001 {PRICING}"]
 
 
 def test_a_subagent_answers_for_its_own_errors(agent):

@@ -1,6 +1,7 @@
 """What has happened in a session: lines of JSON, replayed when they are read.
 
-Lines are only ever appended, since hooks overlap. A torn one is skipped.
+Lines are only ever appended, since hooks overlap. A torn one is skipped. Without a daemon each
+event would replay them all, so a summary of those so far is kept beside them.
 """
 
 import json
@@ -12,6 +13,7 @@ from io import BufferedReader
 from typing import Any, NamedTuple
 
 from inwards_hooks.session.store import JOURNAL, Store
+from inwards_hooks.settings_files import text_now
 
 # What a tool call may write. An asked call writes only if the user agrees.
 NOTHING, NAMED, ASKED, ANY, BACKGROUND, DETACHED = range(6)
@@ -27,6 +29,10 @@ STARTED, REPLAYED, HANDED_ON = "started", "replayed", "handed on"
 _PLAIN_TABLES = "scans loosened moves blocks stop users_commits visits doubts done".split()
 _MAX_CALLS = 300
 _CHECKED_TAIL = 64
+_SUMMARY = ".summary"
+# In lines. After a longer one, the summary is written anew.
+_LONG_REPLAY = 40
+_DAMAGED = (ValueError, TypeError, KeyError, AttributeError, RecursionError)
 
 
 class Call(NamedTuple):
@@ -128,8 +134,16 @@ class Journal:
     def is_between_turns(self) -> bool:
         return self.turns[-1].ended != NEVER
 
-    def replay(self, file: BufferedReader) -> None:
-        """Apply the lines that are new, or all of a file that has been replaced."""
+    def resume(self, summary: dict[str, Any]) -> None:
+        """Go on from another journal's attributes."""
+        self._apply(summary | {"at": summary["last_event"]})
+        _update(self.running, Call, summary["running"])
+        self.ended.extend(map(Call._make, summary["ended"]))
+        self.turns = list(map(Turn._make, summary["turns"]))
+        self._offset, self._tail = summary["_offset"], bytes(summary["_tail"])
+
+    def replay(self, file: BufferedReader) -> int:
+        """Apply the lines that are new, or all of a file that has been replaced, and count them."""
         file.seek(self._offset - len(self._tail))
         if file.read(len(self._tail)) != self._tail:
             self._start_over()
@@ -137,11 +151,11 @@ class Journal:
         data = file.read()
         data = data[: data.rfind(b"\n") + 1]
         self._offset, self._tail = self._offset + len(data), (self._tail + data)[-_CHECKED_TAIL:]
-        for text in filter(None, data.decode(errors="replace").split("\n")):
-            try:
+        lines = list(filter(None, data.decode(errors="replace").split("\n")))
+        for text in lines:
+            with suppress(*_DAMAGED):
                 self._apply(json.loads(text))
-            except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
-                continue
+        return len(lines)
 
     def _apply(self, line: dict[str, Any]) -> None:
         agent, at = line.get("agent", ""), line.get("at", self.last_event)
@@ -187,14 +201,20 @@ def _update(table: dict[str, Any], record: type, changes: dict[str, list[object]
 
 @lru_cache(16)
 def _kept(path: str) -> Journal:
+    with suppress(*_DAMAGED):
+        past = Journal()
+        past.resume(json.loads(text_now(path + _SUMMARY) or ""))
+        return past
     return Journal()
 
 
 def read(store: Store) -> Journal:
     for path in filter(os.path.isfile, store.paths(JOURNAL)):
         with suppress(OSError), open(path, "rb") as file:
-            _kept(path).replay(file)
-            return _kept(path)
+            past = _kept(path)
+            if past.replay(file) > _LONG_REPLAY:
+                store.write(JOURNAL + _SUMMARY, json.dumps(vars(past), default=list).encode())
+            return past
     return Journal()
 
 
