@@ -2,7 +2,6 @@
 
 from inwards_engine.base.errors import shown_path
 from inwards_engine.base.files import is_inside
-from inwards_engine.report.runlog import Run
 from inwards_engine.rules.finding import Finding
 from inwards_hooks.events import BLOCK, STOP, Answer
 from inwards_hooks.session import messages, record
@@ -90,7 +89,7 @@ class _Gate:
 
     def _inspect_records(self) -> None:
         session = self.session
-        if session.start.head.is_late and not session.fault and session.is_first("missed start"):
+        if session.start.is_late and not session.fault and session.is_first("missed start"):
             self.alerts.append(
                 "This session's start record is missing, so old errors cannot be told from new "
                 f"ones for sure. Run `inwards check` on the files you changed. {_REVIEW}"
@@ -156,7 +155,7 @@ def on_stop(session: Session) -> Answer:
     except Exception as error:  # The user must hear of it, and the agent must not be trapped.
         gate = _Gate(session)
         gate.alerts.append(f"The gate failed, and checked nothing: {error!r}. Tell the user.")
-    review, most = gate.review, session.start.head.escalate_after
+    review, most = gate.review, session.start.escalate_after
     blocked = session.journal.blocks.get(event.agent_id, 0) if event.continued else 0
     if session.fault:
         gate.notices.append(
@@ -172,6 +171,8 @@ def on_stop(session: Session) -> Answer:
         session.note(unfixed={key: error._replace(is_waived=True) for key, error in owed})
         session.note(done=[f"waived {problem}" for problem in gate.problems])
     if event.kind == STOP and session.is_logged:
+        from inwards_engine.report.runlog import Run
+
         seen = session.journal.seen | review.edited
         files = {path for path in seen if seen[path].stamp}.union(f.path for f in gate.errors)
         suppressed = len(review.all(lambda verdict: verdict.suppressed))
