@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from tests.shop import SCRIPTS, environment
+from tests.shop import REPOSITORY, SCRIPTS, environment
 
 CLIENT = {
     "protocolVersion": "2025-11-25",
@@ -48,6 +48,31 @@ def test_it_answers_all_that_was_asked_and_ends_with_stdin(shop, source):
     assert all("result" in replies[number] for number in range(len(requests)))
     for words in ("where_should_this_go", "check_files", "explain_rule", "Never edit"):
         assert words in replies[0]["result"]["instructions"]
+
+
+def sent_by_host(name):
+    return json.loads((REPOSITORY / f"tests/payloads/mcp/{name}.json").read_bytes())
+
+
+@pytest.mark.parametrize(
+    "opening", ["claude-server-discover", "codex-server-discover", "opencode-initialize"]
+)
+def test_it_answers_what_real_hosts_send(shop, opening):
+    first, call = sent_by_host(opening), sent_by_host("claude-tools-call")
+    call["params"]["name"] = "check_files"
+    if first["method"] == "initialize":
+        del call["params"]["_meta"]
+    done = subprocess.run(
+        [SCRIPTS / "inwards", "mcp"],
+        cwd=shop.root,
+        env=environment(shop.home),
+        input=f"{json.dumps(first)}\n{json.dumps(call)}\n".encode(),
+        capture_output=True,
+        timeout=120,
+    )
+    replies = {reply.get("id"): reply for reply in map(json.loads, done.stdout.splitlines())}
+    assert "check_files" in replies[first["id"]]["result"]["instructions"]
+    assert replies[call["id"]]["result"]["structuredContent"]["diagnostics"] == []
 
 
 @pytest.mark.parametrize(
