@@ -65,9 +65,7 @@ class Project:
         the steps lack what is costly to work out, such as spelling hints.
         """
         started = time.perf_counter()
-        if paths is None and self._cache.roots is None:
-            self._cache.load()
-        model = self.model(contents)
+        model = self.model(contents, is_whole=paths is None)
         model.is_edit, model.follows_links = edit, follow or paths is None
         model.facts.progress = progress
         not_checked = [] if paths is None else name_files(model, path_list(paths))
@@ -100,16 +98,20 @@ class Project:
 
     def graph(self, contents: Contents | None = None) -> Graph:
         """Return the whole import graph as it is now, with `contents` laid over the files."""
-        model = self.model(contents)
+        model = self.model(contents, is_whole=True)
         model.graph.all_links()
         model.save()
         return model.graph
 
-    def model(self, contents: Contents | None = None) -> Model:
+    def model(self, contents: Contents | None = None, *, is_whole: bool = False) -> Model:
         """Return a view of the project as it is now, with `contents` laid over it.
 
         Its keys are paths, absolute or from the config's folder. None stands for a deleted file.
+        `is_whole` says that all files will be looked at, and so the cache will be needed.
         """
+        # The cache also has the config as it was parsed.
+        if is_whole and self._cache.roots is None:
+            self._cache.load()
         config = self.config
         if self._cache.roots not in (None, config.roots):
             self._cache = Cache(self._identity)

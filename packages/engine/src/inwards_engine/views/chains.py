@@ -38,7 +38,7 @@ def explain(
     With no `first`, the chains start anywhere in the project. With a `cut_limit`, `cut` has only
     its first imports, and `totalCut` counts all.
     """
-    model = project.model()
+    model = project.model(is_whole=True)
     model.graph.all_links()
     everything = Part("project", os.path.basename(project.folder), lambda module: True)
     origin = everything if first is None else part_or_name(first, model)
@@ -59,8 +59,8 @@ def explain(
     links, chains = _chains(targets, starts, goals)
     counts = imports.counts(links)
     cut = minimum_cut(counts, starts, goals)
-    shown_chains = _first(limit, chains, lambda chain: (len(chain), chain))
-    shown_cut = [hop for link in _first(cut_limit, cut, tuple) for hop in imports.hops(link)]
+    shown_chains = [chain for _, chain in _first(limit, zip(map(len, chains), chains, strict=True))]
+    shown_cut = [hop for link in _first(cut_limit, cut) for hop in imports.hops(link)]
     suggestion = hint(target.name, model) if target.kind == "library" and not goals else ""
     # A file that cannot be read has no links, though its stub may.
     unlinked = (module for module in targets if not model.graph.links(module) or module in stubbed)
@@ -80,10 +80,8 @@ def explain(
     return answer | ({"hint": suggestion.strip()} if suggestion else {})
 
 
-def _first(
-    limit: int, ways: Iterable[tuple[str, ...]], key: Callable[[tuple[str, ...]], Any]
-) -> list[Any]:
-    return nsmallest(limit, ways, key) if limit else sorted(ways, key=key)
+def _first(limit: int, items: Iterable[tuple[Any, ...]]) -> list[Any]:
+    return nsmallest(limit, items) if limit else sorted(items)
 
 
 def _apart(
@@ -124,9 +122,8 @@ class _Imports:
         if module == self._wide_origin or self._wide_goal in links:
             files = self._graph.files_of(module)
             links = {target: kind for file in files for target, _, kind in self._uses(file)}
-        return [
-            target for target in links if target not in left_out and links[target] & self._kinds
-        ]
+        followed_kinds = self._kinds
+        return [t for t, kinds in links.items() if t not in left_out and kinds & followed_kinds]
 
     def counts(self, links: list[Link]) -> dict[Link, int]:
         """Return the number of imports behind each link."""

@@ -34,7 +34,7 @@ class CheckedImports:
             findings = [(finding, False) for finding in report.findings]
             findings += [(finding, True) for finding in report.baselined or ()]
         else:
-            self.model = model = project.model()
+            self.model = model = project.model(is_whole=True)
             model.graph.all_links()
         self.files = own_files(model)
         if not self.files:

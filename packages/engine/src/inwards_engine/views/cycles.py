@@ -16,7 +16,7 @@ from inwards_engine.views.parts import part_named, unknown
 
 def list_cycles(project: Project, only: str | None = None, limit: int = 0) -> dict[str, Any]:
     """Return `inwards/cycles@1`: the tangles that `only` is part of, with `limit` cuts or all."""
-    model = project.model()
+    model = project.model(is_whole=True)
     model.graph.all_links()
     files = own_files(model)
     modules = {file.module for file in files if file.module not in model.config.excluded}
