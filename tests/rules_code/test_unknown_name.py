@@ -67,6 +67,7 @@ GIVING = {
     "global_enum": "@enum.global_enum\nclass Kind(enum.Enum):\n    Thing = 1",
     "told its name": "enum.IntEnum._convert_('Kind', __name__, is_kind)",
     "told the name": "sympy.var('Other Thing')",
+    "a named history": "import pghistory\n@pghistory.track(model_name='Thing')\nclass A: ...",
     "library star": "from ctypes import *",
     "unreadable": "# coding: nonsense\n",
 }
@@ -108,6 +109,28 @@ def test_modules_that_may_give_the_name(check_shop, row):
 @table(NOT_GIVING)
 def test_modules_that_do_not(check_shop, row):
     assert check_shop({HOME: row + "\n", USER: TAKE}, ON, "INW102") == [f"INW102 {USER}:1"]
+
+
+@pytest.mark.parametrize(
+    ("library", "name", "is_given"),
+    [
+        ("simple_history.models", "HistoricalOrder", True),
+        ("simple_history.models", "HistoricalOrder_tags", True),
+        ("simple_history.models", "HistoricalCart", False),
+        ("simple_history.models", "OrderEvent", False),
+        ("simple_history_tools", "HistoricalOrder", False),
+        ("pghistory", "OrderEvent", True),
+        ("parler.models", "OrderTranslation", True),
+        ("os", "OrderTranslation", False),
+    ],
+)
+def test_a_library_may_make_a_class_beside_a_model(shop, library, name, is_given):
+    shop.configure(ON)
+    shop.write({HOME: "class Order(Base): ...", USER: f"from shop.domain.order import {name}"})
+    project = Project(shop.root / "pyproject.toml")
+    assert [finding.code for finding in project.check().findings] == ["INW102"]
+    shop.write({"shop/infrastructure/db.py": f"import {library}"})
+    assert [f.code for f in project.check().findings] == ([] if is_given else ["INW102"])
 
 
 TYPED = {

@@ -83,6 +83,8 @@ def into_itself(source: Source) -> Injections:
     found.is_open |= bool(matches_at(_OWN_MODULE, code, "import_module", "__import__"))
     if "global_enum" in code:
         found.names.update(re.findall(r"\b(\w++) *+=", code))
+    if "pghistory" in code or "simple_history" in code:
+        found.names.update(re.findall(r"""model_name *+= *+["'](\w++)""", source.text))
     _add_bare_calls(reader, found)
     used = re.findall(r"\n(?:@|(?=[\w.]++\())(\w++)([\w.]*+)", code)
     imports = _imports_naming({root for root, _ in used}, source)

@@ -6,7 +6,7 @@ from itertools import chain
 from types import ModuleType
 from typing import TYPE_CHECKING, TypeVar
 
-from inwards_engine.config.patterns import is_test, is_within, lineage
+from inwards_engine.config.patterns import is_test, is_within, lineage, top_of
 from inwards_engine.facts.cache import MENTIONS
 from inwards_engine.facts.definitions import DELETED
 from inwards_engine.facts.kinds import TYPE_ONLY
@@ -27,7 +27,13 @@ IMPLICIT = frozenset(dir(ModuleType)).union(
     "__package__ __path__ __spec__".split()
 )
 
-
+# These Django libraries make a class for a model, and put it in the model's module.
+_COMPANIONS = {
+    "simple_history": r"Historical([^_]++)\w*+",
+    "pghistory": r"(\w+)Event",
+    "parler": r"(\w+)Translation",
+    "hvad": r"(\w+)Translation",
+}
 # After searching for this many words, indexing them all is cheaper.
 _FEW_WORDS = 30
 _MANY_MODULES = 20
@@ -191,7 +197,18 @@ class Exports:
             self._writers[module] = list(self._holders(module))
         above = [file for package in lineage(module) for file in self._index.files_of(package)]
         files = [importer, *above, *self._writers[module]]
-        return any(name in self._model.facts.from_text(into_module, f, module) for f in files)
+        added = (self._model.facts.from_text(into_module, file, module) for file in files)
+        return any(name in names for names in added) or self._is_companion(module, name)
+
+    def _is_companion(self, module: str, name: str) -> bool:
+        """May a library make the name for one of the module's classes? Any base can ask it to."""
+        return any(
+            top_of(imported) == library
+            for library, pattern in _COMPANIONS.items()
+            if (found := re.fullmatch(pattern, name)) and not self.lacks(module, found[1])
+            for file in self._mentioning(library)
+            for imported in self._model.graph.modules_named(file)
+        )
 
     def _is_for_type_checkers(self, module: str) -> bool:
         """Is a module imported, but never by a statement that runs?"""
