@@ -5,6 +5,7 @@ import pytest
 
 from inwards_engine import Project
 from tests.dependencies.projects import ON, SITE, USE, findings, installed, missing, project
+from tests.shop import write
 
 TRY = "try:\n    import one\nexcept {}:\n    {}\n"
 SCRIPT = '# /// script\n# dependencies = [\n#   "rich",\n# ]\n# ///\nimport rich\nimport yaml\n'
@@ -199,6 +200,30 @@ def test_groups_serve_what_does_not_ship(shop, path, expected):
     assert missing(shop, {path: "import faker, one"}, project(more=GROUP)) == expected
 
 
+@pytest.mark.parametrize(
+    ("top", "beside", "ships"),
+    [
+        ("features", {}, True),
+        ("features", {"features/steps/cart.py": ""}, False),
+        ("tools", {}, True),
+        ("tasks", {"tasks/__init__.py": "import os"}, True),
+        ("tasks", {"tasks/__init__.py": "from invoke import Collection"}, False),
+    ],
+)
+def test_a_layer_may_hold_a_folder_that_is_named_like_tooling(tmp_path, top, beside, ships):
+    table = f'[tool.inwards]\nlayers = [{{ name = "all", modules = ["app", "{top}"] }}]\n{ON}'
+    manifest = project("invoke", more=GROUP)
+    files = {"pyproject.toml": table + manifest, "app/a.py": "", f"{top}/a.py": "import faker"}
+    write(tmp_path, files | beside)
+    found = Project(tmp_path / "pyproject.toml").check().findings
+    assert [f.subject for f in found if f.code == "INW103"] == ["faker"] * ships
+
+
+def test_a_build_script_is_passed_over_wherever_it_lies(shop):
+    files = {"shop/infrastructure/setup.py": "import setuptools", "shop/api/setup.py": "import one"}
+    assert missing(shop, files, project("rich")) == ["one"]
+
+
 def test_code_on_the_path_is_no_library(shop):
     files = {
         "scripts/a.py": "import b, billing",
@@ -310,6 +335,13 @@ def test_it_says_what_a_library_comes_through(shop, files):
     (found,) = findings(shop, files | {USE: "import low_level"}, project("web"))
     assert 'only there through "web"' in found.message
     assert " add low-level`" in found.steps[0]
+
+
+def test_a_library_comes_through_its_own_family_first(shop):
+    lock = "low-level==1\n    # via\n    #   acme\n    #   low-sdk\n"
+    files = {"requirements.txt": lock, USE: "import low_level"}
+    (found,) = findings(shop, files, project("acme", "low-sdk"))
+    assert 'only there through "low-sdk"' in found.message
 
 
 def test_only_a_known_distribution_gets_a_command(shop):

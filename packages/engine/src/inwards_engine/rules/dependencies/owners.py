@@ -164,7 +164,9 @@ class Owners:
         scope = self.scope
         declared = (scope.shipped if ships else scope.development) - {scope.manifest.name, *wanted}
         required = {d.name for d in self.scope.manifest.declarations if not d.is_optional}
-        starts = sorted(declared, key=lambda name: (name not in required, name))
+        # Of several, `acme-sdk` best explains `acme-api`.
+        family = wanted[0].partition("-")[0] + "-"
+        starts = sorted(declared, key=lambda d: (d not in required, not d.startswith(family), d))
         # An environment does not record which extras were asked for, so they come last.
         with_extras = self.requires | {
             name: [*self.requires[name], *filter(self.installed.__contains__, one.optional)]

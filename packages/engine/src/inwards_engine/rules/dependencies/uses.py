@@ -7,7 +7,7 @@ from functools import cache
 from inwards_engine.base.files import is_inside
 from inwards_engine.config.discovery import CONFIG_NAME
 from inwards_engine.config.options import UndeclaredDependencyOptions
-from inwards_engine.config.patterns import Owners, is_test
+from inwards_engine.config.patterns import Owners, is_test, last_of, top_of
 from inwards_engine.graph.model import Model
 from inwards_engine.tree.index import File
 from inwards_engine.tree.standard_library import STANDARD_LIBRARY
@@ -20,8 +20,8 @@ Uses = tuple[str, bool, tuple[str, ...]]
 # Among the origins of a script that has a list of its own.
 SCRIPT = "# /// script"
 _DEVELOPMENT_FOLDERS = frozenset(
-    "bench benchmark benchmarks bin ci demo demos dev doc docs e2e example examples features "
-    "hack notebooks samples sandbox script scripts tasks tools".split()
+    "bench benchmark benchmarks bin ci demo demos dev doc docs e2e example examples hack "
+    "notebooks samples sandbox script scripts".split()
 )
 _TEST_FOLDERS = frozenset(
     "pytest test tests testing test_suite testsuite test_utils testutils unittests".split()
@@ -43,7 +43,7 @@ def uses_of(file: File, model: Model) -> Uses | None:
         return None
     if name in _TOOL_FILES or name.startswith("hook-"):
         return None
-    if name == "setup.py" and folder in (own, model.config.folder):
+    if name == "setup.py" and _is_build_script(file, folder, model):
         return None
     origins = {projects.origin_of(module) for module in model.graph.modules_named(file)} - {"", own}
     if not origins:
@@ -55,8 +55,16 @@ def uses_of(file: File, model: Model) -> Uses | None:
     return projects.records.setdefault(uses, uses)
 
 
+def _is_build_script(file: File, folder: str, model: Model) -> bool:
+    """A module such as `app/db/setup.py` is none."""
+    names = (name for request in model.graph.requests(file) for name in request.dotted_names)
+    return CONFIG_NAME in model.index.listing(folder).others or any(
+        top_of(name) in ("distutils", "setuptools") or last_of(name) == "setup" for name in names
+    )
+
+
 class Projects:
-    """Places files and modules in projects. It reads nothing but the config and folder listings."""
+    """Places files and modules in projects. What it remembers rests on folder listings alone."""
 
     def __init__(self, model: Model) -> None:
         self._model = model
@@ -104,6 +112,7 @@ class Projects:
             or any(part in _TEST_FOLDERS or part.endswith("_tests") for part in parts)
             or parts[-1].startswith(_PLUG_INS)
             or first in _DEVELOPMENT_FOLDERS
+            or self._is_tooling(start, first, layer is not None)
             # Nor does a sample project in the manual.
             or parts[0] in ("doc", "docs")
             or (has_manifest and first in _BUILD_FILES)
@@ -111,3 +120,14 @@ class Projects:
             or (layer and layer.holds_tests)
             or module in self._development
         )
+
+    def _is_tooling(self, project: str, name: str, is_in_layer: bool) -> bool:
+        """Judge the top-level folders whose names suit a part of the product just as well."""
+        model = self._model
+        if name == "features":
+            # behave keeps its code in `steps`.
+            return "steps" in model.index.listing(os.path.join(project, name)).folders
+        if name == "tasks" and is_in_layer:
+            own = model.index.file_at(os.path.join(project, name, "__init__.py"))
+            return own is not None and "invoke" in map(top_of, model.graph.modules_named(own))
+        return name in ("tasks", "tools") and not is_in_layer
