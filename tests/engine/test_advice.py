@@ -88,6 +88,14 @@ CASES = {
         "values",
         "Protocol",
     ),
+    "imports a version": (
+        {
+            USER: "from shop.infrastructure.db import __version__\n",
+            DB: "import redis\n__version__ = redis.v\n",
+        },
+        "as for a version",
+        "Protocol",
+    ),
     "plain module": ({DB: "import decimal\nclass Db: ...\n"}, MOVE, "move the code"),
     "plain name": ({DB: "import redis\nclass Db: ...\ndef f(): redis.x\n"}, MOVE, "move the code"),
     "needs a driver": ({}, "Protocol", MOVE),

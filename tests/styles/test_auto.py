@@ -210,6 +210,14 @@ def test_a_package_may_hand_on_a_module_that_is_named_like_a_role(tmp_path, impo
     assert "INW001" in {finding.code for finding in project.check().findings}
 
 
+@pytest.mark.parametrize("module", ["_version", "__about__"])
+def test_all_code_may_import_a_package_that_only_gives_its_version(tmp_path, module):
+    files = {"shop/__init__.py": f"from .{module} import __version__", "shop/__main__.py": ""}
+    project = Project(proposal(tmp_path, CODE | files | {f"shop/{module}.py": "__version__ = 1"}))
+    write(tmp_path, {"shop/infrastructure/agent.py": "from shop import __version__\nimport shop"})
+    assert project.check().findings == []
+
+
 def test_roles_are_selectors_and_name_their_layers(tmp_path):
     layers = table_of(proposal(tmp_path, APPS))["layers"]
     assert [layer["name"] for layer in layers] == ["models", "service", "views"]

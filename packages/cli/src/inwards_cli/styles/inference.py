@@ -11,14 +11,24 @@ from inwards_cli.styles.presets import Table
 from inwards_cli.styles.ranks import put_facades_outermost, settled_ranks
 from inwards_cli.styles.survey import Survey
 from inwards_cli.styles.units import Units
-from inwards_cli.styles.vocabulary import DOMAIN_NAMES, ENTRY, INTERFACE, SERVICE, tier_of, word_of
+from inwards_cli.styles.vocabulary import (
+    DOMAIN_NAMES,
+    ENTRY,
+    INTERFACE,
+    SERVICE,
+    is_about_package,
+    tier_of,
+    word_of,
+)
 from inwards_engine.config.patterns import is_within, lineage
 
 
 def inferred_layers(survey: Survey, declared: list[Use]) -> list[Table]:
     """`declared` are the imports that the project allows itself, and may not have yet."""
     exports = survey.exports()
-    units = Units(survey.outline, {use.importer for use in exports}, lineage(survey.package or ""))
+    # An `__init__.py` that only gives the version is there for all code to import.
+    facades = {use.importer for use in exports if not is_about_package(use.target)}
+    units = Units(survey.outline, facades, lineage(survey.package or ""))
     uses = [_as_judged(use, units, survey) for use in survey.uses if survey.is_product(use.target)]
     commits = [
         [_as_judged(use, units, survey) for use in commit if survey.is_product(use.target)]

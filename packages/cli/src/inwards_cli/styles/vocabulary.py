@@ -34,6 +34,11 @@ def word_of(module: str) -> str:
     return last if last.startswith("__") else last.lstrip("_")
 
 
+def is_about_package(module: str) -> bool:
+    """Is it a module such as `_version` or `__about__`?"""
+    return last_of(module).strip("_") in ("about", "meta", "pkginfo", "version", "version_info")
+
+
 def tier_of(module: str) -> int | None:
     return _TIERS.get(word_of(module))
 

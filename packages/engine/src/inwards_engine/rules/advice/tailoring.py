@@ -1,6 +1,7 @@
 """The words for one import that a layer may not make. `home` is the importer's part of it."""
 
 from inwards_engine.config.layers import Layer
+from inwards_engine.config.patterns import is_within
 from inwards_engine.graph.model import Model
 from inwards_engine.rules.advice.moving import can_move_whole, is_open
 from inwards_engine.rules.advice.places import Places
@@ -54,6 +55,11 @@ def for_outer_code(
         moving = [_moving(what, f"{module}:NAME" if name else module, layer, home, places)]
     elif code and code.needs is not None and all(is_open(n, layer, model) for n in code.needs):
         moving = [_moving(name, code.definition, layer, home, places)]
+    if not moving and (name == "__version__" or (not name and is_within(home, module))):
+        return [
+            f"Import what the code needs from the module that defines it. If {module} does that "
+            f'itself, as for a version, move the definition to a module in layer "{layer.name}".'
+        ], []
     if is_settings(module) or is_settings(imported) or name.isupper():
         return moving, [f"Take the values that the code needs as parameters, from {passer}."]
     inversion = (
