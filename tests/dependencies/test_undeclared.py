@@ -148,6 +148,10 @@ def test_every_manifest_says_which_pythons_are_supported(shop, config, files):
         ("flask", "import flask_made_up", "flask_made_up"),
         ("sentry-sdk", "import made_up_sdk", "made_up_sdk"),
         ("types-PyYAML", "import yaml", "yaml"),
+        ("cattrs", "import cattr", ""),
+        ("apache-airflow-providers-ssh", "from airflow.providers.ssh import hooks", ""),
+        ("apache-airflow-providers-ssh", "from airflow import DAG", "airflow"),
+        ("langgraph-checkpoint-sqlite", "from langgraph.checkpoint import sqlite", ""),
     ],
 )
 def test_import_names_with_nothing_installed(shop, declared, source, expected):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from inwards_engine.config.options import UndeclaredDependencyOptions
 from inwards_engine.config.patterns import lineage
 from inwards_engine.graph.model import Model
-from inwards_engine.rules.dependencies.import_names import NAMESPACES, known_import_names
+from inwards_engine.rules.dependencies.import_names import ADD_ONS, NAMESPACES, known_import_names
 from inwards_engine.rules.dependencies.installed import (
     Distribution,
     installed_in,
@@ -104,7 +104,9 @@ class Owners:
     def providers(self, imported: str, among: Collection[str]) -> list[str]:
         """Return those of some distributions that provide an import, or have its name."""
         known = [name for name in self.library_of(imported).distributions if name in among]
-        return known + self.named_after(imported, among)
+        starts = tuple(ADD_ONS[prefix] for prefix in lineage(imported) if prefix in ADD_ONS)
+        add_ons = [name for name in among if name.startswith(starts)] if starts else []
+        return known + self.named_after(imported, among) + add_ons
 
     def forks_of(self, library: Library, among: frozenset[str]) -> list[str]:
         """Return the distributions of unknown contents that may stand in for a known one.
