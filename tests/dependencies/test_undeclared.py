@@ -237,6 +237,20 @@ def test_code_on_the_path_is_no_library(shop):
     assert missing(shop, files, project()) == []
 
 
+@pytest.mark.parametrize(("script", "expected"), [("job", []), ("__main__", ["helper"])])
+def test_a_script_in_a_package_reaches_the_modules_beside_it(shop, script, expected):
+    folder = "shop/infrastructure"
+    files = {USE: "import helper", f"{folder}/helper.py": "", f"{folder}/__init__.py": ""}
+    files[f"{folder}/{script}.py"] = "import os\nif __name__ == '__main__': ..."
+    assert missing(shop, files, project()) == expected
+
+
+def test_a_new_dependency_belongs_in_the_longest_of_several_lists(shop):
+    files = {"requirements/acme.txt": "acme", "requirements/project.txt": "rich\ndjango\n"}
+    (found,) = findings(shop, files | {USE: "import redis"})
+    assert found.steps[0] == "Add redis to requirements/project.txt."
+
+
 def test_code_that_ships_does_not_reach_a_test_helper(shop):
     files = {USE: "import one", "tests/kit/one.py": "", "tests/test_a.py": "import one"}
     assert [found.path for found in findings(shop, files, project())] == [str(shop.root / USE)]

@@ -120,10 +120,13 @@ def _read_requirements(declarations: Declarations, names: list[str], are_main: b
     extras = {file for file in files if not _is_named_by(file, _DEPLOYED_WORDS)}
     if are_main and extras.issuperset(files):
         extras.clear()
-    for file in sorted(files, key=lambda file: (file in extras, _stem(file) not in _MAIN_STEMS)):
+    texts = {file: declarations.text_of(os.path.join(folder, file)) or "" for file in files}
+    # Findings name the first list. If no name tells which is the main one, the longest is.
+    files.sort(key=lambda file: (file in extras, _stem(file) not in _MAIN_STEMS, -len(texts[file])))
+    for file in files:
         path = os.path.join(folder, file)
         # A tool that pins all that gets installed says why each is there.
-        is_compiled = "# via" in (declarations.text_of(path) or "")
+        is_compiled = "# via" in texts[file]
         declarations.compiled += [path] if is_compiled else []
         if are_main or not is_compiled or declarations.source_of(path):
             declarations.add_file(path, _ships(file, are_main), (path, 1), file in extras)

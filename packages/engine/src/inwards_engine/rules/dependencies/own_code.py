@@ -20,8 +20,25 @@ def may_be_own_code(top: str, file: File, ships: bool, model: Model) -> bool:
         any(not (ships and is_test(other.module)) for other in others)
         # A test names the modules that it makes.
         or (is_test(file.module) and top in model.facts.from_text(quoted_names, file))
+        or _lies_beside_a_script(top, file, model)
         or _may_be_put_on_path(top, file, model)
     )
+
+
+def _lies_beside_a_script(top: str, file: File, model: Model) -> bool:
+    """Python puts a script's folder on the path, even if that is a package."""
+    folder = os.path.dirname(file.path)
+    listing = model.index.listing(folder)
+    if top == last_of(file.module) or not (listing.has_module(top) or top in listing.folders):
+        return False
+    # `python -m` runs a `__main__.py`, and leaves its folder off the path.
+    paths = (os.path.join(folder, name) for name in sorted(listing.sources - {"__main__.py"}))
+    files = filter(None, map(model.index.file_at, paths))
+    return any(model.facts.from_text(_has_main_guard, other) for other in files)
+
+
+def _has_main_guard(source: Source) -> bool:
+    return re.search(r"""\nif __name__ == ["']__main__""", source.text) is not None
 
 
 def _may_be_put_on_path(top: str, file: File, model: Model) -> bool:
