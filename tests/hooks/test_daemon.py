@@ -136,10 +136,9 @@ def test_an_answer_that_nobody_took_is_not_recorded(hooks):
     with socket.socket(socket.AF_UNIX) as client:
         client.connect(str(hooks.sockets()[0]))
         request = ("hook", str(hooks.shop.root), "claude-code", payload, env, time.time())
+        assert link.READY in iter(lambda: client.recv(1), b"")
+        client.shutdown(socket.SHUT_RD)
         client.sendall(link.framed(request))
-        while client.recv(1) not in (link.REPLY, b""):
-            pass
-        assert link.receive(client)[0][0] == 2
     assert hooks.status()["events"] == 2
     assert not hooks.logged()
 

@@ -4,12 +4,12 @@ One connection carries one request:
 
     client  the request; the end of a long one after READY, so that sending never blocks
     daemon  READY
-    daemon  REPLY, the reply, and whether there are deferred writes. If there are:
-    client  TAKEN
-    daemon  DONE, once it has made them
+    daemon  REPLY and the reply
+    daemon  DONE, once it has made the event's deferred writes
 
 Whenever it keeps a client waiting, the daemon sends ALIVE several times a second. A client that
-gives up never sends TAKEN, so the daemon records nothing, and no event counts twice.
+gives up closes the connection. The reply then fails, so the daemon records nothing, and no event
+counts twice.
 """
 
 import marshal
@@ -34,7 +34,7 @@ __all__ = ["system"]
 # would not do: once it is uninstalled Python exits 2, which blocks every tool call.
 BOOT = "import sys;sys.path+=sys.argv.pop(1).split({!r});from inwards_hooks.{} import run;run()"
 
-ALIVE, READY, REPLY, TAKEN, DONE = b".", b"?", b"!", b"+", b"$"
+ALIVE, READY, REPLY, DONE = b".", b"?", b"!", b"$"
 SILENCE_SECONDS = 1.0
 # The room in a socket's address is 104 bytes on macOS and the BSDs, and 108 on Linux.
 _LONGEST_ADDRESS = 103
@@ -106,12 +106,8 @@ def exchange(connection: "socket", address: str, request: tuple[object, ...]) ->
         if rest := data[_ROOM_IN_A_SOCKET:]:
             connection.sendall(rest)
         _wait_for(REPLY, connection)
-        received, is_recorded = receive(connection)
-        if is_recorded:
-            connection.sendall(TAKEN)
-        reply = received
-        if is_recorded:
-            _wait_for(DONE, connection)
+        reply = receive(connection)
+        _wait_for(DONE, connection)
     except TimeoutError:
         # The next hook starts a new daemon rather than wait for this one.
         forget(address)

@@ -35,7 +35,9 @@ class ConfigError(InwardsError):
 def shown_path(path: str, base: str | None = None) -> str:
     """Spell a path as reports do: from the working directory, with forward slashes."""
     try:
-        path = os.path.relpath(path, base)
+        # Most paths lie inside, and `relpath` takes ten times as long.
+        whole, start = os.path.abspath(path), os.path.abspath(base or os.getcwd()) + os.sep
+        path = whole[len(start) :] if whole.startswith(start) else os.path.relpath(path, base)
     except (ValueError, OSError):  # on another drive, or the working directory is gone
         pass
     return path.replace(os.sep, "/")

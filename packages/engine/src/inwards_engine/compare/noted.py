@@ -9,7 +9,7 @@ import time
 from zlib import crc32
 
 from inwards_engine.base.errors import InwardsError
-from inwards_engine.base.files import read_text, write_atomically
+from inwards_engine.base.files import read_stamped, write_atomically
 from inwards_engine.base.folders import cache_folder
 from inwards_engine.compare.moves import name_move
 
@@ -23,8 +23,9 @@ def _path_for(config: str) -> str:
 
 def _notes(config: str) -> list[tuple[float, dict[str, str]]]:
     try:
-        return [(float(at), dict(names)) for at, names in json.loads(read_text(_path_for(config)))]
-    except (InwardsError, ValueError, TypeError):
+        notes = json.loads(read_stamped(_path_for(config))[0])
+        return [(float(at), dict(names)) for at, names in notes]
+    except (OSError, ValueError, TypeError):
         return []
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from inwards_engine.base.errors import ConfigError
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from inwards_engine.config.positions import Positions
 
 Options = TypeVar("Options", bound=RuleOptions)
+Value = TypeVar("Value")
 
 
 def parse_toml(text: str, path: str = "pyproject.toml") -> dict[str, Any]:
@@ -101,6 +102,7 @@ class Config:
             *(contract.top_packages for contract in self.contracts)
         )
         self._positions: Positions | None = None
+        self._derived: dict[object, Any] = {}
         self._shown_layers = self.layers if self.layers.all or not self.contracts else None
 
     @classmethod
@@ -146,6 +148,13 @@ class Config:
         """Return a rule's options, defaults included: `config.options(ThinEndpointOptions)`."""
         written = self.rules[record.code].options
         return written if isinstance(written, record) else record.defaults()
+
+    def derived(self, build: Callable[[Config], Value]) -> Value:
+        """Return `build(config)`, worked out once. A daemon keeps its config over many checks."""
+        if build not in self._derived:
+            self._derived[build] = build(self)
+        built: Value = self._derived[build]
+        return built
 
     def place_of(self, at: Key) -> Place:
         """Return where a value, or a table's header, stands in the config file."""

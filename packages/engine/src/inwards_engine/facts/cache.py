@@ -129,7 +129,7 @@ class Cache:
         for name in list(self._results):
             changed = self._changed.setdefault(name, set())
             changed.update(reads)
-            if len(changed) > len(self.stamps):
+            if len(changed) > len(self.stamps) + _FEW_ENTRIES:
                 self.results(name, self._key)
 
     def results(self, name: str, key: object) -> dict[str, Result]:

@@ -339,17 +339,18 @@ def _suspect(modules: set[str], test: Callable[[Request], bool]) -> Callable[[Re
 
 def _manifests(model: Model) -> dict[str, str]:
     """Return the text of each other pyproject.toml between the config and a root, by folder."""
-    config = model.config
-    between = {
-        f for root in config.roots for f in folders_upward(root) if is_inside(f, config.folder)
-    }
     texts = {}
-    for folder in sorted(between - {config.folder}):
+    for folder in model.config.derived(_folders_down_to_roots):
         try:
             texts[folder] = read_text(os.path.join(folder, CONFIG_NAME))
         except InwardsError:
             continue
     return texts
+
+
+def _folders_down_to_roots(config: Config) -> list[str]:
+    above = {folder for root in config.roots for folder in folders_upward(root)}
+    return sorted(folder for folder in above - {config.folder} if is_inside(folder, config.folder))
 
 
 def _built_modules(model: Model) -> set[str]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from inwards_engine.config.config import Config
 from inwards_engine.config.layers import Layer
 from inwards_engine.config.options import LibraryDenial, PureDomainOptions
-from inwards_engine.config.patterns import Owners, is_within
+from inwards_engine.config.patterns import Owners, lineage
 from inwards_engine.tree.standard_library import STANDARD_LIBRARY
 
 
@@ -26,7 +26,7 @@ def longest_entry(entries: Sequence[str] | None, target: str) -> int:
     """Return the length of the longest entry that holds a dotted name, or 0."""
     if not entries or not target.startswith(tuple(entries)):
         return 0
-    return max((len(entry) for entry in entries if is_within(target, entry)), default=0)
+    return next((len(start) for start in reversed(lineage(target)) if start in entries), 0)
 
 
 def may_use(layer: Layer, target: str) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import cache
 
 from inwards_engine.base.parallel import core_count
+from inwards_engine.config.config import Config
 from inwards_engine.facts.comments import Directive
 from inwards_engine.facts.store import name_of
 from inwards_engine.graph.graph import LINKS
@@ -24,7 +25,7 @@ _MOST_LINKED_BESIDE_ONE = 6_000
 
 def run_rules(model: Model) -> tuple[list[Finding], list[Directive]]:
     """Return the raw findings and the suppression comments of the checked files."""
-    codes = list(filter(model.config.has_work_for, model.config.rules))
+    codes = model.config.derived(_codes_with_work)
     early = []
     limit = _MOST_LINKED_BESIDE_ONE if core_count() == 2 else _MOST_LINKED_ALONE
     if model.named is None and len(model.files) <= limit:
@@ -69,22 +70,26 @@ def _without_built_modules(findings: list[Finding], model: Model) -> list[Findin
 def _judge(file: File, model: Model) -> tuple[list[Finding], list[Directive]] | None:
     if file.module in model.config.excluded:
         return None
-    one_file, checks = model.shared(_local_checks)
+    one_file = model.shared(Model.narrowed)
     one_file.named = [file]
     findings: list[Finding] = []
-    for check, reports_in in checks:
+    for check, reports_in in model.config.derived(_local_checks):
         if reports_in is None or reports_in(file.module):
             findings += check(one_file)
     comments = model.facts.imports_of(file).directives(file)
     return (findings, comments) if findings or comments else None
 
 
-def _local_checks(model: Model) -> tuple[Model, list[tuple[table.Check, _Scope | None]]]:
-    """Return a model to narrow to each file in turn, and the checks with where they report."""
+def _codes_with_work(config: Config) -> list[str]:
+    return list(filter(config.has_work_for, config.rules))
+
+
+def _local_checks(config: Config) -> list[tuple[table.Check, _Scope | None]]:
+    """Return the checks of single files, with where they report."""
     checks: list[tuple[table.Check, _Scope | None]] = []
-    for code in filter(model.config.has_work_for, model.config.rules):
-        switch = model.config.rules[code]
+    for code in config.derived(_codes_with_work):
+        switch = config.rules[code]
         if check := table.local_check(code):
             is_limited = switch.scope or switch.rule.ignores_test_modules
             checks.append((check, switch.reports_in if is_limited else None))
-    return model.narrowed(), checks
+    return checks

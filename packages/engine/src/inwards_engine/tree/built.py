@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 
-from inwards_engine.config.config import strings_at
+from inwards_engine.config.config import strings_at, tool_table
 from inwards_engine.tree.index import Index
 
 # Keys below `[tool]`.
@@ -27,11 +27,15 @@ _PATHS = (
 
 def built_modules(document: dict[str, object], folder: str, index: Index) -> Iterator[str]:
     """Read the parsed pyproject.toml of `folder`."""
-    for key in _NAMES:
-        yield from strings_at(document, f"tool.{key}".split("."))
-    for key in _PATHS:
-        for path in strings_at(document, f"tool.{key}".split(".")):
-            # Some tools take the path from the project, and others from where packages start.
-            for start in (folder, *index.roots):
-                if file := index.file_at(os.path.normpath(os.path.join(start, path))):
-                    yield file.module
+
+    def strings(keys: tuple[str, ...]) -> Iterator[str]:
+        for tool, *rest in (key.split(".") for key in keys):
+            if table := tool_table(document, tool):
+                yield from strings_at(table, rest)
+
+    yield from strings(_NAMES)
+    for path in strings(_PATHS):
+        # Some tools take the path from the project, and others from where packages start.
+        for start in (folder, *index.roots):
+            if file := index.file_at(os.path.normpath(os.path.join(start, path))):
+                yield file.module

@@ -80,6 +80,7 @@ class Server:
             if verb == "stop":
                 self._retire()
             self._reply(connection, self._status())
+            connection.sendall(link.DONE)
         except (OSError, EOFError, ValueError, TypeError):
             pass  # The client has left, or is none of ours.
         finally:
@@ -115,15 +116,13 @@ class Server:
             if outcome.is_our_fault:
                 self._retire()
             return
-        is_recorded = bool(outcome.event and outcome.event.deferred)
-        self._reply(connection, (outcome.exit_code, outcome.stdout, outcome.stderr), is_recorded)
-        if is_recorded and connection.recv(1) == link.TAKEN:
-            outcome.record()
-            connection.sendall(link.DONE)
+        self._reply(connection, (outcome.exit_code, outcome.stdout, outcome.stderr))
+        outcome.record()
+        connection.sendall(link.DONE)
 
-    def _reply(self, connection: socket.socket, reply: object, is_recorded: bool = False) -> None:
+    def _reply(self, connection: socket.socket, reply: object) -> None:
         self.current = None  # An ALIVE in the middle would garble the reply.
-        connection.sendall(link.REPLY + link.framed((reply, is_recorded)))
+        connection.sendall(link.REPLY + link.framed(reply))
         self.current = connection
 
     def _accept(self) -> None:

@@ -80,15 +80,20 @@ class Session:
     def note(self, **line: Any) -> None:
         """Add a line to the journal, once the answer is sure to reach the host."""
         if not self._lines:
-            self.event.defer(lambda _: self.write_notes())
+            self.event.defer(lambda _: self._write_lines())
         # The user's command is no sign of life from the session.
         when = {} if self.accepts_all else {"at": self.at}
         self._lines.append(line | when | {"agent": self.event.agent_id})
 
     def write_notes(self) -> None:
+        """Write the notes at once, for an event that goes on to read them."""
+        self._write_lines()
+        self.journal = journal.read(self.store)
+
+    def _write_lines(self) -> None:
         if self._lines:
             journal.append(self.store, *self._lines)
-            self._lines, self.journal = [], journal.read(self.store)
+            self._lines = []
 
     def is_first(self, deed: str) -> bool:
         """Return true once in a session."""

@@ -8,6 +8,7 @@ from itertools import pairwise
 from inwards_engine.base.wording import shown_chain
 from inwards_engine.graph.edges import Edge
 from inwards_engine.graph.failure import Failure
+from inwards_engine.graph.graph import AT_LOAD
 from inwards_engine.graph.model import Model
 from inwards_engine.graph.searches import shortest_path
 from inwards_engine.rules.advice.steps import moving_advice
@@ -77,7 +78,8 @@ def _through_named(view: ModuleGraph) -> Iterator[Finding]:
             added = (target for target in links if view.model.is_added(module, target))
             heads = {view.node_of(target) for target in added if links[target] & view.kinds}
             paths = list(_cycles_from(tail, sorted(filter(None, heads - {tail})), view))
-            asked = [module] if paths and view.tells_failures else []
+            may_fail = any(links.get(path[1], 0) & AT_LOAD for path in paths)
+            asked = [module] if may_fail and view.tells_failures else []
             failures = list(failing_cycles.failures_through(asked, view.model))
             for path in paths:
                 link = (tail, path[1])

@@ -1,11 +1,12 @@
 """INW005: a layer, or a module that `deny` names, uses a library or a name that it may not."""
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
+from inwards_engine.config.config import Config
 from inwards_engine.config.layers import Layer
-from inwards_engine.config.patterns import is_within
+from inwards_engine.config.patterns import is_within, top_of
 from inwards_engine.facts.kinds import LOAD, TYPE_ONLY
 from inwards_engine.graph.edges import Edge
 from inwards_engine.graph.model import Model
@@ -26,6 +27,7 @@ class _Limits(NamedTuple):
     denials: tuple[Denial, ...]
     # The denied entries of both. One may name a part of a library, as in `http.client`.
     entries: tuple[str, ...]
+    tops: frozenset[str]
     # The names of the denied built-ins.
     builtins: tuple[str, ...]
     # The entries that may name a method of a class.
@@ -59,7 +61,7 @@ class _Limits(NamedTuple):
 
 
 def check(model: Model) -> Iterator[Finding]:
-    limits_of = model.shared(_limits_of)
+    limits_of = model.config.derived(_limits_of)
     imports: dict[str, list[Edge]] = {}
     for limits, edge in model.edges_where(_may_be_refused, limits_of):
         if not limits.exempts(edge) and _is_library(edge, limits.layer, model):
@@ -79,8 +81,8 @@ def check(model: Model) -> Iterator[Finding]:
                     yield _refused(use, own, model, "use")
 
 
-def _limits_of(model: Model) -> Callable[[str], _Limits | None]:
-    layers, all_denials = model.config.layers, denials(model.config)
+def _limits_of(config: Config) -> Callable[[str], _Limits | None]:
+    layers, all_denials = config.layers, denials(config)
 
     @cache
     def combined(layer: Layer | None, denied: tuple[Denial, ...]) -> _Limits | None:
@@ -90,9 +92,12 @@ def _limits_of(model: Model) -> Callable[[str], _Limits | None]:
         methods = tuple(filter(_may_be_method, entries))
         entries += tuple(alias for alias, _ in aliases)
         builtins = tuple(_members("builtins", entries))
-        return _Limits(layer, denied, entries, builtins, methods, aliases) if is_limited else None
+        tops = frozenset(map(top_of, entries))
+        limits = _Limits(layer, denied, entries, tops, builtins, methods, aliases)
+        return limits if is_limited else None
 
-    @cache
+    # The rule asks about one file after another.
+    @lru_cache(1)
     def limits_of(module: str) -> _Limits | None:
         return combined(layers.of(module), tuple([d for d in all_denials if module in d.modules]))
 
@@ -108,9 +113,7 @@ def _may_be_method(entry: str) -> bool:
 def _may_be_refused(limits: _Limits, module: str, model: Model) -> bool:
     if not module or model.config.layers.of(model.resolver.owned_name(module, "")):
         return False
-    top = module.partition(".")[0]
-    is_named = any(is_within(entry, top) for entry in limits.entries)
-    return is_named or bool(limits.layer and not may_use(limits.layer, module))
+    return top_of(module) in limits.tops or bool(limits.layer and not may_use(limits.layer, module))
 
 
 def _members(module: str, entries: Iterable[str]) -> list[str]:
