@@ -379,6 +379,44 @@ def test_a_module_may_be_made_by_a_helper_or_a_build(tmp_path, files):
     ]
 
 
+def test_a_module_that_each_checkout_makes_for_itself_is_not_missed_in_ci(tmp_path):
+    code = "from app import config, local, keys\nimport app.client.api, app.a_pb2\n"
+    files = {"app/__init__.py": "X = 1", "app/a.py": code, "app/config.py.sample": ""}
+    own = dict.fromkeys(["app/keys.py", "app/client/api.py", "app/a_pb2.py"], "")
+    project = Shop(tmp_path, files | {".gitignore": "local.py\nkeys.py\nclient/\n*_pb2.py\n"})
+    project.commit()
+    config = proposal(project.root, own)
+    assert table_of(config)["generated"][3:] == [
+        f"/app.{name}" for name in ("config", "local", "client", "keys")
+    ]
+    project.git("clean", "-fdxq")
+    assert Project(config).check().findings == []
+
+
+def test_a_module_behind_find_spec_may_be_absent(tmp_path):
+    code = "from importlib.util import find_spec\nif find_spec('app.pro'):\n"
+    code += "    import app.pro.cli, app.gone\n"
+    config = proposal(tmp_path, {"app/__init__.py": "", "app/a.py": code})
+    assert [one.subject for one in Project(config).check().findings] == ["app.gone"]
+
+
+def test_copies_of_libraries_in_a_root_of_their_own_are_excluded(tmp_path):
+    names = ["certifi", "idna", "rare", "requests", "six", "yaml"]
+    files = {f"libs/{name}/core.py": f"import {name}.gone, idna.core" for name in names}
+    files |= {f"libs/{name}/__init__.py": f"import {name}.core" for name in names}
+    files |= {"shop/infrastructure/web.py": "import rare, yaml", "requirements.txt": "rich"}
+    config = proposal(tmp_path, files | CODE)
+    assert (table_of(config)["root"], table_of(config)["exclude"]) == (".", ["/libs"])
+    config = Config(config.path, config.text.replace('"INW102"', '"INW102", "INW103"'))
+    write(tmp_path, {"shop/infrastructure/more.py": "import redis"})
+    assert [one.subject for one in Project(config).check().findings] == ["redis"]
+
+
+def test_a_top_level_folder_of_vendored_code_may_be_imported(tmp_path):
+    files = {"third_party/six.py": "", "shop/infrastructure/web.py": "import third_party.six"}
+    assert Project(proposal(tmp_path, files | CODE)).check().findings == []
+
+
 def test_a_modules_own_attribute_is_not_generated(tmp_path):
     files = {"app/__init__.py": "", "app/a.py": "def f():\n    from app import __file__"}
     assert "generated" not in table_of(proposal(tmp_path, files))

@@ -7,15 +7,25 @@ from inwards_cli.styles.survey import Survey
 from inwards_engine.base.git import ignored_among
 from inwards_engine.config.patterns import is_within, top_of
 from inwards_engine.graph.edges import Edge
-from inwards_engine.graph.exports.guards import expects_no_module
 from inwards_engine.graph.model import Model
-from inwards_engine.graph.presence import MISSING, is_open_namespace, presence_without_file
+from inwards_engine.graph.presence import (
+    MISSING,
+    is_expected_to_fail,
+    is_open_namespace,
+    presence_without_file,
+)
 from inwards_engine.graph.resolver import Request
 from inwards_engine.tree.index import File
 
 _SOURCES = (".c", ".cc", ".cpp", ".cxx", ".m", ".pxd", ".pyx", ".pyx.in", ".py.in", ".rs")
 # `_speedups` may be built from `_speedupsmodule.c`.
 _SOURCE_WORDS = ("", "module", "_module", "_src")
+_SAMPLE_ENDINGS = [
+    ending
+    for word in ("default", "dist", "example", "sample", "template")
+    for ending in (f".py.{word}", f".{word}.py")
+]
+_IGNORED = "git ignores its file"
 # More files than this do not all import a module that is gone.
 _MOST_STALE_IMPORTS = 2
 
@@ -51,6 +61,9 @@ class Absent:
             and presence_without_file(f"{package}.{last}", model) is MISSING
             and (reason := self._reason(package, last, own, (package, last) in modules))
         }
+        # CI will lack what only this checkout has.
+        untracked = (name for name in survey.untracked_imports() if not model.is_generated(name))
+        self.expected |= dict.fromkeys(untracked, _IGNORED)
 
     def _reason(self, package: str, last: str, importers: set[File], is_module: bool) -> str:
         """An entry hides all imports of its module, so all of them must fit the reason."""
@@ -62,15 +75,18 @@ class Absent:
         )
         if source := next(filter(os.path.isfile, sources), None):
             return f"built from {os.path.basename(source)}"
-        if not is_module:
-            return ""
+        samples = (stem + ending for stem in stems for ending in _SAMPLE_ENDINGS)
+        if sample := next(filter(os.path.isfile, samples), None):
+            return f"copied from {os.path.basename(sample)}"
         edges = self._imports_of(package, last, importers)
-        is_guarded = all(self._is_guarded(*pair) for pair in edges)
+        is_guarded = all(is_expected_to_fail(edge, file, self._model) for file, edge in edges)
         if ignored_among(self._model.config.folder, [stem + ".py" for stem in stems]):
             # INW010 spares a guarded import of such a module without being told.
-            return "" if is_guarded else "git ignores its file"
+            return "" if is_guarded else _IGNORED
+        if not is_module:
+            return ""
         if is_guarded:
-            return "every import of it expects an ImportError"
+            return "every import of it is guarded"
         if last[0] != "_":
             return ""
         if all(edge.statement.column > 1 for _, edge in edges):
@@ -103,10 +119,6 @@ class Absent:
             )
             if is_within(edge.name, f"{package}.{last}")
         ]
-
-    def _is_guarded(self, file: File, edge: Edge) -> bool:
-        position = f"{edge.span.line}:{edge.span.column}"
-        return self._model.facts.from_text(expects_no_module, file, position)
 
 
 def _is_empty(package: str, model: Model) -> bool:

@@ -58,6 +58,8 @@ def inferred_layers(survey: Survey, declared: list[Use]) -> list[Table]:
     outward = (use for use in uses if ranks[use.importer] < ranks.get(use.target, 0))
     with_type_imports = {ranks[use.importer] for use in outward if survey.has_type_import(use)}
     names = layer_names(groups, evidence, entries)
+    # Without a layer, they could not be imported.
+    entries |= dict.fromkeys(survey.foreign_tops(), 0)
     layers = []
     for rank, libraries in enumerate(library_keys(code, survey)):
         own = sorted(entry for entry in entries if entries[entry] == rank)

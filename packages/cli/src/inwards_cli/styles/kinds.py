@@ -1,6 +1,6 @@
 """Tell tests, and code that a team does not write, from the product, by names and by imports."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from inwards_cli.styles.vocabulary import DOMAIN, INTERFACE, SERVICE, tier_of
 from inwards_engine.config.patterns import is_test, last_of, lineage
@@ -14,7 +14,8 @@ _SAMPLES = ("cases", "data", "fixtures", "resources", "roots", "samples", "test_
 
 
 class CodeKinds:
-    def __init__(self, links: Mapping[str, Links], index: Index) -> None:
+    def __init__(self, links: Mapping[str, Links], index: Index, bundles: Iterable[str]) -> None:
+        """`bundles` are packages that are known to hold copies of libraries."""
         self._links = links
         self._index = index
         self._inside: dict[str, list[str]] = {}
@@ -23,7 +24,7 @@ class CodeKinds:
                 self._inside.setdefault(name, []).append(module)
         imported = {t for module in links if not is_test(module) for t in links[module]}
         self._used_by_product = {name for target in imported for name in lineage(target)}
-        foreign = set(filter(self._is_foreign, self._inside))
+        foreign = {*filter(self._is_foreign, self._inside), *bundles}
         # The packages of migrations, vendored code, templates and the inputs of tests.
         self.foreign = {name for name in foreign if foreign.isdisjoint(lineage(name)[:-1])}
 

@@ -12,6 +12,7 @@ from inwards_engine.config.discovery import CONFIG_NAME
 from inwards_engine.config.patterns import top_of
 from inwards_engine.graph.edges import Edge
 from inwards_engine.project import Project
+from inwards_engine.rules.dependencies.import_names import known_import_names
 from inwards_engine.tree.index import Index
 from inwards_engine.tree.standard_library import STANDARD_LIBRARY
 from inwards_engine.views import source_roots, top_packages
@@ -23,13 +24,24 @@ Imports = dict[str, list[Edge]]
 _MOST_FILES_READ = 300
 # A folder that nothing else points to is a root if this share of the files import from it.
 _ROOT_SHARE = 0.1
+# So many modules do not have the names of well-known libraries by chance.
+_FEWEST_LIBRARIES = 5
 _TEST_FOLDERS = ("test", "testing", "tests")
 
 
-def resolving_roots(folder: str) -> list[str]:
+def roots_and_bundles(folder: str) -> tuple[list[str], list[str]]:
+    """Return the roots, and the paths of the folders on Python's path that hold libraries."""
+    roots = _resolving_roots(folder, [])
+    # The last root is the project's own.
+    bundles = list(filter(_holds_libraries, (os.path.join(folder, root) for root in roots[:-1])))
+    # Their many files would outvote the project's.
+    return _resolving_roots(folder, bundles) if bundles else roots, bundles
+
+
+def _resolving_roots(folder: str, skipped: list[str]) -> list[str]:
     """Start from what the layout and the build config suggest, and let the imports correct it."""
     guessed = [os.path.normpath(os.path.join(folder, root)) for root in source_roots(folder)]
-    imports = _sampled_imports(folder)
+    imports = _sampled_imports(folder, skipped)
     votes = _votes(imports, folder, guessed)
     roots = []
     for root in guessed:
@@ -45,11 +57,17 @@ def resolving_roots(folder: str) -> list[str]:
     return [shown_path(root, folder) for root in dict.fromkeys(roots + homes)]
 
 
-def _sampled_imports(folder: str) -> Imports:
+def _holds_libraries(root: str) -> bool:
+    known = {name for names in known_import_names().values() for name in names}
+    return len(known.intersection(Index([root]).members(""))) >= _FEWEST_LIBRARIES
+
+
+def _sampled_imports(folder: str, skipped: list[str]) -> Imports:
     model = Project(Config.bare(folder, ["."]), cache=False).model()
     files = [file for file in model.files if not any(map(is_tooling, file.module.split(".")))]
     # A folder of stubs describes other code, and so imports by names that are not its own.
     files = [file for file in files if file.path.endswith(".py")]
+    files = [file for file in files if not any(is_inside(file.path, other) for other in skipped)]
     files = files[:: len(files) // _MOST_FILES_READ + 1]
     ignored = ignored_among(folder, [file.path for file in files])
     return {file.path: model.graph.edges(file) for file in files if file.path not in ignored}

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 from inwards_cli.styles.history import Use, recent_additions
 from inwards_cli.styles.kinds import CodeKinds
 from inwards_cli.styles.outline import Outline
-from inwards_cli.styles.roots import resolving_roots
+from inwards_cli.styles.roots import roots_and_bundles
 from inwards_cli.styles.tops import main_tops
 from inwards_engine.base.errors import InwardsError
 from inwards_engine.base.git import ignored_among
 from inwards_engine.config.config import Config
-from inwards_engine.config.patterns import is_test, top_of
+from inwards_engine.config.patterns import is_test, lineage, top_of
 from inwards_engine.facts.kinds import ALL_KINDS, LOAD, TYPE_ONLY
 from inwards_engine.graph.searches import reachable
 from inwards_engine.project import Project
@@ -25,7 +25,7 @@ class Survey:
     def __init__(self, folder: str, package: str | None = None) -> None:
         self.folder = folder
         self.package = package
-        self.roots = resolving_roots(folder)
+        self.roots, bundles = roots_and_bundles(folder)
         self.model = model = Project(Config.bare(folder, self.roots)).model()
         if package and not model.index.find(package):
             raise InwardsError(f'there is no package "{package}" in {", ".join(self.roots)}.')
@@ -37,7 +37,10 @@ class Survey:
             file.module: {t: how for t, how in all_links[file.module].items() if how & ALL_KINDS}
             for file in files
         }
-        self._kinds = kinds = CodeKinds(links, model.index)
+        self._untracked = all_links.keys() - links.keys()
+        self._tracked = {name for module in links for name in lineage(module)}
+        bundled = filter(None, map(model.index.package_of, bundles))
+        self._kinds = kinds = CodeKinds(links, model.index, bundled)
         self.excluded = sorted(kinds.foreign)
         self._links = {module: own for module, own in links.items() if not kinds.is_foreign(module)}
         root_of = {
@@ -80,6 +83,20 @@ class Survey:
         """Return the imports by which an `__init__.py` loads the modules of its own package."""
         inner = (use for use in self.uses if use.target.startswith(use.importer + "."))
         return [use for use in inner if self._links[use.importer][use.target] & LOAD]
+
+    def untracked_imports(self) -> list[str]:
+        """Return the git-ignored modules that the code imports, or else their ignored packages."""
+        targets = {use.target for use in self.uses_of([*self.modules, *self.tests])}
+        outermost = (
+            next((name for name in lineage(target) if name not in self._tracked), target)
+            for target in targets & self._untracked
+            if top_of(target) in self.tops
+        )
+        return sorted(set(outermost))
+
+    def foreign_tops(self) -> set[str]:
+        """Return the excluded top-level packages that the product imports."""
+        return {top_of(use.target) for use in self.uses}.intersection(self.excluded)
 
     def is_product(self, module: str) -> bool:
         is_own = top_of(module) in self.tops and not self._kinds.is_foreign(module)

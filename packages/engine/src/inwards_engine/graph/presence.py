@@ -4,12 +4,12 @@ import os
 
 from inwards_engine.base.files import folders_upward
 from inwards_engine.config.discovery import workspace_members
-from inwards_engine.config.patterns import lineage
+from inwards_engine.config.patterns import is_within, lineage
 from inwards_engine.facts.store import OUTSIDE
 from inwards_engine.graph.edges import Edge
 from inwards_engine.graph.model import Model
 from inwards_engine.tree.environments import site_packages
-from inwards_engine.tree.index import Index
+from inwards_engine.tree.index import File, Index
 
 PRESENT, MISSING, ELSEWHERE = "present", "missing", "in another distribution"
 
@@ -38,6 +38,17 @@ def presence_without_file(name: str, model: Model) -> str:
     from inwards_engine.graph.exports.registration import is_made_at_run_time
 
     return PRESENT if nearest and is_made_at_run_time(name, nearest, model) else MISSING
+
+
+def is_expected_to_fail(edge: Edge, file: File, model: Model) -> bool:
+    """Does the import of a missing module catch the error, or stand behind a `find_spec` for it?"""
+    from inwards_engine.graph.exports.guards import expects_no_module
+
+    probes = (load for load in model.graph.load_edges(file) if load.loader.endswith("find_spec"))
+    asked = (probe.base for probe in probes if not model.index.find(probe.base))
+    if edge.statement.column > 1 and any(is_within(edge.name, name) for name in asked):
+        return True
+    return model.facts.from_text(expects_no_module, file, f"{edge.span.line}:{edge.span.column}")
 
 
 def may_mean_a_neighbour(edge: Edge, index: Index) -> bool:

@@ -25,6 +25,12 @@ def may_be_own_code(top: str, file: File, ships: bool, model: Model) -> bool:
     )
 
 
+def is_bundled(top: str, model: Model) -> bool:
+    """Does an excluded top-level folder, such as `libs`, hold a copy of a library?"""
+    folders = filter(model.config.excluded.__contains__, model.index.members(""))
+    return any(model.index.files_of(f"{folder}.{top}") for folder in folders)
+
+
 def _lies_beside_a_script(top: str, file: File, model: Model) -> bool:
     """Python puts a script's folder on the path, even if that is a package."""
     folder = os.path.dirname(file.path)

@@ -13,7 +13,7 @@ from inwards_engine.graph.model import Model
 from inwards_engine.rules.dependencies.import_names import HOSTED
 from inwards_engine.rules.dependencies.messages import no_manifest, undeclared, unreadable
 from inwards_engine.rules.dependencies.needs import Needs
-from inwards_engine.rules.dependencies.own_code import may_be_own_code
+from inwards_engine.rules.dependencies.own_code import is_bundled, may_be_own_code
 from inwards_engine.rules.dependencies.owners import Library, Owners
 from inwards_engine.rules.dependencies.records import Scope, normalised
 from inwards_engine.rules.dependencies.scopes import manifest_in, scope_of, script_scope
@@ -171,7 +171,7 @@ class _Judge:
             # An installed library wins over a bare folder of its name, such as `alembic/`.
             if not is_known and model.outside.ask(os.path.isdir, path):
                 return True
-        return not is_known and may_be_own_code(top, file, ships, model)
+        return is_bundled(top, model) or (not is_known and may_be_own_code(top, file, ships, model))
 
     def _folders_below_home(self, folder: str) -> list[str]:
         home = self.scope.homes[0]

@@ -6,7 +6,12 @@ from collections.abc import Iterator
 from inwards_engine.config.layers import Layer
 from inwards_engine.graph.edges import Edge
 from inwards_engine.graph.model import Model
-from inwards_engine.graph.presence import MISSING, may_mean_a_neighbour, presence_of
+from inwards_engine.graph.presence import (
+    MISSING,
+    is_expected_to_fail,
+    may_mean_a_neighbour,
+    presence_of,
+)
 from inwards_engine.rules.finding import Finding
 from inwards_engine.rules.imports.layer_dependency import forbidden_owner
 
@@ -44,15 +49,13 @@ def _is_missing(edge: Edge, layer: Layer | None, model: Model) -> bool:
 
 def _unless_expected(edge: Edge, layer: Layer | None, model: Model) -> Finding | None:
     """The code may make the module, or expect to lack it. In a layer, git must then ignore it."""
-    from inwards_engine.graph.exports.guards import expects_no_module
     from inwards_engine.graph.exports.registration import may_register
 
     file = model.index.file_at(edge.span.path)
-    position = f"{edge.span.line}:{edge.span.column}"
     package, part = model.index.first_missing(edge.base)
     if file and edge.statement.column > 1 and may_register(file, part, model):
         return None
-    if not (file and model.facts.from_text(expects_no_module, file, position)):
+    if not (file and is_expected_to_fail(edge, file, model)):
         return _missing(edge, model)
     if layer is None or edge.loader:
         return None
