@@ -414,7 +414,10 @@ def test_copies_of_libraries_in_a_root_of_their_own_are_excluded(tmp_path):
 
 def test_a_top_level_folder_of_vendored_code_may_be_imported(tmp_path):
     files = {"third_party/six.py": "", "shop/infrastructure/web.py": "import third_party.six"}
-    assert Project(proposal(tmp_path, files | CODE)).check().findings == []
+    files |= {"alembic/env.py": "", "alembic/versions/a.py": "", "shop/api.py": "import alembic"}
+    config = proposal(tmp_path, files | CODE)
+    assert Project(config).check().findings == []
+    assert config.layers.top_packages == {"shop", "third_party"}
 
 
 def test_a_modules_own_attribute_is_not_generated(tmp_path):

@@ -96,7 +96,9 @@ class Survey:
 
     def foreign_tops(self) -> set[str]:
         """Return the excluded top-level packages that the product imports."""
-        return {top_of(use.target) for use in self.uses}.intersection(self.excluded)
+        # `import alembic` means the library, and not the bare folder of migrations.
+        own = (use.target for use in self.uses if self.model.index.files_of(use.target))
+        return set(map(top_of, own)).intersection(self.excluded)
 
     def is_product(self, module: str) -> bool:
         is_own = top_of(module) in self.tops and not self._kinds.is_foreign(module)
