@@ -211,7 +211,7 @@ def test_each_line_gives_its_name(names, version, ending):
         st.sampled_from(["", "[b]", "[b-]", "[]", " ", "[b, c]", " ("]),
         st.sampled_from(["", "==", "~=", " >= ", "=", "!=", "<"]),
         st.sampled_from(
-            ["", "1", "1.20", "1.", "1 ", "1.*", "1rc1", "1.0b", "2.post1.dev", "5.0dev", "1post1"]
+            "|1|1.20|1.|1 |1.*|1rc1|1.0b|2.post1.dev|5.0dev|1post1|2.7+cpu|2+".split("|")
         ),
         st.sampled_from(["", ",<3", ", ~=3", ",", " ,>0.1", ")", "<3", " @ https://a/b"]),
         st.sampled_from(["", ";", "; python_version<'3.9'", ' ;sys_platform == "a"', "; a=='b'"]),

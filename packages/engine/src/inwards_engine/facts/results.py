@@ -109,7 +109,7 @@ class Results:
         if self._depth:
             self._nested += entries
         self._keep(entries, [byproducts for _, byproducts in done if byproducts])
-        facts.cache.work_since_save += len(files)
+        facts.cache.work_since_save += sum(OUTSIDE not in own[0][1] for own, _ in done)
         return [results[0] for results, _ in done]
 
     def _result_of(self, work: Work, file: File) -> Result:

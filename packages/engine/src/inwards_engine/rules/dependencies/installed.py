@@ -15,6 +15,10 @@ LOCKS = ("uv.lock", "poetry.lock", "pdm.lock", "pylock.toml")
 _MODULE_SUFFIXES = (".py", ".so", ".pyd")
 _DEEPEST_NAMESPACE = 2
 _NAME = r"[A-Za-z0-9][\w.-]*"
+# Files and markers are nearly all of a lock, and slow to parse.
+_NEEDLESS_IN_A_LOCK = (
+    r'\n(?: *+\{ ?(?:url|file) = .*\},|sdist = \{.*\})(?=\n)|, marker = "[^"\\\n]*+"'
+)
 # Distributions ship these by mistake, and a project's folder holds them beside its packages.
 _NO_LIBRARIES = frozenset(
     "bin build conftest doc docs examples noxfile scripts setup src test tests".split()
@@ -104,9 +108,7 @@ def locked_in(outside: Outside, folder: str, *compiled: str) -> dict[str, list[s
     for name in set(LOCKS).intersection(outside.names_in(folder, "lock")):
         outside.watch(os.path.join(folder, name))
         try:
-            # The lists of files are nine tenths of a lock, and slow to parse.
-            text = re.sub(r"\n *\{ ?(?:url|file) = [^\n]*\},(?=\n)", "", _text(folder, name))
-            document = parse_toml(text)
+            document = parse_toml(re.sub(_NEEDLESS_IN_A_LOCK, "", _text(folder, name)))
             for package in document.get("package") or document.get("packages") or ():
                 locked.setdefault(normalised(package["name"]), []).extend(_required_by(package))
         except (InwardsError, AttributeError, KeyError, TypeError):

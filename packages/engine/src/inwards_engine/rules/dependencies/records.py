@@ -88,7 +88,7 @@ def normalised(name: str) -> str:
 
 def name_in(requirement: str) -> str:
     """Return the distribution that a requirement starts with, whatever follows."""
-    return normalised(re.split(r"[^\w.-]", requirement.strip())[0])
+    return normalised(re.split(r"[^\w.-]", requirement.strip(), maxsplit=1)[0])
 
 
 def is_for_development(name: str) -> bool:

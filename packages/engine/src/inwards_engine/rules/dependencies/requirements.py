@@ -48,7 +48,8 @@ _NAME = r"[A-Za-z0-9]++(?:[-_.][A-Za-z0-9]++)*+"
 _RELEASE = r"[0-9]++(?:\.[0-9]++)*+"
 _STAGE = r"(?:\.?(?:a|b|rc)[0-9]*+)?(?:\.?post[0-9]*+)?(?:\.?dev[0-9]*+)?"
 _VERSION = (
-    rf"(?:[=!]= *+{_RELEASE}\.\*|(?:[<>]=?|[=!]=|~=(?= *+[0-9]++\.[0-9])) *+{_RELEASE}{_STAGE}) *+"
+    rf"(?:[=!]= *+{_RELEASE}(?:\.\*|\+[a-z0-9]++)"
+    rf"|(?:[<>]=?|[=!]=|~=(?= *+[0-9]++\.[0-9])) *+{_RELEASE}{_STAGE}) *+"
 )
 _VARIABLE = (
     r"(?:python_(?:full_)?version|sys_platform|os_name|implementation_name|extra"
@@ -69,9 +70,12 @@ def logical_lines(text: str) -> Iterator[tuple[int, str]]:
     first, parts = 1, []
     for number, line in enumerate([*text.splitlines(), ""], 1):
         is_continued = line.endswith("\\") and not line.lstrip().startswith("#")
+        # Hashes are most of a compiled file.
+        if is_continued and line.startswith("    --hash="):
+            continue
         parts.append(line[:-1] if is_continued else " " * line.startswith("#") + line)
         if not is_continued:
-            if whole := re.split(r"(?:^|\s)#", "".join(parts), maxsplit=1)[0].strip():
+            if whole := re.split(r"\s#", " " + "".join(parts), maxsplit=1)[0].strip():
                 yield first, whole
             first, parts = number + 1, []
 

@@ -12,12 +12,8 @@ from inwards_engine.tree.index import File
 
 
 def check(model: Model) -> Iterator[Finding]:
-    files, switch = model.checked, model.config.rules["INW102"]
-    unmet = [
-        (file, edges)
-        for file, edges in zip(files, model.per_file(unmet_imports, files), strict=True)
-        if edges and switch.reports_in(file.module)
-    ]
+    found = model.per_file(unmet_imports, model.checked)
+    unmet = [(file, edges) for file, edges in zip(model.checked, found, strict=True) if edges]
 
     def work() -> list[Finding]:
         from inwards_engine.rules.imports.missing_names import findings_in
@@ -31,7 +27,7 @@ def check(model: Model) -> Iterator[Finding]:
 def unmet_imports(file: File, model: Model) -> list[Edge]:
     from inwards_engine.rules.imports.missing_names import unmet_in
 
-    return unmet_in(file, model)
+    return unmet_in(file, model) if model.config.rules["INW102"].reports_in(file.module) else []
 
 
 def advise(finding: Finding, model: Model) -> Finding:
