@@ -237,12 +237,16 @@ def test_code_on_the_path_is_no_library(shop):
     assert missing(shop, files, project()) == []
 
 
-@pytest.mark.parametrize(("script", "expected"), [("job", []), ("__main__", ["helper"])])
+@pytest.mark.parametrize(
+    ("script", "expected"), [("other", []), ("shop.infrastructure.other", ["helper"])]
+)
 def test_a_script_in_a_package_reaches_the_modules_beside_it(shop, script, expected):
     folder = "shop/infrastructure"
     files = {USE: "import helper", f"{folder}/helper.py": "", f"{folder}/__init__.py": ""}
-    files[f"{folder}/{script}.py"] = "import os\nif __name__ == '__main__': ..."
-    assert missing(shop, files, project()) == expected
+    files[f"{folder}/other.py"] = ""
+    files[f"{folder}/job.py"] = f"import {script}\nif __name__ == '__main__': ..."
+    files[f"{folder}/pages/home.py"] = "import helper"
+    assert missing(shop, files, project()) == expected * 2
 
 
 def test_a_new_dependency_belongs_in_the_longest_of_several_lists(shop):

@@ -321,8 +321,10 @@ def test_roots(tmp_path, files, root):
 def test_only_foreign_code_is_excluded(tmp_path):
     files = ["app/_vendor/six.py", "app/vendor/models.py", "app/vendor/views.py"]
     files += ["app/db/migrations/loader.py", "app/auth/migrations/0001_a.py"]
+    files += ["app/cli/templates/new/pyproject.toml", "app/cli/templates/new/main.py"]
+    files += ["app/mail/templates/models.py"]
     excluded = table_of(proposal(tmp_path, dict.fromkeys(files, "")))["exclude"]
-    assert excluded == ["/app.auth.migrations", "_vendor"]
+    assert excluded == ["/app.auth.migrations", "/app.cli.templates", "_vendor"]
 
 
 def test_only_modules_that_are_meant_to_be_absent_count_as_generated(tmp_path):
@@ -380,14 +382,14 @@ def test_a_module_may_be_made_by_a_helper_or_a_build(tmp_path, files):
 
 
 def test_a_module_that_each_checkout_makes_for_itself_is_not_missed_in_ci(tmp_path):
-    code = "from app import config, local, keys\nimport app.client.api, app.a_pb2\n"
+    code = "from app import config, local, keys\nimport app.client.api, app.a_pb2, app.web\n"
     files = {"app/__init__.py": "X = 1", "app/a.py": code, "app/config.py.sample": ""}
     own = dict.fromkeys(["app/keys.py", "app/client/api.py", "app/a_pb2.py"], "")
-    project = Shop(tmp_path, files | {".gitignore": "local.py\nkeys.py\nclient/\n*_pb2.py\n"})
+    project = Shop(tmp_path, files | {".gitignore": "local.py\nkeys.py\nclient/\n*_pb2.py\nweb/"})
     project.commit()
     config = proposal(project.root, own)
     assert table_of(config)["generated"][3:] == [
-        f"/app.{name}" for name in ("config", "local", "client", "keys")
+        f"/app.{name}" for name in ("config", "local", "web", "client", "keys")
     ]
     project.git("clean", "-fdxq")
     assert Project(config).check().findings == []
@@ -418,6 +420,13 @@ def test_a_top_level_folder_of_vendored_code_may_be_imported(tmp_path):
     config = proposal(tmp_path, files | CODE)
     assert Project(config).check().findings == []
     assert config.layers.top_packages == {"shop", "third_party"}
+
+
+@pytest.mark.parametrize(("top", "found"), [("mcp", []), ("acme", ["INW010", "INW102"])])
+def test_a_bare_folder_yields_to_a_well_known_library(tmp_path, top, found):
+    code = f"from {top}.server.fastmcp import FastMCP\nfrom {top}.server import Server\n"
+    config = proposal(tmp_path, CODE | {f"{top}/server.py": "", f"{top}/run.py": code})
+    assert [one.code for one in Project(config).check().findings] == found
 
 
 def test_a_modules_own_attribute_is_not_generated(tmp_path):

@@ -80,7 +80,8 @@ class Absent:
             return f"copied from {os.path.basename(sample)}"
         edges = self._imports_of(package, last, importers)
         is_guarded = all(is_expected_to_fail(edge, file, self._model) for file, edge in edges)
-        if ignored_among(self._model.config.folder, [stem + ".py" for stem in stems]):
+        paths = [stem + ending for stem in stems for ending in (".py", os.sep + "__init__.py")]
+        if ignored_among(self._model.config.folder, paths):
             # INW010 spares a guarded import of such a module without being told.
             return "" if is_guarded else _IGNORED
         if not is_module:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from inwards_cli.styles.vocabulary import DOMAIN, INTERFACE, SERVICE, tier_of
+from inwards_engine.config.discovery import CONFIG_NAME
 from inwards_engine.config.patterns import is_test, last_of, lineage
 from inwards_engine.graph.graph import Links
 from inwards_engine.tree.index import Index
@@ -47,6 +48,8 @@ class CodeKinds:
         members = self._index.members(name)
         if "{{" in last or (last in _VENDORED and members):
             return True
+        if last == "templates" and name not in self._used_by_product:
+            return any(self._is_project(f"{name}.{member}") for member in members)
         if last in _MAYBE_VENDORED and members:
             return all(tier_of(member) not in (DOMAIN, SERVICE, INTERFACE) for member in members)
         if last in _SAMPLES and members and (is_test(package.lower()) or package == "testing"):
@@ -57,6 +60,11 @@ class CodeKinds:
         if last in ("migrations", "alembic"):
             return any(member in ("env", "versions") or member[0].isdigit() for member in members)
         return "env" in members and self._index.find(f"{name}.versions") is not None
+
+    def _is_project(self, package: str) -> bool:
+        found = self._index.find(package)
+        folders = found.folders if found else ()
+        return any(CONFIG_NAME in self._index.listing(folder).others for folder in folders)
 
     def _stands_apart(self, package: str) -> bool:
         """Real fixtures import the product. Samples that tests read as text mostly do not."""

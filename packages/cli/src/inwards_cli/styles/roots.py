@@ -12,7 +12,7 @@ from inwards_engine.config.discovery import CONFIG_NAME
 from inwards_engine.config.patterns import top_of
 from inwards_engine.graph.edges import Edge
 from inwards_engine.project import Project
-from inwards_engine.rules.dependencies.import_names import known_import_names
+from inwards_engine.rules.dependencies.import_names import known_libraries
 from inwards_engine.tree.index import Index
 from inwards_engine.tree.standard_library import STANDARD_LIBRARY
 from inwards_engine.views import source_roots, top_packages
@@ -58,8 +58,7 @@ def _resolving_roots(folder: str, skipped: list[str]) -> list[str]:
 
 
 def _holds_libraries(root: str) -> bool:
-    known = {name for names in known_import_names().values() for name in names}
-    return len(known.intersection(Index([root]).members(""))) >= _FEWEST_LIBRARIES
+    return len(known_libraries().intersection(Index([root]).members(""))) >= _FEWEST_LIBRARIES
 
 
 def _sampled_imports(folder: str, skipped: list[str]) -> Imports:

@@ -8,6 +8,7 @@ from inwards_cli.styles.vocabulary import ENTRY, tier_of
 from inwards_engine.config.patterns import is_test, top_of
 from inwards_engine.graph.graph import Links
 from inwards_engine.graph.model import Model
+from inwards_engine.rules.dependencies.import_names import known_libraries
 from inwards_engine.views.roots import is_tooling
 
 
@@ -57,4 +58,5 @@ def _uses_of_bare(
             if target in links:
                 reached.add(top_of(target))
                 inner[top_of(target)] += top_of(target) == top_of(module)
-    return {top for top in bare if inner[top] >= max(3, sizes[top] / 2)}, named - reached
+    libraries = (named - reached) | (named & known_libraries())
+    return {top for top in bare if inner[top] >= max(3, sizes[top] / 2)}, libraries

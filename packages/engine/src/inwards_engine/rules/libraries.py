@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from inwards_engine.config.config import Config
 from inwards_engine.config.layers import Layer
 from inwards_engine.config.options import LibraryDenial, PureDomainOptions
-from inwards_engine.config.patterns import Owners, lineage
+from inwards_engine.config.patterns import Owners, lineage, top_of
+from inwards_engine.graph.edges import Edge
+from inwards_engine.graph.model import Model
 from inwards_engine.tree.standard_library import STANDARD_LIBRARY
 
 
@@ -20,6 +22,16 @@ class Denial:
 
 def denials(config: Config) -> list[Denial]:
     return [Denial(entry) for entry in config.options(PureDomainOptions).deny]
+
+
+def may_mean_a_library(edge: Edge, model: Model) -> bool:
+    """If `mcp` is installed, Python takes that over a bare folder `mcp/`, whatever it holds."""
+    top = None if edge.level else model.index.find(top_of(edge.base))
+    if not (top and model.resolver.yields_to_libraries(top)):
+        return False
+    from inwards_engine.rules.dependencies.import_names import known_libraries
+
+    return top.name in known_libraries()
 
 
 def longest_entry(entries: Sequence[str] | None, target: str) -> int:

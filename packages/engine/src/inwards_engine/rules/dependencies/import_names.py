@@ -63,7 +63,7 @@ opensearch-py:opensearchpy
 opentelemetry-api:opentelemetry._logs,opentelemetry.attributes,opentelemetry.baggage
 opentelemetry-api:opentelemetry.context,opentelemetry.environment_variables,opentelemetry.metrics
 opentelemetry-api:opentelemetry.propagate,opentelemetry.propagators,opentelemetry.trace
-opentelemetry-api:opentelemetry.util.types,opentelemetry.util.re,opentelemetry.version
+opentelemetry-api:opentelemetry.util.types,opentelemetry.util.re,opentelemetry.util._decorator,opentelemetry.version
 opentelemetry-instrumentation:opentelemetry.instrumentation.instrumentor
 opentelemetry-instrumentation:opentelemetry.instrumentation.utils
 opentelemetry-instrumentation:opentelemetry.instrumentation.auto_instrumentation
@@ -180,6 +180,12 @@ def known_import_names() -> dict[str, list[str]]:
         distribution, _, imported = entry.partition(":")
         names.setdefault(distribution, []).extend(imported.split(","))
     return names
+
+
+@cache
+def known_libraries() -> frozenset[str]:
+    """Return all the import names."""
+    return frozenset().union(*known_import_names().values())
 
 
 def installed_with(imported: str) -> set[str]:

@@ -5,11 +5,13 @@ import re
 from collections.abc import Callable
 
 from inwards_engine.base.files import is_inside
-from inwards_engine.config.patterns import is_test, last_of
+from inwards_engine.config.patterns import is_test, last_of, top_of
 from inwards_engine.facts.literals import matches_at
 from inwards_engine.facts.source import Source
 from inwards_engine.graph.model import Model
+from inwards_engine.rules.dependencies.import_names import known_libraries
 from inwards_engine.tree.index import File
+from inwards_engine.tree.standard_library import STANDARD_LIBRARY
 
 _INIT = os.sep + "__init__.py"
 
@@ -33,14 +35,23 @@ def is_bundled(top: str, model: Model) -> bool:
 
 def _lies_beside_a_script(top: str, file: File, model: Model) -> bool:
     """Python puts a script's folder on the path, even if that is a package."""
-    folder = os.path.dirname(file.path)
-    listing = model.index.listing(folder)
-    if top == last_of(file.module) or not (listing.has_module(top) or top in listing.folders):
-        return False
-    # `python -m` runs a `__main__.py`, and leaves its folder off the path.
-    paths = (os.path.join(folder, name) for name in sorted(listing.sources - {"__main__.py"}))
+    homes = sorted(_homes_of(top, file, model))
+    folders = (home for home in homes if is_inside(file.path, home))
+    paths = (
+        os.path.join(folder, name)
+        for folder in folders
+        for name in sorted(model.index.listing(folder).sources)
+    )
     files = filter(None, map(model.index.file_at, paths))
-    return any(model.facts.from_text(_has_main_guard, other) for other in files)
+    return any(_runs_by_its_path(other, model) for other in files)
+
+
+def _runs_by_its_path(file: File, model: Model) -> bool:
+    """A `__main__` guard alone may be for `python -m`. It must also import a neighbour so."""
+    tops = {top_of(module) for module in model.graph.modules_named(file)} - STANDARD_LIBRARY
+    unknown = (top for top in tops if top not in known_libraries() and not model.index.find(top))
+    has_neighbour = any(model.index.find(f"{file.package}.{top}") for top in unknown)
+    return has_neighbour and model.facts.from_text(_has_main_guard, file)
 
 
 def _has_main_guard(source: Source) -> bool:
@@ -49,12 +60,16 @@ def _has_main_guard(source: Source) -> bool:
 
 def _may_be_put_on_path(top: str, file: File, model: Model) -> bool:
     """Does the file change `sys.path`, or another below a folder with it and such a module?"""
-    namesakes = model.shared(_by_last_name).get(top, set()) - {file}
-    if not namesakes:
+    if not (homes := _homes_of(top, file, model)):
         return False
-    homes = {os.path.dirname(one.path.removesuffix(_INIT)) for one in namesakes}
     shared = (home for home in homes if is_inside(file.path, home))
     return _is_path_changed_by(file, model) or any(map(model.shared(_path_changes), shared))
+
+
+def _homes_of(top: str, file: File, model: Model) -> set[str]:
+    """Return the folders that hold another module or package of some name."""
+    namesakes = model.shared(_by_last_name).get(top, set()) - {file}
+    return {os.path.dirname(one.path.removesuffix(_INIT)) for one in namesakes}
 
 
 def _path_changes(model: Model) -> Callable[[str], bool]:

@@ -10,6 +10,7 @@ from inwards_engine.graph.model import Model
 from inwards_engine.graph.presence import MISSING, may_mean_a_neighbour, presence_without_file
 from inwards_engine.rules.finding import Finding
 from inwards_engine.rules.imports.layer_dependency import forbidden_owner
+from inwards_engine.rules.libraries import may_mean_a_library
 from inwards_engine.rules.spelling import Speller
 from inwards_engine.tree.index import File
 
@@ -106,7 +107,7 @@ def _may_lie_elsewhere(edge: Edge, model: Model) -> bool:
         # An installed `alembic` wins over a folder of migrations with that name.
         if not outermost.home and not module.home and top not in model.config.layers.top_packages:
             return True
-        if may_mean_a_neighbour(edge, index):
+        if may_mean_a_neighbour(edge, index) or may_mean_a_library(edge, model):
             return True
     if not module.folders:
         return False

@@ -14,6 +14,7 @@ from inwards_engine.graph.presence import (
 )
 from inwards_engine.rules.finding import Finding
 from inwards_engine.rules.imports.layer_dependency import forbidden_owner
+from inwards_engine.rules.libraries import may_mean_a_library
 
 # The other loaders only ask whether a module is there, or take a file's path.
 _IMPORTING_LOADERS = ("import_module", "__import__", "run_module", "import_string", "resolve_name")
@@ -43,6 +44,8 @@ def _is_missing(edge: Edge, layer: Layer | None, model: Model) -> bool:
     if layer and forbidden_owner(layer, edge, model):
         return False
     if not (model.layer_of(edge) or model.resolver.is_first_party(edge.module, edge.level)):
+        return False
+    if may_mean_a_library(edge, model):
         return False
     return presence_of(edge, model) is MISSING and not may_mean_a_neighbour(edge, model.index)
 
