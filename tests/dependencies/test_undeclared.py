@@ -242,7 +242,7 @@ def test_code_on_the_path_is_no_library(shop):
 )
 def test_a_script_in_a_package_reaches_the_modules_beside_it(shop, script, expected):
     folder = "shop/infrastructure"
-    files = {USE: "import helper", f"{folder}/helper.py": "", f"{folder}/__init__.py": ""}
+    files = {USE: "import helper", f"{folder}/helper/a.py": "", f"{folder}/__init__.py": ""}
     files[f"{folder}/other.py"] = ""
     files[f"{folder}/job.py"] = f"import {script}\nif __name__ == '__main__': ..."
     files[f"{folder}/pages/home.py"] = "import helper"

@@ -382,10 +382,12 @@ def test_a_module_may_be_made_by_a_helper_or_a_build(tmp_path, files):
 
 
 def test_a_module_that_each_checkout_makes_for_itself_is_not_missed_in_ci(tmp_path):
-    code = "from app import config, local, keys\nimport app.client.api, app.a_pb2, app.web\n"
-    files = {"app/__init__.py": "X = 1", "app/a.py": code, "app/config.py.sample": ""}
+    code = "from app import build, config, local, keys\nimport app.client.api, app.a_pb2, app.web\n"
+    files = {"app/__init__.py": "build = 1", "app/a.py": code, "app/config.py.sample": ""}
     own = dict.fromkeys(["app/keys.py", "app/client/api.py", "app/a_pb2.py"], "")
-    project = Shop(tmp_path, files | {".gitignore": "local.py\nkeys.py\nclient/\n*_pb2.py\nweb/"})
+    project = Shop(
+        tmp_path, files | {".gitignore": "local.py\nkeys.py\nclient/\n*_pb2.py\nweb/\nbuild/"}
+    )
     project.commit()
     config = proposal(project.root, own)
     assert table_of(config)["generated"][3:] == [

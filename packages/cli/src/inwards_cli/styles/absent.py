@@ -7,6 +7,7 @@ from inwards_cli.styles.survey import Survey
 from inwards_engine.base.git import ignored_among
 from inwards_engine.config.patterns import is_within, top_of
 from inwards_engine.graph.edges import Edge
+from inwards_engine.graph.exports.lookup import Exports
 from inwards_engine.graph.model import Model
 from inwards_engine.graph.presence import (
     MISSING,
@@ -75,6 +76,8 @@ class Absent:
         )
         if source := next(filter(os.path.isfile, sources), None):
             return f"built from {os.path.basename(source)}"
+        if not (is_module or self._model.shared(Exports).lacks(package, last)):
+            return ""
         samples = (stem + ending for stem in stems for ending in _SAMPLE_ENDINGS)
         if sample := next(filter(os.path.isfile, samples), None):
             return f"copied from {os.path.basename(sample)}"

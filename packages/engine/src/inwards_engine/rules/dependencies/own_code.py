@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 
 from inwards_engine.base.files import is_inside
-from inwards_engine.config.patterns import is_test, last_of, top_of
+from inwards_engine.config.patterns import is_test, last_of, lineage, top_of
 from inwards_engine.facts.literals import matches_at
 from inwards_engine.facts.source import Source
 from inwards_engine.graph.model import Model
@@ -35,15 +35,14 @@ def is_bundled(top: str, model: Model) -> bool:
 
 def _lies_beside_a_script(top: str, file: File, model: Model) -> bool:
     """Python puts a script's folder on the path, even if that is a package."""
-    homes = sorted(_homes_of(top, file, model))
-    folders = (home for home in homes if is_inside(file.path, home))
-    paths = (
-        os.path.join(folder, name)
-        for folder in folders
-        for name in sorted(model.index.listing(folder).sources)
+    index = model.index
+    homes = (
+        package
+        for package in lineage(file.package)
+        if f"{package}.{top}" != file.module and index.find(f"{package}.{top}")
     )
-    files = filter(None, map(model.index.file_at, paths))
-    return any(_runs_by_its_path(other, model) for other in files)
+    neighbours = (f"{package}.{member}" for package in homes for member in index.members(package))
+    return any(_runs_by_its_path(one, model) for name in neighbours for one in index.files_of(name))
 
 
 def _runs_by_its_path(file: File, model: Model) -> bool:
@@ -60,16 +59,12 @@ def _has_main_guard(source: Source) -> bool:
 
 def _may_be_put_on_path(top: str, file: File, model: Model) -> bool:
     """Does the file change `sys.path`, or another below a folder with it and such a module?"""
-    if not (homes := _homes_of(top, file, model)):
+    namesakes = model.shared(_by_last_name).get(top, set()) - {file}
+    if not namesakes:
         return False
+    homes = {os.path.dirname(one.path.removesuffix(_INIT)) for one in namesakes}
     shared = (home for home in homes if is_inside(file.path, home))
     return _is_path_changed_by(file, model) or any(map(model.shared(_path_changes), shared))
-
-
-def _homes_of(top: str, file: File, model: Model) -> set[str]:
-    """Return the folders that hold another module or package of some name."""
-    namesakes = model.shared(_by_last_name).get(top, set()) - {file}
-    return {os.path.dirname(one.path.removesuffix(_INIT)) for one in namesakes}
 
 
 def _path_changes(model: Model) -> Callable[[str], bool]:
