@@ -1,6 +1,7 @@
 """The import graph: which module imports which, in what ways, and where."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import reduce
 from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -116,12 +117,11 @@ class Graph:
     def links(self, module: str) -> Links:
         """Return what a module and its stub import."""
         if module not in self._links and not self._is_complete:
-            # One who asks goes on to many modules, so kept links are worth their upkeep.
-            self._results.kept(LINKS)
-            found: Links = {}
-            for own in self.links_of_files(self._index.files_of(module)):
-                found = _merged(found, own) if found else own
-            self._links[module] = found
+            self._links[module] = {}
+            if files := self._index.files_of(module):
+                # One who asks goes on to many modules, so kept links are worth their upkeep.
+                self._results.kept(LINKS)
+                self._links[module] = reduce(_merged, self.links_of_files(files))
         return self._links.get(module) or {}
 
     def links_of_files(self, files: Sequence[File]) -> list[Links]:

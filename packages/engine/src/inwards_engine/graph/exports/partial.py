@@ -38,15 +38,14 @@ class PartialModules:
     def lacks_yet(self, stage: Stage, name: str, short_stars: ShortStars) -> bool:
         """Is it sure that a module lacks a name for now, and would have it in another order?"""
         module = stage[0]
-        if self.surely_has(stage, name):
+        if self.surely_has(stage, name) or self._exports.lacks(module, name, is_type_only=False):
             return False
         stages = []
         for other in self._suppliers(stage, name, short_stars):
             if self._plainly_has(other, name):
                 return False
             stages.append(other)
-        may_have = any(self._may_have(other, name, short_stars) for other in stages)
-        return not may_have and not self._exports.lacks(module, name, is_type_only=False)
+        return not any(self._may_have(other, name, short_stars) for other in stages)
 
     def surely_has(self, stage: Stage, name: str) -> bool:
         # Python finds a submodule even while that is loading.
