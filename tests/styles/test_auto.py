@@ -416,6 +416,13 @@ def test_copies_of_libraries_in_a_root_of_their_own_are_excluded(tmp_path):
     assert [one.subject for one in Project(config).check().findings] == ["redis"]
 
 
+def test_packages_in_src_are_the_product_whatever_their_names(tmp_path):
+    names = ["agents", "channels", "github", "responses", "slack"]
+    files = {f"src/{name}/__init__.py": "import agents" for name in names}
+    config = proposal(tmp_path, files | {"tests/test_a.py": ""})
+    assert config.layers.top_packages == set(names)
+
+
 def test_a_top_level_folder_of_vendored_code_may_be_imported(tmp_path):
     files = {"third_party/six.py": "", "shop/infrastructure/web.py": "import third_party.six"}
     files |= {"alembic/env.py": "", "alembic/versions/a.py": "", "shop/api.py": "import alembic"}
