@@ -35,16 +35,16 @@ def list_findings(report: Report) -> None:
     codes = Counter(finding.code for finding in report.findings if finding.is_error)
     say("", f"It starts with {counted(codes.total(), 'finding')}{':' if codes else '.'}")
     backward: dict[str, list[str]] = {}
-    for finding in report.findings:
+    for finding in (finding for finding in report.findings if finding.code == "INW001"):
         package, _, member = finding.imported.rpartition(".")
         target = report.model.resolver.owned_name(package, member) if package else member
         tail, head = layers.of(finding.module), layers.of(target)
-        if finding.code == "INW001" and tail and head:
+        if tail and head:
             line = f"      {shown_path(finding.path)}:{finding.line}: {finding.imported}"
             backward.setdefault(f"{tail.name} -> {head.name}", []).append(line)
+    pairs = sorted(backward.items(), key=lambda pair: -len(pair[1]))
     for code, count in sorted(codes.items()):
         say(f"  {count:,} {code} {RULES[code].name}")
-        pairs = sorted(backward.items(), key=lambda pair: -len(pair[1]))
         for pair, lines in pairs[:_MOST_PAIRS] if code == "INW001" else ():
             say(f"    {pair}: {len(lines):,}", *lines[:_MOST_IMPORTS_OF_A_PAIR])
 

@@ -13,7 +13,7 @@ from inwards_engine.compare.repository import Repository
 from inwards_engine.config.config import Config
 from inwards_engine.config.patterns import is_test, lineage
 from inwards_engine.graph.model import Model
-from inwards_engine.graph.searches import Routes, followed, towards
+from inwards_engine.graph.searches import Routes, followed, predecessors_in, towards
 from inwards_engine.project import Project
 from inwards_engine.tree.index import File
 
@@ -81,21 +81,20 @@ class _Search:
         }
         deleted = (model.index.file_at(path) for path in changed if not os.path.lexists(path))
         self.files = {file.path: file for file in sorted([*present, *filter(None, deleted)])}
-        self.tests = [file.path for file in present if self._suite.collects(file.path)]
+        self._collected = set(filter(self._suite.collects, self.files))
+        self.tests = [file.path for file in present if file.path in self._collected]
         common = self._needs_of_every_test()
         for path in self.tests:
             self._needs[path] = common | _around(path) | self._needs[path]
-        self.dependents: dict[str, list[str]] = {}
         for path, needs in self._needs.items():
             if commands := needs.keys() & self._suite.scripts.keys():
                 run = {n: needs[c] for c in commands for n in lineage(self._suite.scripts[c])}
-                needs = self._needs[path] = run | needs
-            for name in needs:
-                self.dependents.setdefault(name, []).append(path)
+                self._needs[path] = run | needs
+        self.dependents = predecessors_in(self._needs)
         starts = [name.removesuffix(ANY) for name in self.dependents if name.endswith(ANY)]
         for path, file in self.files.items():
             names = [*_answered(file, names_of(file, model.index), starts)]
-            if not (self._suite.collects(path) or os.path.basename(path) in _NEVER_RUN_BY_PATH):
+            if not (path in self._collected or os.path.basename(path) in _NEVER_RUN_BY_PATH):
                 names.append(ANY_FILE)
             self.dependents.setdefault(path, []).extend(filter(self.dependents.get, names))
 
@@ -115,7 +114,7 @@ class _Search:
         if file is None or (name in _START_UP_FILES and not self._is_in_package(path)):
             return False
         is_named = set(self.dependents[path]) - {ANY_FILE}
-        is_used = is_named or name == "conftest.py" or self._suite.collects(path)
+        is_used = is_named or name == "conftest.py" or path in self._collected
         # A file among the tests that nothing imports is one that they read.
         return bool(is_used) or not is_test(file.module)
 

@@ -194,7 +194,7 @@ class Graph:
         starts += [(span[0], kind) for (_, _, _, span), kind in own.loads]
         return [
             (target, line, kind)
-            for request, (line, kind) in zip(self.requests(file), starts, strict=True)
+            for request, (line, kind) in zip(own.requests, starts, strict=True)
             for target in dict.fromkeys(request.targets)
             if target != file.module
         ]

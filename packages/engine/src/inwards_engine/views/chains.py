@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable
+from functools import cache
 from heapq import nsmallest
 from itertools import pairwise
 from typing import Any
@@ -105,6 +106,7 @@ class _Imports:
 
     def __init__(self, model: Model, kinds: int, origin: Part, goal: Part) -> None:
         self._model = model
+        self._needed = cache(self._find_needed)
         self._graph = model.graph
         self._kinds = kinds
         self._origin, self._goal = origin, goal
@@ -155,17 +157,21 @@ class _Imports:
             if target == imported
         ]
 
+    def _find_needed(self, file: File) -> set[tuple[str, int]]:
+        """Return the target and line of each import that the named definition needs."""
+        # Slow to import, as it parses.
+        from inwards_engine.views.needs import edges_needed_by
+
+        edges = edges_needed_by(self._origin.member, file, self._model)
+        return {(edge.target, edge.statement.line) for edge in edges}
+
     def _uses(self, file: File, every: list[Use] | None = None) -> list[Use]:
         """Return those of a file's imports that a chain may follow."""
         uses = self._graph.uses(file) if every is None else every
         if self._kinds != ALL_KINDS:
             uses = [use for use in uses if use[2] & self._kinds]
         if file.module == self._wide_origin:
-            # Slow to import, as it parses.
-            from inwards_engine.views.needs import edges_needed_by
-
-            edges = edges_needed_by(self._origin.member, file, self._model)
-            needed = {(edge.target, edge.statement.line) for edge in edges}
+            needed = self._needed(file)
             uses = [use for use in uses if use[:2] in needed]
         if self._wide_goal and any(use[0] == self._wide_goal for use in uses):
             edges = self._graph.edges(file, lambda request: self._wide_goal in request.targets)

@@ -29,12 +29,14 @@ def check(model: Model) -> Iterator[Finding]:
             members.setdefault(package, {}).setdefault(member, file)
     for package, held in members.items():
         shape = shape_of(package, config) if wanted is None or package in wanted else None
+        if shape is None:
+            continue
         direct = (file for member, file in held.items() if member.endswith(".py"))
         homes = filter(None, chain([held.get("__init__.py")], direct, held.values()))
         home = next((file for file in homes if file.module not in config.excluded), None)
         if home is None:
             continue
-        for pattern in dict.fromkeys(shape.require) if shape else ():
+        for pattern in dict.fromkeys(shape.require):
             if not any(matches(member, pattern) for member in held):
                 yield Finding(
                     "INW008",
