@@ -12,7 +12,7 @@ from inwards_cli.pyproject import Commented
 from inwards_engine.base.errors import ConfigError, shown_path
 from inwards_engine.base.files import read_text
 from inwards_engine.config.config import parse_toml
-from inwards_engine.config.patterns import is_within, lineage, parent_of, top_of
+from inwards_engine.config.patterns import is_import_name, is_within, lineage, parent_of, top_of
 from inwards_engine.config.specs import Key
 from inwards_engine.tree.index import File
 
@@ -122,7 +122,7 @@ class _Converter:
         def is_read(file: File) -> bool:
             # A folder without `__init__.py` is skipped, unless all above it are like that.
             above = [name in regular for name in lineage(file.package) if self._is_ours(name)]
-            is_named = all(map(str.isidentifier, file.package.split(".")))
+            is_named = is_import_name(file.package)
             return above == sorted(above) and is_named
 
         read = {file.module: is_read(file) for file in files}

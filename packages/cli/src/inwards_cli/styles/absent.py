@@ -136,4 +136,4 @@ def _missing_in(request: Request, model: Model) -> Iterator[tuple[str, str]]:
     for name in names or request.modules:
         nearest = model.index.nearest(name)
         if nearest and nearest.folders and nearest.name != name:
-            yield nearest.name, top_of(name[len(nearest.name) + 1 :])
+            yield model.index.first_missing(name)

@@ -1,6 +1,7 @@
 """The imports that a project's latest commits added: the best sample of those to come."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 from inwards_engine.base.errors import InwardsError
@@ -43,12 +44,10 @@ def recent_additions(model: Model, is_product: Callable[[str], bool]) -> list[li
     except InwardsError:
         return []
     blobs = {blob: data for blob, data in found if data is not None}
-    read: dict[tuple[File, str], set[Use]] = {}
 
+    @cache
     def uses(file: File, blob: str) -> set[Use]:
-        if (file, blob) not in read:
-            read[file, blob] = _uses_in(file, blobs.get(blob, b""), model)
-        return read[file, blob]
+        return _uses_in(file, blobs.get(blob, b""), model)
 
     additions = []
     # A partial clone lacks old files.

@@ -5,7 +5,7 @@ from collections import Counter
 
 from inwards_cli.pyproject import Commented, project_table
 from inwards_cli.styles.presets import Table
-from inwards_engine.config.patterns import is_within
+from inwards_engine.config.patterns import is_import_name, is_within
 from inwards_engine.facts.cache import Cache
 from inwards_engine.facts.outside import Outside
 from inwards_engine.report.outcome import Report
@@ -38,7 +38,7 @@ def with_eased_dependency_rule(table: Table, report: Report) -> Table:
     findings are left even so, it only warns.
     """
     uses = {(f.subject, f.path) for f in report.findings if f.code == "INW103" and f.module}
-    counts = Counter(name for name, _ in uses if all(map(str.isidentifier, name.split("."))))
+    counts = Counter(name for name, _ in uses if is_import_name(name))
     habits = sorted(name for name, count in counts.items() if count >= _HABIT)
     left = sum(not any(is_within(name, habit) for habit in habits) for name, _ in uses)
     eased: Table = {}

@@ -4,7 +4,7 @@ import textwrap
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from inwards_cli.styles.dependencies import imports_between, pair_of
+from inwards_cli.styles.dependencies import imports_between
 from inwards_cli.styles.history import Use
 from inwards_cli.styles.survey import Survey
 from inwards_engine.base.wording import capped, counted
@@ -104,7 +104,7 @@ def _blocked(survey: Survey, config: Config) -> int:
     left = imports_between(parts, survey.uses)
     blocked = 0
     for commit in survey.commits:
-        pairs = Counter(filter(None, (pair_of(use, parts) for use in commit)))
+        pairs = imports_between(parts, commit)
         # Newest first, so what is left are the imports that were there before this commit.
         left -= pairs
         is_first = any(pair not in left for pair in pairs)

@@ -125,6 +125,11 @@ class Layers:
         found = self.owners.match(name)
         return found.value if found else None
 
+    def forbids(self, layer: Layer, name: str) -> bool:
+        """Does a layer that this one may not import own a dotted name?"""
+        owner = self.of(name)
+        return owner is not None and not layer.may_import(owner)
+
     def package_in(self, layer: Layer, near: str) -> str:
         """Return a package of `layer` to suggest: in the slice of `near`, if it has slices."""
         if (layer, near) not in self._packages:

@@ -233,6 +233,10 @@ def lineage(name: str) -> list[str]:
     return [".".join(parts[:length]) for length in range(1, len(parts) + 1)]
 
 
+def is_import_name(text: str) -> bool:
+    return all(map(str.isidentifier, text.split(".")))
+
+
 def parent_of(name: str) -> str:
     return name.rpartition(".")[0]
 
@@ -291,7 +295,7 @@ def layer_entry(text: str, at: Key) -> Pattern:
 
 
 def import_name(text: str, at: Key) -> str:
-    if not all(map(str.isidentifier, text.split("."))):
+    if not is_import_name(text):
         raise at.error(
             f'"{text[:80]}" is not an import name. Write what follows `import`, without '
             'wildcards: "dateutil", not "python-dateutil".'

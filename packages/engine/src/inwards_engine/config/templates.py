@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from inwards_engine.base.errors import did_you_mean
+from inwards_engine.config.patterns import is_import_name
 from inwards_engine.config.table import ConfigTable, ContextTable, LayerTable, ShapeTable, Template
 
 
@@ -25,7 +26,7 @@ def roles_of(template: Template) -> list[list[str]]:
     for index, group in enumerate(groups):
         at = template.at / "roles" / index
         for role in group:
-            if not all(map(str.isidentifier, role.split("."))):
+            if not is_import_name(role):
                 raise at.error(f'"{role[:80]}" is not a module name.')
             if role in seen:
                 raise at.error(f'the role "{role}" is listed twice.')

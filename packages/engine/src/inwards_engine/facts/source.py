@@ -51,6 +51,12 @@ class Source:
         self._lengths_above: list[int] = []
         self._spans: list[tuple[int, int]] | None = None
 
+    def with_text(self, text: str) -> "Source":
+        return Source(self.path, self.module, self.package, text)
+
+    def text_above(self, line: int) -> str:
+        return "\n".join(self.text.split("\n", line)[: line - 1])
+
     def statement_spans(self) -> list[tuple[int, int]]:
         """Return the offsets of each import statement."""
         if self._spans is None:

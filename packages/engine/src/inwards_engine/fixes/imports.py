@@ -33,7 +33,7 @@ def origin_edit(origin: re.Match[str], module: str, source: Source) -> Edit:
 
 
 def taken_out(
-    names: list[Import], moved: dict[Import, str], text: str
+    names: list[Import], moved: list[Import], text: str
 ) -> tuple[list[tuple[int, int]], dict[Import, str]]:
     """Return the spans to delete, and the comments that leave with a name's own line."""
     spans: list[tuple[int, int]] = []

@@ -2,7 +2,7 @@
 
 import re
 
-from inwards_engine.config.patterns import is_test, top_of
+from inwards_engine.config.patterns import is_import_name, is_test, top_of
 from inwards_engine.facts.kinds import FUNCTION, LOAD, TYPE_ONLY
 from inwards_engine.facts.outline import Outline
 from inwards_engine.facts.source import Source
@@ -55,7 +55,7 @@ class PublicModules:
             homes = {home for home in homes if not is_test(home)}
         if len(homes) != 1 or (home := homes.pop()) in (source.module, imported.base):
             return None
-        is_importable = all(map(str.isidentifier, home.split("."))) and model.index.files_of(home)
+        is_importable = is_import_name(home) and model.index.files_of(home)
         tops = {top_of(imported.base), *model.config.top_packages}
         if not is_importable or top_of(home) not in tops:
             return None

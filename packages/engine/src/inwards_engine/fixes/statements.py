@@ -86,7 +86,7 @@ def rewritten(
     origins = [now.origin for now in wanted.values() if bool(now.origin) == bool(own)]
     origin = own if own in origins else next(iter(origins), None)
     staying = {name: now for name, now in wanted.items() if now.origin == origin}
-    leaving = {name: "" for name in names if name not in staying}
+    leaving = [name for name in names if name not in staying]
     edits = [
         Edit(source, name.start, name.end, now.item)
         for name, now in staying.items()

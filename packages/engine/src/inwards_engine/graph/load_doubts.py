@@ -80,8 +80,8 @@ def _calls(whole: Source, before: str) -> list[tuple[int, str]]:
 
     A call whose value is kept counts only for the module's own functions: few others import.
     """
-    text = "\n".join(whole.text.split("\n", int(before))[: int(before) - 1])
-    source = Source(whole.path, whole.module, whole.package, text)
+    text = whole.text_above(int(before))
+    source = whole.with_text(text)
     code = source.code_until(len(text))
     # Stepping over the bodies of functions and classes is far quicker than placing each call.
     blocks = re.finditer(_BLOCK, code)

@@ -75,10 +75,10 @@ class Definitions:
     def bindings(self, name: str) -> list[Binding]:
         return self._scope.names.get(name, [])
 
-    def uses_left(self, name: str, gone: Iterable[Node] = ()) -> list[Node]:
+    def uses_left(self, name: str) -> list[Node]:
         """Return the uses of a name in the code that stays."""
-        leaving = [*self.statements, *gone]
-        return [u for u in global_uses(self.module, [name]) if top_statement(u) not in leaving]
+        uses = global_uses(self.module, [name])
+        return [use for use in uses if top_statement(use) not in self.statements]
 
     def is_read_later(self, name: str) -> bool:
         """May the code that stays look a name up once its module has loaded?"""
@@ -160,7 +160,7 @@ class Definitions:
                 raise RefusedError(f'{subject} needs "{name}", which its module deletes.')
             for use in () if self.statements[0].module.path.endswith(".pyi") else uses:
                 is_later = any(b.position > use.start for b in self.bindings(name))
-                is_typed = any(node.kind == "type" for node in use.ancestors())
+                is_typed = bool(use.enclosing("type"))
                 if is_later and not is_deferred(use) and not is_typed:
                     raise RefusedError(f'{subject} needs "{name}", which is bound again later.')
         for name in self.names:
@@ -250,7 +250,7 @@ def _may_register(name: str) -> bool:
 
 
 def _is_by_global(binding: Binding) -> bool:
-    return any(node.kind == FUNCTION for node in binding.node.ancestors())
+    return bool(binding.node.enclosing(FUNCTION))
 
 
 def _binds_alone(statement: Node, binding: Binding) -> bool:

@@ -52,6 +52,10 @@ class Draft:
         self._created: set[str] = set()
 
     @property
+    def old_names(self) -> dict[str, str]:
+        return {new: old for old, new in self.modules.items()}
+
+    @property
     def moves(self) -> dict[str, str]:
         """What a comparison of findings has to be told."""
         if not self.renaming.of_symbols:

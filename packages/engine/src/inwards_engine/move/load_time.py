@@ -119,7 +119,7 @@ def shifted_modules(draft: Draft, was: LoadTime, now: LoadTime) -> set[str]:
     packages = {p for old, new in moves for p in {*lineage(old)[:-1]} ^ {*lineage(new)[:-1]}}
     # Its importers come to spell a top-level module as an attribute, which is set last.
     is_top_level = any("." not in old for old, _ in moves)
-    old_names = {new: old for old, new in draft.modules.items()}
+    old_names = draft.old_names
 
     def has_new_link(module: str) -> bool:
         had = map(draft.renaming.of, was.running(old_names.get(module, module)))
@@ -138,7 +138,7 @@ def load_objections(draft: Draft, was: LoadTime, now: LoadTime, shifted: set[str
 
 
 def _failing_import(draft: Draft, was: LoadTime, now: LoadTime, changed: set[str]) -> str:
-    old_names = {new: old for old, new in draft.modules.items()}
+    old_names = draft.old_names
 
     def earlier(module: str) -> set[str]:
         return {module, old_names.get(module, module)}
@@ -176,7 +176,7 @@ def _early_use(
     parsed = list(islice(dict.fromkeys(by_risk), _MOST_PARSED))
     firsts = [m for m in dict.fromkeys([*parsed, *sorted(changed)]) if m in now.modules]
 
-    old_names = {new: old for old, new in draft.modules.items()}
+    old_names = draft.old_names
     later = _rehearsal(now, firsts, set(parsed))
     found = [(first, early) for first in firsts if (early := later.early_uses(first))]
     if not found:

@@ -97,8 +97,7 @@ def binds_otherwise(name: str, module: str, code: Codebase) -> bool:
         parsed = code.program.module(holder)
         if parsed and (bindings := parsed.bindings(last)):
             return any(
-                binding.kind != "import"
-                or ".".join(filter(None, [binding.origin, binding.member])) != module
+                binding.kind != "import" or binding.imported != module
                 for binding in bindings
                 if binding.value.kind != "none"
             )

@@ -43,7 +43,7 @@ _Name = tuple[str, str]
 
 def side_effect_objections(draft: Draft, was: LoadTime, now: LoadTime) -> list[str]:
     is_renamed = not draft.renaming.of_symbols
-    old_names = {new: old for old, new in draft.modules.items()} if is_renamed else {}
+    old_names = draft.old_names if is_renamed else {}
     # By each module that is lost or gained, under its old name, the importers who lose or gain it.
     lost: dict[str, list[str]] = {}
     gained: dict[str, list[str]] = {}

@@ -130,5 +130,5 @@ def _is_type(string: Node) -> bool:
     if generic.kind not in ("subscript", "generic_type"):
         return False
     name = generic.first.text.rpartition(".")[2]
-    is_in_annotation = any(node.kind == "type" for node in generic.ancestors())
+    is_in_annotation = bool(generic.enclosing("type"))
     return name != "Literal" and (is_in_annotation or bool(_GENERIC(name)))

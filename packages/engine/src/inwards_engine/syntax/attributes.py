@@ -33,7 +33,7 @@ def attributes_taken(
         for binding in reaching(word.text, word):
             root = _root_of(binding.value)
             if binding.kind == "import":
-                if ".".join(filter(None, [binding.origin, binding.member])) == imported:
+                if binding.imported == imported:
                     return ""
             elif binding.kind == "assign" and root.kind == "identifier" and hops:
                 before = held_by(root, hops - 1)

@@ -96,8 +96,7 @@ class Holders:
         if bindings := self._lookups.bindings(use, name):
             key = (name, bindings[0].scope)
             if key not in self._imported:
-                imports = (b for b in bindings if b.kind == "import")
-                targets = (f"{b.origin}.{b.member}" if b.member else b.origin for b in imports)
+                targets = (b.imported for b in bindings if b.kind == "import")
                 self._imported[key] = set(map(known, targets)) - {""}
             held = self._imported[key] | self._held.get(key, held)
         if name in self._unbound and self._lookups.is_builtin(use, name):

@@ -36,7 +36,7 @@ class Lookups:
         if not bindings:
             return {"__name__": use.module.name, "__package__": use.module.package}.get(name)
         # The second may be a bare annotation.
-        given = [b for b in bindings[:3] if b.kind != "assign" or b.value]
+        given = [b for b in bindings[:3] if not b.is_declaration]
         if len(given) != 1 or len(bindings) > 2:
             return None
         return (given[0].value if given[0].kind == "assign" else given[0].item) or None

@@ -196,6 +196,11 @@ class Module:
             found.append(self.node_at(offset, offset + len(match[0].encode(errors="replace"))))
         return found
 
+    def keyword_arguments(self, *names: str) -> list[Node]:
+        """Return each `name=value` that a call passes."""
+        pairs = ((word, word.parent) for word in self.words(*names))
+        return [p for word, p in pairs if p.kind == "keyword_argument" and p.start == word.start]
+
     def words(self, *words: str, within: Node = ABSENT) -> list[Node]:
         """Return the identifiers and keywords that are one of `words`, in order.
 

@@ -150,7 +150,7 @@ class Node:
 
     @property
     def name(self) -> str:
-        """The name of a `def` or `class`."""
+        """The name of a `def`, a `class` or a keyword argument."""
         return self.field("name").text
 
     @property

@@ -62,6 +62,16 @@ class Binding:
         self.block = (0, _END)
 
     @property
+    def imported(self) -> str:
+        """The dotted name that an import binds."""
+        return f"{self.origin}.{self.member}" if self.member else self.origin
+
+    @property
+    def is_declaration(self) -> bool:
+        """Is it a bare annotation?"""
+        return self.kind == "assign" and not self.value
+
+    @property
     def scope(self) -> Scope:
         return self.owner.module.scope_of(self.owner.raw)
 
@@ -135,8 +145,7 @@ class Scope:
         count = bisect(bindings, position, key=_position_of)
         for binding in reversed(bindings[max(count - _MAX_RIVALS, 0) : count]):
             found.append(binding)
-            is_declaration = binding.kind == "assign" and not binding.value
-            if binding.block[0] <= position < binding.block[1] and not is_declaration:
+            if binding.block[0] <= position < binding.block[1] and not binding.is_declaration:
                 break
         return found[::-1]
 
@@ -316,12 +325,12 @@ def may_be_builtin(name: str, use: Node) -> bool:
     if not found or not found[0].is_top_level:
         return not found
     scope = found[0].scope
-    bindings = [b for b in scope.names[name] if b.kind != "assign" or b.value]
+    bindings = [b for b in scope.names[name] if not b.is_declaration]
     if not any(raw.type in (FUNCTION, "lambda") for raw in _scopes_round(use)):
         bindings = [b for b in bindings if b.position <= use.start or b.position == _END - 1]
     if not bindings or bindings[-1].position <= scope.deleted.get(name, -1) <= use.start:
         return True
-    branch = next((n for n in bindings[0].node.ancestors() if n.kind in _OPTIONAL), ABSENT)
+    branch = bindings[0].node.enclosing(*_OPTIONAL)
     return len(bindings) == 1 and bool(branch) and not branch.holds(use)
 
 

@@ -55,7 +55,7 @@ def _statement_of(node: Node) -> Node:
 def _globals_in(word: Node) -> list[str]:
     """Return the names that a word looks up in the module. A quoted annotation may hold several."""
     if word.kind == "string_content":
-        is_annotation = any(outer.kind == "type" for outer in word.ancestors())
+        is_annotation = bool(word.enclosing("type"))
         return _WORD.findall(word.text) if is_annotation else []
     parent = word.parent
     is_label = word in (parent.field("attribute"), parent.field("name"))

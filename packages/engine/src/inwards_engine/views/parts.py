@@ -5,7 +5,13 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from inwards_engine.base.errors import ConfigError, InwardsError, did_you_mean
-from inwards_engine.config.patterns import Owners, is_within, package_selector, top_of
+from inwards_engine.config.patterns import (
+    Owners,
+    is_import_name,
+    is_within,
+    package_selector,
+    top_of,
+)
 from inwards_engine.config.specs import Key
 from inwards_engine.graph.model import Model
 from inwards_engine.report.formats.wording import printable
@@ -71,7 +77,7 @@ def part_named(word: str, model: Model) -> Part:
             return Part("selector", word, Owners.of([package_selector(word, Key())]).__contains__)
         except ConfigError as error:
             raise InwardsError(error.problem) from None
-    is_dotted = all(map(str.isidentifier, word.split("."))) and not word.endswith(".py")
+    is_dotted = is_import_name(word) and not word.endswith(".py")
     if is_dotted and not index.nearest(word):
         return Part("library", word, top_of(word).__eq__)
     raise unknown(word, model)

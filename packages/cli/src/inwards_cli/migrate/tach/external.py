@@ -3,6 +3,7 @@
 from typing import Any
 
 from inwards_cli.migrate.settings import Settings
+from inwards_engine.config.patterns import is_import_name
 
 _UNUSED = "unused_external_dependencies"
 
@@ -13,7 +14,7 @@ def dependency_rules(settings: Settings, rules: Settings) -> dict[str, Any]:
     if not settings.get("external") and (_UNUSED not in rules or level == "off"):
         return {}
     table: dict[str, Any] = {"extend-select": ["INW103"]}
-    ignored = [name for name in excluded_libraries(settings) if _is_import_name(name)]
+    ignored = [name for name in excluded_libraries(settings) if is_import_name(name)]
     options = {"import-names": _renames(settings), "ignore": ignored}
     table["undeclared-dependency"] = {key: value for key, value in options.items() if value}
     if level != "off":
@@ -36,11 +37,7 @@ def _renames(settings: Settings) -> dict[str, list[str]]:
     names: dict[str, list[str]] = {}
     for text in external.texts("rename"):
         module, _, distribution = (part.strip() for part in text.partition(":"))
-        if not distribution or not _is_import_name(module):
+        if not distribution or not is_import_name(module):
             raise external.error("rename", f'"{text[:80]}" is not of the form module:distribution.')
         names.setdefault(distribution, []).append(module)
     return names
-
-
-def _is_import_name(text: str) -> bool:
-    return all(map(str.isidentifier, text.split(".")))

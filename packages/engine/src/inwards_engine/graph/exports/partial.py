@@ -114,7 +114,7 @@ class PartialModules:
 
 
 def _defined_above(source: Source, line: str) -> str:
-    return defined_names("\n".join(source.text.split("\n", int(line))[: int(line) - 1]))
+    return defined_names(source.text_above(int(line)))
 
 
 def _may_bind_before(source: Source, number: str, name: str) -> bool:
@@ -127,4 +127,4 @@ def _may_bind_before(source: Source, number: str, name: str) -> bool:
     starts = [0, *(end for _, end in spans)]
     pieces = [source.text[start:end] for start, (end, _) in zip(starts, spans, strict=False)]
     text = "pass".join([*pieces, "\n" if number else source.text[starts[-1] :]])
-    return may_bind(Source(source.path, source.module, source.package, text), name)
+    return may_bind(source.with_text(text), name)

@@ -49,7 +49,7 @@ def evident_names(source: Source) -> frozenset[str]:
     names = {*pieces[2::3], *re.findall(r"\w+", targets)}
     if source.path.endswith(".pyi"):
         names.update(re.findall(r"\n(\w++): ", outside))
-    for imported in Source(source.path, source.module, source.package, outside).statements():
+    for imported in source.with_text(outside).statements():
         # `from . import x` in a package needs `x`, and so is no proof of it.
         if imported.target != f"{source.module}.{bound_name(imported)}":
             names.add(bound_name(imported))
@@ -81,7 +81,7 @@ def running_part(source: Source) -> Source:
     if not spans:
         return source
     spans.append(slice(done, None))
-    part = Source(source.path, source.module, source.package, " pass".join(text[s] for s in spans))
+    part = source.with_text(" pass".join(text[s] for s in spans))
     # That spares a long file from being lexed twice.
     part.code_so_far = " pass".join(code[span] for span in spans)
     return part

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Generic, NamedTuple
 
 from inwards_engine.base.memo import Memo
-from inwards_engine.graph.searches import Routes, cyclic_groups, followed, towards
+from inwards_engine.graph.searches import Routes, cyclic_groups, followed, predecessors_in, towards
 from inwards_engine.rules.contracts.bans import Bans, Label, LayerOrder
 from inwards_engine.rules.contracts.contract_graph import ContractGraph
 from inwards_engine.rules.finding import Link
@@ -47,13 +47,6 @@ class _Reach:
             fresh = graph.targets_of_all(frontier) - self.reached
             self.reached |= fresh
 
-    def importers(self, graph: ContractGraph) -> dict[str, list[str]]:
-        importers: dict[str, list[str]] = {module: [] for module in self.reached}
-        for module in sorted(self.passed):
-            for target in graph.targets[module]:
-                importers[target].append(module)
-        return importers
-
 
 class _ChainSearch(Generic[Label]):
     """The chains under one set of bans. None leaves `bounds`, if there are any."""
@@ -83,7 +76,7 @@ class _ChainSearch(Generic[Label]):
         banned = [label for label in ends if any(bans.ban(own, label) for own in start_labels)]
         if not banned:
             return
-        importers = reach.importers(graph)
+        importers = predecessors_in({m: graph.targets[m] for m in sorted(reach.passed)})
         if graph.counts_package_inits:
             for end in (end for label in banned for end in ends[label]):
                 importers[end] = [m for m in importers[end] if self._is_own_end(m, end)]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from inwards_engine.base.place import Place
+from inwards_engine.config.contracts import REST
 from inwards_engine.config.patterns import Pattern, lineage, selects
 from inwards_engine.config.selection import PROJECT
 from inwards_engine.config.specs import Key
@@ -126,7 +127,7 @@ def faulty_dependencies(graph: ContractGraph, bans: Dependencies) -> Iterator[Fi
     name, severity = contract.name, contract.severity
     declared = {
         part: [e for e in entries if not (e.is_negated or e.text == "**" or e.is_group)]
-        + [e for e in entries if e.text == "@rest" and not e.is_negated]
+        + [e for e in entries if e.text == REST and not e.is_negated]
         for part, entries in contract.may_import.items()
     }
     if contract.exact:

@@ -85,12 +85,12 @@ class Owners:
         return package in NAMESPACES or package in self._holders
 
     def library_of(self, imported: str) -> Library:
-        prefixes = list(lineage(imported))
+        prefixes = lineage(imported)
         for prefix in prefixes[::-1]:
             # Some distributions ship the `__init__.py` of a namespace that they share.
             if prefix in self._providers and (prefix not in NAMESPACES or prefix == imported):
                 return Library(prefix, self._providers[prefix])
-        own = (p for p in prefixes if p not in NAMESPACES and p not in self._holders)
+        own = (p for p in prefixes if not self.is_shared(p))
         return Library(next(own, imported), [])
 
     def named_after(self, imported: str, among: Collection[str]) -> list[str]:

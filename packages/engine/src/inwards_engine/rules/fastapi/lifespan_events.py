@@ -45,12 +45,10 @@ def read_events(file: File, model: Model) -> list[Event]:
             form = f'{name}("{event[:40]}")' if event else f"{name}(...)"
             whole = call.parent if call.parent.kind == "decorator" else call
             events.append(Event(owner, form, whole.place(call)))
-    for word in module.words(*_KEYWORDS):
-        keyword = word.parent
-        is_keyword = keyword.kind == "keyword_argument" and keyword.start == word.start
-        is_used = is_keyword and is_given(keyword.field("value").bare, program)
+    for keyword in module.keyword_arguments(*_KEYWORDS):
+        is_used = is_given(keyword.field("value").bare, program)
         if is_used and (owner := _owner_built(keyword.parent.parent, program)):
-            events.append(Event(owner, f"{word.text}=", keyword.place()))
+            events.append(Event(owner, f"{keyword.name}=", keyword.place()))
     return events
 
 

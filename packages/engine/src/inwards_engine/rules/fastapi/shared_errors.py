@@ -73,10 +73,8 @@ def read_shared_errors(file: File, model: Model) -> SharedErrors | None:
 
 def _values_of(keyword: str, module: Module) -> Iterator[Node]:
     """Yield what calls pass for a keyword. Decorators are left out: those are routes."""
-    for word in module.words(keyword):
-        argument = word.parent
-        is_keyword = argument.kind == "keyword_argument" and argument.start == word.start
-        if is_keyword and argument.parent.parent.parent.kind != "decorator":
+    for argument in module.keyword_arguments(keyword):
+        if argument.parent.parent.parent.kind != "decorator":
             yield from filter(None, [argument.field("value").bare])
 
 

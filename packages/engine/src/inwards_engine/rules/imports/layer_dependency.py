@@ -18,7 +18,7 @@ def check(model: Model) -> Iterator[Finding]:
 
     def names_outer_code(layer: Layer, request: Request) -> bool:
         names = [request.base, *request.modules, *(f"{request.base}.{n}" for n in request.names)]
-        return not all(map(layer.may_import, filter(None, map(layers.of, names))))
+        return any(layers.forbids(layer, name) for name in names)
 
     for layer, edge in model.edges_where(may_point_outwards, layers.of, names_outer_code):
         is_exempt = layer.allows_type_imports and edge.kind == TYPE_ONLY
@@ -35,8 +35,7 @@ def check(model: Model) -> Iterator[Finding]:
 
 def may_point_outwards(layer: Layer, module: str, model: Model) -> bool:
     layers = model.config.layers
-    owner = layers.of(module)
-    if owner and not layer.may_import(owner):
+    if layers.forbids(layer, module):
         return True
     # A layer may also own a name in the module that is no module, or is not written yet.
     return layers.owners.may_differ_below(module)

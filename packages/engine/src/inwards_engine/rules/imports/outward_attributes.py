@@ -20,10 +20,7 @@ _MOST_LOOKED_AT = 300
 def outward_uses(file: File, layer: Layer, model: Model) -> Iterator[Edge]:
     """Yield a file's uses of the modules of layers that its own may not import."""
     layers = model.config.layers
-
-    def is_forbidden(module: str) -> bool:
-        owner = layers.of(module)
-        return owner is not None and not layer.may_import(owner)
+    is_forbidden = partial(layers.forbids, layer)
 
     def may_lead_out(package: str) -> bool:
         return layers.owners.may_differ_below(package) and (
