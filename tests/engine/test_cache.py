@@ -364,8 +364,9 @@ IGNORING = {
 }
 
 
-@pytest.mark.parametrize(("name", "setting"), IGNORING.values(), ids=list(IGNORING))
-def test_what_git_ignores_is_kept_until_git_would_say_otherwise(shop, monkeypatch, name, setting):
+@pytest.fixture
+def watched_git(shop, monkeypatch):
+    """A check that gives its codes, and what the latest one asked git."""
     calls, real = [], git_ignores.ignored_among
     monkeypatch.setattr(git_ignores, "ignored_among", lambda *a: calls.append(a) or real(*a))
 
@@ -373,6 +374,12 @@ def test_what_git_ignores_is_kept_until_git_would_say_otherwise(shop, monkeypatc
         calls.clear()
         return [f.code for f in Project(shop.root / "pyproject.toml").check().findings]
 
+    return codes, calls
+
+
+@pytest.mark.parametrize(("name", "setting"), IGNORING.values(), ids=list(IGNORING))
+def test_what_git_ignores_is_kept_until_git_would_say_otherwise(shop, watched_git, name, setting):
+    codes, calls = watched_git
     shop.write({"build/copy.py": "import shop.gone\n"})
     assert codes() == ["INW006", "INW010"]
     shop.git("init", "-q")
@@ -386,14 +393,8 @@ def test_what_git_ignores_is_kept_until_git_would_say_otherwise(shop, monkeypatc
     assert codes() == ["INW006", "INW010"]
 
 
-def test_git_is_not_asked_again_about_a_module_that_may_be_absent(shop, monkeypatch):
-    calls, real = [], git_ignores.ignored_among
-    monkeypatch.setattr(git_ignores, "ignored_among", lambda *a: calls.append(a) or real(*a))
-
-    def codes():
-        calls.clear()
-        return [f.code for f in Project(shop.root / "pyproject.toml").check().findings]
-
+def test_git_is_not_asked_again_about_a_module_that_may_be_absent(shop, watched_git):
+    codes, calls = watched_git
     shop.write({ORDER: "try:\n    from .local import *\nexcept ImportError:\n    pass\n"})
     shop.git("init", "-q")
     assert (codes(), len(calls)) == (["INW010"], 1)

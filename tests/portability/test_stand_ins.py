@@ -52,5 +52,5 @@ def test_a_stamp_holds_though_fstat_has_another_ctime(tmp_path, monkeypatch, win
 
 def test_git_is_not_looked_for_in_the_working_directory(tmp_path, monkeypatch, windows):
     monkeypatch.setattr(os, "environ", dict(os.environ))
-    run_git(str(tmp_path), "--version")
+    assert run_git(str(tmp_path), "--version")
     assert "NODEFAULTCURRENTDIRECTORYINEXEPATH" in os.environ

@@ -91,7 +91,7 @@ class User:
         self.shop.write({name: text})
         return self.send("PostToolUse", **call)
 
-    def is_guarded(self):
+    def assert_guarded(self):
         """Assert that a leak is reported and gated, and that its fix ends the turn."""
         assert "INW001" in self.write(NEW_FILE, LEAK)[1]
         code, said = self.send("Stop")
@@ -99,7 +99,6 @@ class User:
         assert "legacy.py" not in said and "reach.py" not in said
         assert "INW001" not in self.write(NEW_FILE, "RATE = 2\n")[1]
         assert self.send("Stop", stop_hook_active=True)[0] == 0
-        return True
 
 
 def released_source(folder):
@@ -153,7 +152,7 @@ def users(tmp_path_factory, request):
     logger.wire(*WIRINGS["claude"])
     logger.inwards("check --log")
     logger.begin()
-    assert logger.is_guarded()
+    logger.assert_guarded()
     logger.inwards("stats --export plain.jsonl")
     logger.inwards("stats --export redacted.jsonl --redact")
     lines = ["stats", "stats --from plain.jsonl", "stats --from plain.jsonl redacted.jsonl"]
@@ -231,7 +230,7 @@ def test_the_log_and_exports_give_the_same_figures_and_the_log_goes_on(users):
     assert exports[0] == exports[1]
 
     user.send("UserPromptSubmit", prompt="Once more.")
-    assert user.is_guarded()
+    user.assert_guarded()
     before, after = user.figures["stats"], user.json("stats")
     assert before["hookRuns"] > 0
     assert (after["hookRuns"], after["skippedLines"]) == (2 * before["hookRuns"], 0)
@@ -241,7 +240,7 @@ def test_the_log_and_exports_give_the_same_figures_and_the_log_goes_on(users):
 def test_the_old_hooks_guard_a_new_session(users, name):
     user = users[name]
     user.begin()
-    assert user.is_guarded()
+    user.assert_guarded()
     _, said = user.send("PreToolUse", tool_name="Bash", tool_input={"command": "rm -r .inwards"})
     assert '"deny"' in said
 
@@ -254,7 +253,7 @@ def test_doctor_asks_for_one_init_and_passes_the_other_agents(users):
     user.inwards("init --agent claude")
     assert "claude: ok" in user.inwards("doctor")
     user.begin()
-    assert user.is_guarded()
+    user.assert_guarded()
     user.inwards("init --agent claude --remove")
     assert not user.settings.exists()
 
@@ -269,13 +268,13 @@ def test_an_open_session_goes_on_and_is_not_blamed_for_what_the_upgrade_finds(us
         code, said = user.send("Stop", stop_hook_active=True)
         assert code == 0, said
     user.send("UserPromptSubmit", prompt="Go on.")
-    assert user.is_guarded()
+    user.assert_guarded()
 
 
 def test_the_old_daemon_answers_nothing_and_leaves(users):
     user = users["daemon"]
     user.send("UserPromptSubmit", prompt="Go on.")
-    assert user.is_guarded()
+    user.assert_guarded()
     assert f"version {inwards_engine.__version__}" in user.inwards("daemon status")
     deadline = time.monotonic() + 30
     while user.old_socket.exists() and time.monotonic() < deadline:
