@@ -113,3 +113,9 @@ def test_an_entry_that_names_a_distribution_gets_the_import_name(shop, entry, ad
     config = f'rules.pure-domain.deny = [{{ modules = ["shop"], libraries = ["{entry}", "PIL"] }}]'
     found = findings(shop, {}, config, "INW005", "")
     assert [f'imported as "{advice}"' in one.message for one in found] == [True] * bool(advice)
+
+
+@pytest.mark.parametrize(("included", "count"), [("extractor/base.txt", 1), ("extras/fast.txt", 0)])
+def test_an_included_list_is_optional_only_if_its_name_says_so(shop, included, count):
+    files = {"requirements.txt": f"-r {included}", included: "httpx"}
+    assert len(findings(shop, files, "", "INW104", ON)) == count

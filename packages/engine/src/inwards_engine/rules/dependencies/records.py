@@ -32,8 +32,7 @@ class Declaration(NamedTuple):
     @property
     def is_optional(self) -> bool:
         """Is it in an extra or a group, which not every installation has?"""
-        words = ("optional", "extra", "the group")
-        return self.is_aside or any(word in self.section for word in words)
+        return self.is_aside or bool(re.search("optional|extras?(?![a-z])|the group", self.section))
 
 
 class Problem(NamedTuple):
