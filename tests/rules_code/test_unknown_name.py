@@ -426,3 +426,11 @@ def test_verdicts_agree_with_python(project, monkeypatch, text, other):
     assert set(found) <= set(missing)
     # After a `del`, any other use of the name counts as a doubt.
     assert found == missing or "del " in text + other
+
+
+def test_a_bare_folder_that_a_contract_names_is_no_library(shop):
+    contract = 'name = "a"\ntype = "forbidden"\nmodules = ["acme.a"]\ntargets = ["acme.b"]\n'
+    shop.configure(f"{ON}[[tool.inwards.contracts]]\n{contract}")
+    shop.write({"acme/a.py": "from acme import gone", "acme/b.py": ""})
+    found = Project(shop.root / "pyproject.toml").check().findings
+    assert [one.subject for one in found if one.code == "INW102"] == ["acme.gone"]

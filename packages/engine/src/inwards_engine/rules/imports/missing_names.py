@@ -105,7 +105,7 @@ def _may_lie_elsewhere(edge: Edge, model: Model) -> bool:
     assert module
     if not edge.level:
         # An installed `alembic` wins over a folder of migrations with that name.
-        if not outermost.home and not module.home and top not in model.config.layers.top_packages:
+        if not module.home and model.resolver.yields_to_libraries(outermost):
             return True
         if may_mean_a_neighbour(edge, index) or may_mean_a_library(edge, model):
             return True
