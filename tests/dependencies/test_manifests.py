@@ -35,6 +35,30 @@ ENVIRONMENTS = {
     "conda, after pip": "dependencies:\n  - pip:\n      - rich\n# redis\n  - pyyaml=6=py_0\n",
     "conda, in brackets": "dependencies: [python=3.11, {pip: [rich, 'pyyaml>5,<7']}]\n",
 }
+SCRIPTS = {
+    "in a function": 'def main():\n    needs = ["pyyaml"]\n    setup(install_requires=needs)',
+    "from a function": 'def f():\n    return ["pyyaml"]\nsetup(install_requires=sorted(f()))',
+    "filled-in": 'setup(install_requires=[f"pyyaml[x]>={V}", "a=={}".format(V), "b<" + V])',
+    "appended": 'X = []\nif WINDOWS:\n    X.append("pyyaml")\nsetup(install_requires=X)',
+    "extended": 'X = ["a"]\nX += ["b"]\nX.extend(("pyyaml",))\nsetup(install_requires=X)',
+    "bound again": 'X = ["pyyaml"]\nX = X + ["a"]\nsetup(install_requires=X)',
+    "either list": 'setup(install_requires=["a"] if "redis" in HOST else ["pyyaml"])',
+    "an extra by key": 'X = {}\nX["redis"] = ["pyyaml"]\nsetup(extras_require=X)',
+    "settings in a call": 'ALL = dict(install_requires=["pyyaml"])\nsetup(**ALL)',
+    "settings in a dict": 'setup(**{"install_requires": ["pyyaml"], "keywords": ["redis"]})',
+    "settings by key": 'ALL = {}\nALL["install_requires"] = ["pyyaml"]\nsetup(**ALL)',
+    "another function's variable": (
+        'def other():\n    X = ["redis"]\n'
+        'def main():\n    X = ["pyyaml"]\n    setup(install_requires=X)'
+    ),
+}
+COMPUTING_SCRIPTS = {
+    "a filled-in name": 'setup(install_requires=[f"acme-{PART}>=1"])',
+    "from a file": 'X = []\nfor line in open("x"):\n    X.append(line)\nsetup(install_requires=X)',
+    "a parameter": 'def main(needs=("a",)):\n    setup(install_requires=needs)',
+    "added by a call": 'X = ["a"]\nX += more()\nsetup(install_requires=X)',
+    "picked by key": 'X = {"a": "b"}\nsetup(install_requires=[X["a"]])',
+}
 MANIFESTS = {
     **{name: ("", {"environment.yml": text}) for name, text in ENVIRONMENTS.items()},
     "conda beside setup.py": (
@@ -91,6 +115,7 @@ MANIFESTS = {
         "",
         {"setup.py": SETUP + 'BASE = ["pyyaml"]\nsetup(install_requires=BASE + ["rich"])'},
     ),
+    **{f"setup.py: {name}": ("", {"setup.py": SETUP + text}) for name, text in SCRIPTS.items()},
     "setup.py that reads a file": (
         "",
         {"setup.py": SETUP + "setup(install_requires=read())", "requirements.txt": "pyyaml"},
@@ -142,6 +167,10 @@ def test_what_tox_installs_serves_the_tests(shop, name):
 UNREADABLE = {
     "none": ("", {}, "pyproject.toml", "no manifest"),
     "computed": (DYNAMIC, {}, "pyproject.toml", "computes"),
+    **{
+        name: ("", {"setup.py": SETUP + text}, "setup.py", "computes")
+        for name, text in COMPUTING_SCRIPTS.items()
+    },
     "computed by setup.py": ("", {"setup.py": SETUP + "setup(**ALL)"}, "setup.py", "computes"),
     "missing include": ("", {"requirements.txt": "-r gone.txt"}, "requirements.txt", "gone.txt"),
     "not a list": ('[project]\ndependencies = "pyyaml"', {}, "pyproject.toml", "not an array"),

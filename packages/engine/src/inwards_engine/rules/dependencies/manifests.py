@@ -96,15 +96,16 @@ def _command(path: str, pyproject: TomlManifest, names: list[str]) -> str:
 def _read_setup_files(declarations: Declarations, names: list[str]) -> tuple[str, bool]:
     """Return the project's name, and whether setup.py computes its requirements."""
     name, is_computed = "", False
-    if {"setup.py", "setup.cfg", "tox.ini"}.isdisjoint(names):
-        return name, is_computed
-    from inwards_engine.rules.dependencies import setup_files
+    if "setup.cfg" in names or "tox.ini" in names:
+        from inwards_engine.rules.dependencies.ini_files import read_setup_config, read_tox_config
 
-    setup_files.read_tox_config(declarations)
-    name = setup_files.read_setup_config(declarations)
+        read_tox_config(declarations)
+        name = read_setup_config(declarations)
     if "setup.py" in names:
+        from inwards_engine.rules.dependencies.setup_script import read_setup_script
+
         is_declared = declarations.has_required
-        script_name, is_computed = setup_files.read_setup_script(declarations)
+        script_name, is_computed = read_setup_script(declarations)
         name, is_computed = name or script_name, is_computed and not is_declared
     return name, is_computed
 

@@ -8,6 +8,8 @@ Position = int | tuple[str | int, ...]
 
 # The section of conda's packages, which include compilers and other programs.
 CONDA = "conda's dependencies"
+# The lists of setuptools, and whether each is for the code that ships.
+SETUP_LISTS = {"install_requires": True, "extras_require": True, "tests_require": False}
 
 _DEVELOPMENT_WORDS = frozenset(
     "bench benchmark benchmarks build check checks ci coverage debug dev develop development doc "
