@@ -7,6 +7,8 @@ from inwards_engine import Project
 from tests.dependencies.projects import ON, SITE, USE, findings, installed, missing, project
 from tests.shop import write
 
+LOADS = "def load():\n    import one\n"
+CALL = "try:\n    {}\nexcept {}:\n    pass\n"
 TRY = "try:\n    import one\nexcept {}:\n    {}\n"
 SCRIPT = '# /// script\n# dependencies = [\n#   "rich",\n# ]\n# ///\nimport rich\nimport yaml\n'
 GROUP = '[dependency-groups]\ndev = ["pytest", { include-group = "more" }]\nmore = ["faker"]'
@@ -43,6 +45,11 @@ CODE = {
     ),
     "probed by a helper": ("def f():\n    _check_pkg('one')\n    import one, two", "two"),
     "probed by its own helper": ("if is_one_available():\n    import one, two", "two"),
+    "in a function that is tried": (LOADS + CALL.format("load()", "ImportError"), ""),
+    "in a method that is tried": (LOADS + CALL.format("self.load()", "ModuleNotFoundError"), ""),
+    "another object's method is tried": (LOADS + CALL.format("json.load()", "ImportError"), "one"),
+    "another function is tried": (LOADS + CALL.format("reload()", "ImportError"), "one"),
+    "tried for another error": (LOADS + CALL.format("load()", "Exception") + "ImportError", "one"),
     "only mentioned": ("if settings.get('one'):\n    import one", "one"),
     "another error": (TRY.format("KeyError", "pass"), "one"),
     "probed": ("from importlib.util import find_spec\nif find_spec('one'):\n    import one", ""),

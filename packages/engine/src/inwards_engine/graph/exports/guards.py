@@ -6,6 +6,7 @@ import re
 from itertools import takewhile
 
 from inwards_engine.facts.branches import guard_names
+from inwards_engine.facts.literals import matches_at
 from inwards_engine.facts.outline import Outline
 from inwards_engine.facts.source import Source
 from inwards_engine.facts.statements import Import
@@ -25,6 +26,15 @@ _PROBE = (
 # No bracket is open where one of these stands.
 _DEFS = ("\ndef ", " def ")
 _CATCH_ALL = {"Exception", "BaseException"}
+_LIBRARY_ERRORS = {
+    "ImportError",
+    "ModuleNotFoundError",
+    "PackageNotFoundError",
+    "DistributionNotFound",
+}
+# `load(` or `self.load(`, but neither `json.load(` nor `def load(`.
+_OWN_CALL = r"(?:(?<!\.)(?<!def )|(?<=\bself\.)|(?<=\bcls\.))\w++\("
+_MOST_CALLS = 20
 
 
 def guarded_imports(source: Source) -> set[tuple[int, int]]:
@@ -44,8 +54,22 @@ def expects_no_module(source: Source, position: str) -> bool:
 
 def may_lack_library(source: Source, position: str) -> bool:
     """The same for a library, which may be the fallback for any import that failed."""
-    errors = {"ImportError", "ModuleNotFoundError", "PackageNotFoundError", "DistributionNotFound"}
-    return _expects(source, position, errors, True)
+    return _expects(source, position, _LIBRARY_ERRORS, True)
+
+
+def is_in_tried_function(source: Source, position: str) -> bool:
+    """Does the file call the function round "line:column" where it expects a library to lack?"""
+    if not any(error in source.text for error in _LIBRARY_ERRORS):
+        return False
+    code = source.code_until(len(source.text))
+    functions = (h for h in Outline(code).headers(source.offset_of(position)) if h.keyword == "def")
+    function = next(functions, None)
+    name = function and re.compile(r"\s*+(\w++)").match(code, function.after_keyword)
+    calls = matches_at(_OWN_CALL, code, name[1]) if name else []
+    return any(
+        _is_guarded(Import("", statement=call.start()), source, _LIBRARY_ERRORS)
+        for call in calls[:_MOST_CALLS]
+    )
 
 
 def probed_libraries(source: Source) -> set[str]:

@@ -9,6 +9,7 @@ from inwards_engine.facts.kinds import LOAD, TYPE_ONLY
 from inwards_engine.facts.source import Source
 from inwards_engine.graph.edges import Edge
 from inwards_engine.graph.exports.guards import (
+    is_in_tried_function,
     libraries_to_skip_for,
     may_lack_library,
     probed_libraries,
@@ -66,8 +67,9 @@ class Needs:
         )
         for edge in (edge for edge in edges if edge.target in targets):
             is_indented = edge.statement.column > 1 and self._must_exist(edge)
-            if edge.loader.endswith("find_spec") or (
-                is_indented and facts.from_text(may_lack_library, file, _position(edge))
+            tests = (may_lack_library, is_in_tried_function) if is_indented else ()
+            if edge.loader.endswith("find_spec") or any(
+                facts.from_text(test, file, _position(edge)) for test in tests
             ):
                 return True
         return not targets.isdisjoint(facts.from_text(_asked_for, file))
