@@ -43,6 +43,11 @@ class Report:
     def exit_code(self) -> int:
         return 2 if self.failures or self.is_empty else 1 if self.violations else 0
 
+    @property
+    def projects(self) -> list[tuple[Report, Model]]:
+        """Each config's own report, with the model that was checked."""
+        return [(part, part.model) for part in self.parts or [self] if part.model]
+
     def capped(self, most: int | None) -> list[Finding]:
         """Return at most `most` findings. When some must go, errors come first."""
         if most is None or len(self.findings) <= most:

@@ -12,9 +12,9 @@ from typing import Any
 from inwards_engine.base.wording import counted
 from inwards_engine.config.catalog import RULES
 from inwards_engine.graph.model import Model
-from inwards_engine.report.formats.colours import BOLD, RED, YELLOW, coloured
+from inwards_engine.report.formats.colours import BOLD, coloured
 from inwards_engine.report.formats.options import Options
-from inwards_engine.report.formats.text import footer
+from inwards_engine.report.formats.text import code_label, footer
 from inwards_engine.report.formats.wording import bounded, location, printable
 from inwards_engine.report.outcome import Report
 from inwards_engine.rules.finding import Finding
@@ -73,8 +73,7 @@ class Cause:
 
 
 def causes_of(report: Report) -> list[Cause]:
-    parts = report.parts or [report]
-    return grouped((found, part.model) for part in parts if part.model for found in part.findings)
+    return grouped((found, model) for part, model in report.projects for found in part.findings)
 
 
 def grouped(findings: Iterable[tuple[Finding, Model]]) -> list[Cause]:
@@ -139,8 +138,7 @@ def render(report: Report, options: Options) -> str:
         lines.append(f"{indent}first: {location(cause.findings[0], options)}")
         lines += [f"{indent}fix: {printable(cause.fix)}", ""]
     if report.baselined:
-        parts = report.parts or [report]
-        old = grouped((f, part.model) for part in parts if part.model for f in part.baselined or ())
+        old = grouped((f, model) for part, model in report.projects for f in part.baselined or ())
         lines.append("In the baseline (`inwards debt` has a plan for these):")
         lines += [_headline(cause, len(str(len(report.baselined))), options) for cause in old]
         lines.append("")
@@ -149,11 +147,8 @@ def render(report: Report, options: Options) -> str:
 
 
 def _headline(cause: Cause, width: int, options: Options) -> str:
-    first = cause.findings[0]
-    code = first.code if first.is_error else f"{first.code} (warning)"
     files = counted(len({finding.path for finding in cause.findings}), "file")
     return (
-        f"{len(cause.findings):>{width}}  "
-        f"{coloured(code, RED if first.is_error else YELLOW, options)} "
+        f"{len(cause.findings):>{width}}  {code_label(cause.findings[0], options)} "
         f"{coloured(printable(cause.title), BOLD, options)}, in {files}"
     )

@@ -17,8 +17,7 @@ _BEFORE, _WITHIN, _AFTER = 80, 100, 60
 class Excerpts:
     def __init__(self, report: Report, options: Options) -> None:
         self._options = options
-        parts = report.parts or [report]
-        self._models = [part.model for part in parts if part.model]
+        self._models = [model for _, model in report.projects]
         self._path = ""
         self._lines: list[str] = []
 

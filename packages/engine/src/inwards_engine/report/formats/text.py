@@ -10,7 +10,7 @@ from inwards_engine.report.formats.groups import Entry, Group, Sentence, grouped
 from inwards_engine.report.formats.options import Options
 from inwards_engine.report.formats.wording import location, printable, summary_lines, warnings_of
 from inwards_engine.report.outcome import Report
-from inwards_engine.rules.finding import ERROR, Finding, Hop
+from inwards_engine.rules.finding import Finding, Hop
 
 
 class Limits(NamedTuple):
@@ -23,14 +23,15 @@ class Limits(NamedTuple):
     steps: int = sys.maxsize
 
 
+def code_label(finding: Finding, options: Options) -> str:
+    if finding.is_error:
+        return coloured(finding.code, RED, options)
+    return coloured(f"{finding.code} (warning)", YELLOW, options)
+
+
 def headline(finding: Finding, text: str, options: Options) -> str:
-    is_error = finding.severity == ERROR
-    start = f"{location(finding, options)}:{finding.place.column}:"
-    code = finding.code if is_error else f"{finding.code} (warning)"
-    if options.colour:
-        start = coloured(start, BOLD, options)
-        code = coloured(code, RED if is_error else YELLOW, options)
-    return f"{start} {code} {printable(text)}"
+    start = coloured(f"{location(finding, options)}:{finding.place.column}:", BOLD, options)
+    return f"{start} {code_label(finding, options)} {printable(text)}"
 
 
 def spoken(sentence: Sentence, most_names: int) -> str:
