@@ -206,3 +206,12 @@ def test_a_use_in_another_file_is_noticed_by_a_resident_project(shop):
     for text, count in (("", 1), ("list(rows())", 0), ("Depends(rows), rows()", 1)):
         shop.write({"shop/infrastructure/db.py": f"from .web import Depends, rows\n{text}\n"})
         assert len(project.check().findings) == count
+
+
+@pytest.mark.parametrize(
+    ("definition", "kind"), [("def pager(): return 1", "function"), ("class pager: ...", "class")]
+)
+def test_the_fix_says_what_to_pass(shop, definition, kind):
+    shop.write(files_of("FAPI009", f"{definition}\nDepends(pager())"))
+    [found] = Project(shop.root / "pyproject.toml").check().findings
+    assert found.fix.startswith(f"Pass the {kind} itself")

@@ -70,10 +70,12 @@ def _check_file(source: Source, program: Program) -> Iterator[Finding]:
         symbol = program.callee(target)
         if result := _result_of_call(target, program):
             marker, name = call.field("function").text, target.field("function").text
-            steps = [f"Write {marker}({name}), without the brackets after {name}."]
+            kind = "class" if symbol.class_ else "function"
+            steps = [f"Write {marker}({name}), without the parentheses after {name}."]
             if target.field("arguments").children:
                 steps.append(
-                    "To pass it arguments, write a function that takes them and returns it."
+                    "To pass it arguments, write a function that takes them and returns "
+                    "the dependency."
                 )
             yield Finding(
                 "FAPI009",
@@ -81,6 +83,6 @@ def _check_file(source: Source, program: Program) -> Iterator[Finding]:
                 symbol.name,
                 f'{marker} is given the result of calling "{name}", which is {result} and not '
                 "a dependency.",
-                "Pass the function itself: FastAPI calls it for each request.",
+                f"Pass the {kind} itself: FastAPI calls it for each request.",
                 tuple(steps),
             )

@@ -1,4 +1,4 @@
-"""FAPI007: an `except` round a dependency's `yield` can end without raising."""
+"""FAPI007: an `except` around a dependency's `yield` can end without raising."""
 
 from __future__ import annotations
 
@@ -46,7 +46,7 @@ def _check_file(source: Source, program: Program) -> Iterator[Finding]:
                     until=clause.field("value") or clause.module.words("except", within=clause)[0]
                 ),
                 f"{name} {header}",
-                f'"{header}" round the yield of "{name}" can end without raising, which hides '
+                f'"{header}" around the yield of "{name}" can end without raising, which hides '
                 "the endpoint's error from FastAPI.",
                 "Raise again after the clean-up.",
                 (
@@ -73,7 +73,7 @@ def _raises(program: Program, statement: Node) -> bool:
 
 
 def _generator_of(word: Node) -> Node:
-    """Return the function round a `yield`, if it yields just once."""
+    """Return the function around a `yield`, if it yields just once."""
     function = word.enclosing(FUNCTION, "lambda", *_LOOPS)
     is_one_yield = function.kind == FUNCTION and len(function.own("yield")) == 1
     return function if is_one_yield else ABSENT
