@@ -1,6 +1,7 @@
 import gc
 import shutil
 import subprocess
+import time
 
 import pytest
 from hypothesis import settings
@@ -34,6 +35,13 @@ def own_cache_folder(tmp_path_factory):
 @pytest.fixture
 def shop(tmp_path):
     return Shop(tmp_path)
+
+
+@pytest.fixture
+def aged_files(monkeypatch):
+    """Put the clock forward, since nothing is kept of a file that was written this very moment."""
+    now = time.time_ns
+    monkeypatch.setattr(time, "time_ns", lambda: now() + 10**10)
 
 
 @pytest.fixture

@@ -2,14 +2,18 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sysconfig
 from importlib.resources import files as package_files
 from pathlib import Path
 
+import pytest
+
 REPOSITORY = Path(__file__).parent.parent
 SCRIPTS = Path(sysconfig.get_path("scripts"))
 CACHE_VARIABLE = "LOCALAPPDATA" if os.name == "nt" else "XDG_CACHE_HOME"
+LIST_IMPORTS = {"PYTHONPROFILEIMPORTTIME": "1"}
 
 TABLE = """\
 [tool.inwards]
@@ -57,6 +61,17 @@ def environment(home, **extra):
     return kept | git_identity | fixed | extra
 
 
+def skip_without_git():
+    if not shutil.which("git"):
+        pytest.skip("needs git")
+
+
+def imported_modules(done):
+    """Return what a Python process imported, if it ran with `-Ximporttime` or `LIST_IMPORTS`."""
+    lines = (line for line in done.stderr.splitlines() if line.startswith("import time:"))
+    return {line.rpartition("|")[2].strip() for line in lines}
+
+
 class Shop:
     """A three-layer project in `root`, with a home folder of its own."""
 
@@ -95,6 +110,7 @@ class Shop:
         )
 
     def git(self, *arguments):
+        skip_without_git()
         done = self.run(*arguments, program="git")
         assert done.returncode == 0, done.stderr
         return done.stdout

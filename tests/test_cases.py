@@ -1,13 +1,12 @@
 """Run the acceptance cases in `cases/` against the installed command."""
 
 import json
-import shutil
 import tomllib
 from pathlib import Path
 
 import pytest
 
-from tests.shop import SHOP, Shop
+from tests.shop import SHOP, Shop, skip_without_git
 
 CASES = {
     f"{file.stem}/{case['name']}": case
@@ -29,8 +28,8 @@ def laid_out(case, folder):
 
 @pytest.mark.parametrize("case", CASES.values(), ids=list(CASES))
 def test_case(case, tmp_path):
-    if ".git/HEAD" in case.get("files", {}) and not shutil.which("git"):
-        pytest.skip("needs git")
+    if ".git/HEAD" in case.get("files", {}):
+        skip_without_git()
     project = laid_out(case, tmp_path)
     cwd = case.get("cwd", ".")
     if case.get("git"):

@@ -11,7 +11,16 @@ from inwards_cli import app, checking
 from inwards_cli.option_tables import parse
 from tests import tools
 from tests.check.driving import ORDER, OUTWARD, found, inwards
-from tests.shop import REPOSITORY, SCRIPTS, TABLE, Shop, environment, write
+from tests.shop import (
+    LIST_IMPORTS,
+    REPOSITORY,
+    SCRIPTS,
+    TABLE,
+    Shop,
+    environment,
+    imported_modules,
+    write,
+)
 
 FLAGS = [f"--{name.replace('_', '-')}" for name in checking.OPTIONS]
 WORDS = [*FLAGS, *(f"{flag}=3" for flag in FLAGS), "json", "3", "-1", "²", "", "--", "--no_cache"]
@@ -53,8 +62,8 @@ def test_what_the_short_cut_leaves_still_runs(shop):
 
 def test_a_plain_check_imports_nothing_slow(shop):
     shop.write({ORDER: OUTWARD})
-    done = shop.run("check", env={"PYTHONPROFILEIMPORTTIME": "1"})
-    loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    done = shop.run("check", env=LIST_IMPORTS)
+    loaded = imported_modules(done)
     assert done.returncode == 1
     assert "inwards_engine.report.formats.text" in loaded
     assert loaded.isdisjoint({"typer", "json", "pathlib", "subprocess", "hashlib", "dataclasses"})

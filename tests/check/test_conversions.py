@@ -3,6 +3,7 @@
 import pytest
 
 from tests.check.driving import inwards
+from tests.shop import LIST_IMPORTS, imported_modules
 
 
 @pytest.mark.parametrize(
@@ -14,10 +15,9 @@ from tests.check.driving import inwards
     ],
 )
 def test_text_needs_no_pydantic(shop, arguments):
-    done = shop.run(*arguments, env={"PYTHONPROFILEIMPORTTIME": "1"})
+    done = shop.run(*arguments, env=LIST_IMPORTS)
     assert done.returncode == 0
-    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert imported & {"typer", "pydantic"} == {"typer"}
+    assert imported_modules(done) & {"typer", "pydantic"} == {"typer"}
 
 
 @pytest.mark.parametrize(

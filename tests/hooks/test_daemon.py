@@ -19,7 +19,7 @@ import inwards_hooks
 from inwards_hooks import link
 from inwards_hooks.wiring import commands
 from tests.hooks.wired import PRICING, VIOLATION, Wired, finish
-from tests.shop import SCRIPTS, Shop, environment
+from tests.shop import SCRIPTS, Shop, environment, imported_modules
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the daemon needs Unix sockets")
 
@@ -218,7 +218,7 @@ def test_switched_off(hooks):
 
 def test_a_project_without_inwards_gets_none(hooks):
     hooks.shop.write({"pyproject.toml": "[project]\n"})
-    hooks.begin()
+    assert hooks.send(hooks.payload("SessionStart", source="startup")) == (0, "", "")
     assert not os.listdir(hooks.env["XDG_RUNTIME_DIR"])
 
 
@@ -246,16 +246,19 @@ def test_a_platform_without_unix_sockets(hooks, monkeypatch):
     assert not hooks.sockets()
 
 
+def imported_for(hooks, payload):
+    python, *arguments = commands.Command("inwards").hook_words("claude-code")
+    options = {"program": python, "stdin": json.dumps(payload), "env": hooks.env}
+    # The hook's `-I` makes Python ignore `LIST_IMPORTS`.
+    done = hooks.shop.run("-Ximporttime", *arguments, **options)
+    assert done.returncode == 0
+    return imported_modules(done)
+
+
 def test_the_client_imports_next_to_nothing(hooks):
     hooks.begin()
-    python, *arguments = commands.Command("inwards").hook_words("claude-code")
-
-    def imported(*rest):
-        payload = json.dumps(hooks.payload("Stop"))
-        done = hooks.shop.run("-Ximporttime", *rest, program=python, stdin=payload, env=hooks.env)
-        return {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
-
-    extra = imported(*arguments) - imported("-I", "-S", "-c", "pass")
+    bare = hooks.shop.run("-Ximporttime", "-I", "-S", "-c", "pass", program=sys.executable)
+    extra = imported_for(hooks, hooks.payload("Stop")) - imported_modules(bare)
     assert extra == {"_socket", "inwards_hooks", "inwards_hooks.client", "inwards_hooks.link"}
 
 
@@ -263,22 +266,18 @@ def test_the_client_imports_next_to_nothing(hooks):
 def test_without_it_only_a_command_that_may_write_loads_the_check(shop, command, checks):
     hooks = Wired(shop)
     hooks.begin()
-    python, *arguments = commands.Command("inwards").hook_words("claude-code")
-    imported = ""
+    imported = set()
     for kind in ("PreToolUse", "PostToolUse"):
-        payload = json.dumps(hooks.payload(kind, tool_name="Bash", tool_input={"command": command}))
-        done = shop.run("-Ximporttime", *arguments, program=python, stdin=payload, env=hooks.env)
-        assert done.returncode == 0
-        imported += done.stderr
+        payload = hooks.payload(kind, tool_name="Bash", tool_input={"command": command})
+        imported |= imported_for(hooks, payload)
     assert ("inwards_engine.project" in imported) == checks
 
 
 def test_the_guard_of_a_plain_edit_loads_only_the_engines_plumbing(shop):
     hooks = Wired(shop)
     hooks.begin()
-    python, *arguments = commands.Command("inwards").hook_words("claude-code")
     edit = {"file_path": "shop/domain/order.py", "old_string": "Order", "new_string": "Sale"}
-    payload = json.dumps(hooks.payload("PreToolUse", tool_name="Edit", tool_input=edit))
-    done = shop.run("-Ximporttime", *arguments, program=python, stdin=payload, env=hooks.env)
-    assert set(re.findall(r"inwards_engine\.(\w+)", done.stderr)) == {"base", "tree"}
-    assert set(re.findall(r"inwards_hooks\.guards\.(\w+)", done.stderr)) == {"effects", "places"}
+    payload = hooks.payload("PreToolUse", tool_name="Edit", tool_input=edit)
+    names = " ".join(imported_for(hooks, payload))
+    assert set(re.findall(r"inwards_engine\.(\w+)", names)) == {"base", "tree"}
+    assert set(re.findall(r"inwards_hooks\.guards\.(\w+)", names)) == {"effects", "places"}

@@ -4,12 +4,9 @@ import os
 
 import pytest
 
-from tests.shop import Shop
-
 
 @pytest.fixture(autouse=True)
 def skip_what_wine_lacks(monkeypatch, tmp_path):
     """`tmp_path` comes first, because pytest makes a link of its own to it."""
-    monkeypatch.setattr(Shop, "git", lambda *_: pytest.skip("there is no git.exe"))
     # Wine reports success, and makes no link.
     monkeypatch.setattr(os, "symlink", lambda *_, **__: pytest.skip("Wine makes no symlinks"))

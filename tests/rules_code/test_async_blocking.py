@@ -1,5 +1,4 @@
 import gc
-import time
 
 import pytest
 
@@ -479,13 +478,12 @@ def test_a_file_that_leads_to_no_client_is_not_parsed(check_shop, monkeypatch):
     assert_marks(check_shop, "INW013", files, API)
 
 
-def test_a_resident_project_follows_the_helper(shop, monkeypatch):
+@pytest.mark.usefixtures("aged_files")
+def test_a_resident_project_follows_the_helper(shop):
     shop.configure('[tool.inwards.rules]\nextend-select = ["INW013"]\n')
     shop.write(
         {DB: "def count(): ...\n", API: "from .db import count\nasync def f():\n    count()"}
     )
-    later = time.time_ns() + 10**10
-    monkeypatch.setattr(time, "time_ns", lambda: later)
     project = Project(shop.root / "pyproject.toml")
     assert project.check().findings == []
     shop.write({DB: "import sqlite3\ndef count():\n    sqlite3.connect('x')\n"})
@@ -493,7 +491,8 @@ def test_a_resident_project_follows_the_helper(shop, monkeypatch):
     assert found.message.endswith('"sqlite3.connect" uses a synchronous database driver.')
 
 
-def test_names_that_lead_to_each_other_are_all_searched_anew_after_a_change(shop, monkeypatch):
+@pytest.mark.usefixtures("aged_files")
+def test_names_that_lead_to_each_other_are_all_searched_anew_after_a_change(shop):
     """Whichever file's search comes first, the others rest on all that it has read."""
     shop.configure('[tool.inwards.rules]\nextend-select = ["INW013"]\n')
     for own, other in ("ab", "bc", "ca"):
@@ -504,9 +503,6 @@ def test_names_that_lead_to_each_other_are_all_searched_anew_after_a_change(shop
         shop.write(
             {f"shop/infrastructure/{own}.py": ring + end, f"shop/infrastructure/{own}_use.py": use}
         )
-    # A file that is too new to tell would be checked again in any case.
-    later = time.time_ns() + 10**10
-    monkeypatch.setattr(time, "time_ns", lambda: later)
     project = Project(shop.root / "pyproject.toml")
     assert project.check().findings == []
     shop.write({DB: "from redis import Redis as Db\n"})

@@ -1,7 +1,5 @@
 """The opt-in rules follow names into other files, and their results are kept between checks."""
 
-import time
-
 import pytest
 
 from inwards_engine import Project
@@ -97,11 +95,8 @@ def path_of(name):
 
 
 @pytest.fixture
-def config(shop, monkeypatch):
-    # Nothing is kept of a file that was written this very moment.
-    now = time.time_ns
-    monkeypatch.setattr(time, "time_ns", lambda: now() + 10**10)
-    # Nor of a project so small that it is checked sooner than a cache is read.
+def config(shop, aged_files):
+    # Nothing is kept of a project so small that it is checked sooner than a cache is read.
     filler = {path_of(f"filler{number}"): "" for number in range(30)}
     shop.write({path_of(name): text for name, text in FILES.items()} | filler)
     shop.write({"pyproject.toml": CONFIG})

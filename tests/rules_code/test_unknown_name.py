@@ -1,11 +1,11 @@
 import sys
-import time
 
 import pytest
 from hypothesis import HealthCheck, given, settings, strategies as st
 
 from inwards_engine import Project
 from tests.rules_code.marks import assert_marks, table
+from tests.shop import LIST_IMPORTS, imported_modules
 
 ON = '[tool.inwards.rules]\nextend-select = ["INW102"]\n'
 HOME = "shop/domain/order.py"
@@ -348,11 +348,9 @@ def subjects(report):
 
 
 @pytest.mark.parametrize("paths", [None, [USER]], ids=["whole", "one file"])
-def test_a_resident_project_follows_the_other_files(shop, project, paths, monkeypatch):
+@pytest.mark.usefixtures("aged_files")
+def test_a_resident_project_follows_the_other_files(shop, project, paths):
     shop.write({HOME: STAR, OTHER: "if True:\n    Thing = 1\n", USER: TAKE})
-    # Files as young as these are never trusted to be unchanged.
-    later = time.time_ns() + 10**10
-    monkeypatch.setattr(time, "time_ns", lambda: later)
     gone = ["shop.domain.order.Thing"]
     assert subjects(project.check(paths)) == []
     assert subjects(project.check(paths, {OTHER: "Item = 1\n"})) == gone
@@ -386,10 +384,11 @@ def test_advice_never_points_at_an_outer_layer(shop, project, line, advice):
 def test_a_clean_project_needs_no_parser(shop):
     shop.configure(ON)
     shop.write({HOME: STAR, OTHER: "try:\n    Thing = 1\nfinally:\n    pass\n", USER: TAKE})
-    done = shop.run("check", env={"PYTHONPROFILEIMPORTTIME": "1"})
+    done = shop.run("check", env=LIST_IMPORTS)
     assert done.returncode == 0
-    assert "exports.sketches" in done.stderr
-    assert "tree_sitter" not in done.stderr
+    imported = imported_modules(done)
+    assert "inwards_engine.graph.exports.sketches" in imported
+    assert [name for name in imported if "tree_sitter" in name] == []
 
 
 STATEMENTS = (

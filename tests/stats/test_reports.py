@@ -3,7 +3,7 @@
 import jsonschema
 import pytest
 
-from tests.shop import schema
+from tests.shop import LIST_IMPORTS, imported_modules, schema
 from tests.stats.logs import edit, encoded, run, stop, write_log
 
 SAMPLE_LOG = [
@@ -41,10 +41,10 @@ def test_the_sample_report(shop, command):
 @pytest.mark.parametrize("arguments", [[], [".", "--format", "json"], ["--format", "html", "."]])
 def test_a_plain_report_skips_typer_and_reads_the_same(shop, arguments):
     write_log(shop.root, SAMPLE_LOG)
-    options = {"program": "inwards-stats", "env": {"PYTHONPROFILEIMPORTTIME": "1"}}
+    options = {"program": "inwards-stats", "env": LIST_IMPORTS}
     plain = shop.run(*arguments, **options)
     through_typer = shop.run("--format=text", *arguments, **options)
-    assert (" typer\n" in plain.stderr, " typer\n" in through_typer.stderr) == (False, True)
+    assert "typer" in imported_modules(through_typer) - imported_modules(plain)
     assert plain.stdout == through_typer.stdout != ""
 
 
