@@ -66,7 +66,7 @@ def test_a_project_without_inwards_is_left_alone(shop):
     shutil.rmtree(shop.root / "shop")
     shop.write({"pyproject.toml": "[project]\n"})
     hooks = Wired(shop, INWARDS_RUN_LOG="1")
-    hooks.begin()
+    assert hooks.send(hooks.payload("SessionStart", source="startup")) == (0, "", "")
     shell = {"tool_name": "Bash", "tool_input": {"command": "rm -r .inwards"}}
     for kind in ("UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop"):
         assert hooks.send(hooks.payload(kind, **shell)) == (0, "", "")

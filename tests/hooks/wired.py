@@ -5,6 +5,8 @@ import os
 import re
 import subprocess
 
+from inwards_engine import Project
+from inwards_engine.brief import brief
 from inwards_hooks.wiring.commands import Command
 from tests.shop import environment
 
@@ -42,8 +44,12 @@ class Wired:
         return {"session_id": "s1", "cwd": str(self.shop.root), "hook_event_name": kind} | fields
 
     def begin(self):
-        code, _, errors = self.send(self.payload("SessionStart", source="startup"))
+        """Start a session, in which the agent is told the brief and nothing else."""
+        code, out, errors = self.send(self.payload("SessionStart", source="startup"))
         assert (code, errors) == (0, "")
+        text = brief(Project(self.shop.root / "pyproject.toml", cache=False)).rstrip()
+        told = {"hookEventName": "SessionStart", "additionalContext": text}
+        assert json.loads(out) == {"hookSpecificOutput": told}
 
     def written(self, name, text):
         """Write a file, and return the payload that says so."""

@@ -2,6 +2,7 @@ import os
 import shutil
 import subprocess
 import tomllib
+from itertools import pairwise
 
 import pytest
 from hypothesis import example, given, strategies as st
@@ -11,6 +12,7 @@ from inwards_cli.styles.entries import entries_for
 from inwards_cli.styles.proposal import proposed_table
 from inwards_cli.styles.survey import Survey
 from inwards_engine import Config, Project
+from inwards_engine.config.config import table_of
 from inwards_engine.config.patterns import lineage
 from tests import tools
 from tests.bench.layerings import top_package
@@ -42,10 +44,6 @@ def proposal(folder, files, **options):
     text = table_text(proposed_table(Survey(str(folder)), **options))
     assert max(map(len, text.splitlines())) <= 100
     return Config(str(folder / "pyproject.toml"), text)
-
-
-def table_of(config):
-    return config.document["tool"]["inwards"]
 
 
 APPS = slices("app/", ["models", "service", "views"])
@@ -219,14 +217,14 @@ def test_all_code_may_import_a_package_that_only_gives_its_version(tmp_path, mod
 
 
 def test_roles_are_selectors_and_name_their_layers(tmp_path):
-    layers = table_of(proposal(tmp_path, APPS))["layers"]
+    layers = table_of(proposal(tmp_path, APPS).text)["layers"]
     assert [layer["name"] for layer in layers] == ["models", "service", "views"]
     assert sum(len(layer["modules"]) for layer in layers) == 3
     assert layers[2]["modules"] == ["app.*.views"]
 
 
 def test_top_level_apps_share_one_entry_for_a_role(tmp_path):
-    layers = table_of(proposal(tmp_path, TOP_APPS))["layers"]
+    layers = table_of(proposal(tmp_path, TOP_APPS).text)["layers"]
     entries = sorted(entry for layer in layers for entry in layer["modules"])
     assert entries[1:] == ["cart", "pay", "stock"]
     assert entries[0] in ("*.models", "*.views")
@@ -315,7 +313,7 @@ ROOTS = {
 
 @pytest.mark.parametrize(("files", "root"), ROOTS.values(), ids=list(ROOTS))
 def test_roots(tmp_path, files, root):
-    assert table_of(proposal(tmp_path, files))["root"] == root
+    assert table_of(proposal(tmp_path, files).text)["root"] == root
 
 
 def test_only_foreign_code_is_excluded(tmp_path):
@@ -323,7 +321,7 @@ def test_only_foreign_code_is_excluded(tmp_path):
     files += ["app/db/migrations/loader.py", "app/auth/migrations/0001_a.py"]
     files += ["app/cli/templates/new/pyproject.toml", "app/cli/templates/new/main.py"]
     files += ["app/mail/templates/models.py"]
-    excluded = table_of(proposal(tmp_path, dict.fromkeys(files, "")))["exclude"]
+    excluded = table_of(proposal(tmp_path, dict.fromkeys(files, "")).text)["exclude"]
     assert excluded == ["/app.auth.migrations", "/app.cli.templates", "_vendor"]
 
 
@@ -335,7 +333,7 @@ def test_only_modules_that_are_meant_to_be_absent_count_as_generated(tmp_path):
     files = {"app/__init__.py": "X = 1", "app/a.py": code, "app/_fast.pyx.in": ""}
     files |= {"tests/test_a.py": "", "tests/data/sample.py": "from . import nothing"}
     config = proposal(tmp_path, files)
-    assert table_of(config)["generated"][-2:] == ["/app._fast", "/app.extra"]
+    assert table_of(config.text)["generated"][-2:] == ["/app._fast", "/app.extra"]
     found = [finding.code for finding in Project(config).check().findings]
     assert found == ["INW010", "INW102"]
 
@@ -343,7 +341,7 @@ def test_only_modules_that_are_meant_to_be_absent_count_as_generated(tmp_path):
 @pytest.mark.parametrize(("importers", "shared"), [(1, None), (3, ["acme"])])
 def test_a_namespace_may_have_modules_of_its_own(tmp_path, importers, shared):
     files = {"acme/cli/__init__.py": "", **users("acme", "acme.core.base", importers)}
-    assert table_of(proposal(tmp_path, files)).get("namespace-packages") == shared
+    assert table_of(proposal(tmp_path, files).text).get("namespace-packages") == shared
 
 
 @pytest.mark.parametrize(
@@ -390,7 +388,7 @@ def test_a_module_that_each_checkout_makes_for_itself_is_not_missed_in_ci(tmp_pa
     )
     project.commit()
     config = proposal(project.root, own)
-    assert table_of(config)["generated"][3:] == [
+    assert table_of(config.text)["generated"][3:] == [
         f"/app.{name}" for name in ("config", "local", "web", "client", "keys")
     ]
     project.git("clean", "-fdxq")
@@ -410,7 +408,7 @@ def test_copies_of_libraries_in_a_root_of_their_own_are_excluded(tmp_path):
     files |= {f"libs/{name}/__init__.py": f"import {name}.core" for name in names}
     files |= {"shop/infrastructure/web.py": "import rare, yaml", "requirements.txt": "rich"}
     config = proposal(tmp_path, files | CODE)
-    assert (table_of(config)["root"], table_of(config)["exclude"]) == (".", ["/libs"])
+    assert (table_of(config.text)["root"], table_of(config.text)["exclude"]) == (".", ["/libs"])
     config = Config(config.path, config.text.replace('"INW102"', '"INW102", "INW103"'))
     write(tmp_path, {"shop/infrastructure/more.py": "import redis"})
     assert [one.subject for one in Project(config).check().findings] == ["redis"]
@@ -440,7 +438,7 @@ def test_a_bare_folder_yields_to_a_well_known_library(tmp_path, top, found):
 
 def test_a_modules_own_attribute_is_not_generated(tmp_path):
     files = {"app/__init__.py": "", "app/a.py": "def f():\n    from app import __file__"}
-    assert "generated" not in table_of(proposal(tmp_path, files))
+    assert "generated" not in table_of(proposal(tmp_path, files).text)
 
 
 def test_a_module_that_one_import_needs_is_not_taken_for_optional(tmp_path):
@@ -563,18 +561,28 @@ def test_three_commands_make_a_tangled_project_green(tmp_path):
 @pytest.mark.parametrize(
     ("name", "order"),
     [
-        ("django", ["utils", "contrib.admin"]),
-        ("sympy", ["core", "physics"]),
-        ("homeassistant", ["const", "components.hue"]),
+        ("django", [["utils"], ["db", "contrib"], ["views"], ["contrib.admin"]]),
+        ("sympy", [["external"], ["core"], ["physics"]]),
+        (
+            "homeassistant",
+            [
+                ["const", "core", "helpers"],
+                ["components.hue.const"],
+                ["components", "components.hue"],
+                ["components.hue.config_flow"],
+            ],
+        ),
     ],
 )
 def test_real_packages(tmp_path, name, order):
+    """The parts in one inner list may share a layer, but none is outside the part after it."""
     project = Shop(tmp_path, {})
     shutil.copytree(top_package(tools.corpus(name)), project.root / name)
     adopt(project)
     layers = Project(project.root / "pyproject.toml").config.layers
-    ranks = [layers.of(f"{name}.{part}").rank for part in order]
-    assert ranks == sorted(set(ranks))
+    ranks = [[layers.of(f"{name}.{part}").rank for part in parts] for parts in order]
+    assert ranks == [sorted(group) for group in ranks]
+    assert all(inner[-1] < outer[0] for inner, outer in pairwise(ranks)), ranks
 
 
 def test_a_terminal_is_asked_and_offered_a_baseline(tmp_path):
