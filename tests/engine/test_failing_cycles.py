@@ -145,6 +145,12 @@ def test_names_bound_so_far(above, fails, tmp_path):
     assert bool(cycles_in(tmp_path)) == fails
 
 
+def test_a_module_that_the_build_makes_is_never_too_late(tmp_path):
+    files = {"ring/__init__.py": "import ring.a", "ring/a.py": "from ring import _version"}
+    write(tmp_path, files)
+    assert not cycles_in(tmp_path)
+
+
 LOADER = "def load():\n    import ring.b\n"
 CALLS = {
     "its own function": LOADER + "load()",

@@ -141,6 +141,29 @@ def test_a_module_that_the_build_makes_exists(check_shop, build):
     assert check_shop(files, NAMES + build) == [f"INW102 {USE}:2"]
 
 
+SCRIPTS = {
+    "setup.py": 'Extension(\n  name="shop.domain.made",\n)  # Extension("shop.domain.other")',
+    "CMakeLists.txt": "nanobind_add_module(made STABLE_ABI made.cpp)\nadd_library(other a.c)",
+    "meson.build": "py.extension_module(\n  'made', 'other.c')",
+    "Cargo.toml": '[package]\nname = "other"\n[lib]\nname = "made"',
+}
+
+
+@pytest.mark.parametrize("script", SCRIPTS)
+def test_an_extension_module_that_a_build_script_names_exists(shop, script):
+    shop.write({USE: "import shop.domain.made\nimport shop.domain.other"})
+    project = Project(shop.root / "pyproject.toml")
+    assert project.check().violations == 2
+    shop.write({script: SCRIPTS[script]})
+    found = [one.subject for one in project.check().findings if one.code == "INW010"]
+    assert found == ["shop.domain.other"]
+
+
+def test_an_extension_module_does_not_excuse_a_package_of_its_name(check_shop):
+    files = {"Cargo.toml": '[lib]\nname = "shop"', USE: "import shop.shop\nimport shop.gone"}
+    assert check_shop(files, select="INW010") == [f"INW010 {USE}:2"]
+
+
 def test_the_build_of_a_member_counts_and_is_read_again(tmp_path):
     table = '[tool.inwards]\nroot = "mill/src"\nlayers = [{ name = "a", modules = ["mill"] }]'
     files = {"pyproject.toml": table, "mill/src/mill/__init__.py": "import mill._core"}

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from inwards_engine.base.errors import InwardsError
 from inwards_engine.base.files import folders_upward, is_inside, read_text
 from inwards_engine.base.parallel import Job
-from inwards_engine.config.config import Config, parse_toml
+from inwards_engine.config.config import Config
 from inwards_engine.config.discovery import CONFIG_NAME, has_table, workspace_members
 from inwards_engine.config.layers import Layer
 from inwards_engine.facts.cache import STATEMENTS, Cache
@@ -35,6 +35,7 @@ Group = TypeVar("Group", bound=Hashable)
 _WALK = "walk"
 _DIGESTED = "digested"
 _ASKED_OUTSIDE = "asked outside"
+_BUILD_SCRIPTS = ("setup.py", "CMakeLists.txt", "meson.build", "Cargo.toml")
 
 
 class InModule(Protocol):
@@ -72,7 +73,7 @@ class Model:
         self.facts = FactStore(cache, contents, find_loads)
         self.resolver = Resolver(config, self.index, self.facts)
         self._results = Results(
-            self.index, self.facts, lambda: (config.text, self.shared(_manifests))
+            self.index, self.facts, lambda: (config.text, self.shared(_build_files))
         )
         references = None
         if "django" in config.string_references:
@@ -119,7 +120,7 @@ class Model:
         return self.config.layers.of(self.resolver.owned_name(base, edge.member))
 
     def is_generated(self, module: str) -> bool:
-        """Does the table, or a build that a pyproject.toml describes, make a module?"""
+        """Does the table list a module, or do the build's files say that it makes one?"""
         return module in self.config.generated or module in self._original.shared(_built_modules)
 
     def narrowed(self) -> Model:
@@ -337,12 +338,17 @@ def _suspect(modules: set[str], test: Callable[[Request], bool]) -> Callable[[Re
     return lambda request: not modules.isdisjoint(request.modules) and test(request)
 
 
-def _manifests(model: Model) -> dict[str, str]:
-    """Return the text of each other pyproject.toml between the config and a root, by folder."""
+def _build_files(model: Model) -> dict[str, str]:
+    """Return the text of what describes a build, from the config down to each root, by path."""
+    config = model.config
+    paths = [os.path.join(f, CONFIG_NAME) for f in config.derived(_folders_down_to_roots)]
+    paths = list(filter(os.path.isfile, paths))
+    homes = [config.folder, *map(os.path.dirname, paths)]
+    scripts = (home + os.sep + name for home in homes for name in _BUILD_SCRIPTS)
     texts = {}
-    for folder in model.config.derived(_folders_down_to_roots):
+    for path in (*paths, *filter(os.path.isfile, scripts)):
         try:
-            texts[folder] = read_text(os.path.join(folder, CONFIG_NAME))
+            texts[path] = read_text(path)
         except InwardsError:
             continue
     return texts
@@ -353,16 +359,10 @@ def _folders_down_to_roots(config: Config) -> list[str]:
     return sorted(folder for folder in above - {config.folder} if is_inside(folder, config.folder))
 
 
-def _built_modules(model: Model) -> set[str]:
-    from inwards_engine.tree.built import built_modules
+def _built_modules(model: Model) -> Container[str]:
+    from inwards_engine.tree.built import BuiltModules
 
-    built = set(built_modules(model.config.document, model.config.folder, model.index))
-    for folder, text in model.shared(_manifests).items():
-        try:
-            built.update(built_modules(parse_toml(text), folder, model.index))
-        except InwardsError:
-            continue
-    return built
+    return BuiltModules(model.config, model.shared(_build_files), model.index)
 
 
 def _git_ignores(model: Model) -> GitIgnores:

@@ -1,9 +1,13 @@
-"""The modules that a pyproject.toml says a build makes, so that a checkout may lack them."""
+"""The modules that a build makes, going by its files, so that a checkout may lack them."""
 
 import os
+import re
 from collections.abc import Iterator
 
-from inwards_engine.config.config import strings_at, tool_table
+from inwards_engine.base.errors import InwardsError
+from inwards_engine.config.config import Config, parse_toml, strings_at, tool_table
+from inwards_engine.config.discovery import CONFIG_NAME
+from inwards_engine.config.patterns import last_of
 from inwards_engine.tree.index import Index
 
 # Keys below `[tool]`.
@@ -23,9 +27,40 @@ _PATHS = (
     "setuptools_scm.write_to",
     "versioningit.write.file",
 )
+# By the build script's name, how it names an extension module.
+_EXTENSIONS = {
+    "setup.py": r"""Extension\(\s*+(?:(?:name|target) *+= *+)?["']([\w.]++)["']""",
+    "CMakeLists.txt": r"(?i)(?:bind(?:11)?_add_module|python3?_add_library)\(\s*+(\w++)",
+    "meson.build": r"extension_module\(\s*+'(\w++)'",
+    "Cargo.toml": r'\[lib\][^[]*?\bname *+= *+"(\w++)"',
+}
 
 
-def built_modules(document: dict[str, object], folder: str, index: Index) -> Iterator[str]:
+class BuiltModules:
+    """`texts` has the build's files by path, but for the config's own."""
+
+    def __init__(self, config: Config, texts: dict[str, str], index: Index) -> None:
+        self._index = index
+        self._listed = set(_listed_in(config.document, config.folder, index))
+        self._extensions: set[str] = set()
+        for path, text in texts.items():
+            folder, name = os.path.split(path)
+            if name != CONFIG_NAME:
+                self._extensions.update(re.findall(_EXTENSIONS[name], re.sub("#.*", "", text)))
+                continue
+            try:
+                self._listed.update(_listed_in(parse_toml(text), folder, index))
+            except InwardsError:
+                continue
+
+    def __contains__(self, module: object) -> bool:
+        name = str(module)
+        # A script often gives the last part alone, and a package may have the same name.
+        is_extension = name in self._extensions or last_of(name) in self._extensions
+        return name in self._listed or (is_extension and not self._index.find(name))
+
+
+def _listed_in(document: dict[str, object], folder: str, index: Index) -> Iterator[str]:
     """Read the parsed pyproject.toml of `folder`."""
 
     def strings(keys: tuple[str, ...]) -> Iterator[str]:

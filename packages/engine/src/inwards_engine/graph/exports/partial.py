@@ -40,6 +40,8 @@ class PartialModules:
         module = stage[0]
         if self.surely_has(stage, name) or self._exports.lacks(module, name, is_type_only=False):
             return False
+        if self._model.is_generated(f"{module}.{name}"):
+            return False
         stages = []
         for other in self._suppliers(stage, name, short_stars):
             if self._plainly_has(other, name):
