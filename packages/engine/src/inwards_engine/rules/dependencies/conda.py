@@ -22,8 +22,11 @@ def read_environments(declarations: Declarations, names: list[str]) -> None:
     for name in filter(_FOLDERS.__contains__, names):
         inner = declarations.outside.names_in(os.path.join(folder, name), *_SUFFIXES)
         files += [os.path.join(name, file) for file in inner]
+    known, is_aside = len(declarations.found), declarations.has_required
     for file in files:
         _read(declarations, os.path.join(folder, file), not is_for_development(file))
+    if is_aside:
+        declarations.set_aside(known)
 
 
 def _read(declarations: Declarations, path: str, ships: bool) -> None:

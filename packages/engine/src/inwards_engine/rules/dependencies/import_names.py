@@ -80,7 +80,7 @@ pyenchant:enchant pygame-ce:pygame pygithub:github pygobject:gi pyhamcrest:hamcr
 pyhive:pyhive,TCLIService pyhumps:humps pyicu:icu pyinstaller:PyInstaller pyjwt:jwt
 pymdown-extensions:pymdownx pymongo:pymongo,bson,gridfs pymupdf:pymupdf,fitz pynacl:nacl
 pynvml:pynvml pyobjc:objc,AppKit,Cocoa,CoreFoundation,Foundation,PyObjCTools,Quartz
-pyobjc-core:objc,PyObjCTools
+pyobjc-core:objc,PyObjCTools pyobjc-framework-quartz:Quartz
 pyobjc-framework-cocoa:objc,AppKit,Cocoa,CoreFoundation,Foundation,PyObjCTools pyopengl:OpenGL
 pyopenssl:OpenSSL pypdf2:PyPDF2 pypydispatcher:pydispatch pyqt5:PyQt5 pyqt6:PyQt6 pysaml2:saml2
 pyserial:serial pyside6:PySide6 pysmb:smb,nmb pysocks:socks,sockshandler pytelegrambotapi:telebot
@@ -92,6 +92,7 @@ python-keycloak:keycloak python-ldap:ldap,ldif python-levenshtein:Levenshtein py
 python-memcached:memcache python-multipart:python_multipart,multipart python-pptx:pptx
 python-rapidjson:rapidjson python-slugify:slugify python-snappy:snappy python-socketio:socketio
 python-telegram-bot:telegram python-xlib:Xlib python-xmp-toolkit:libxmp python3-openid:openid
+python3-xlib:Xlib
 python3-saml:onelogin pythonnet:clr,pythonnet pyusb:usb pywavelets:pywt
 pywin32:pythoncom,pywintypes,ntsecuritycon,servicemanager,win32api,win32clipboard,win32com,win32con
 pywin32:win32console,win32event,win32file,win32gui,win32job,win32pipe,win32process,win32security

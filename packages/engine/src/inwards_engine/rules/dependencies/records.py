@@ -12,9 +12,10 @@ CONDA = "conda's dependencies"
 SETUP_LISTS = {"install_requires": True, "extras_require": True, "tests_require": False}
 
 _DEVELOPMENT_WORDS = frozenset(
-    "bench benchmark benchmarks build check checks ci coverage debug dev develop development doc "
-    "docs documentation e2e example examples flake8 format lint linters linting local mypy pylint "
-    "qa release sphinx style test testing tests tools tox type typecheck types typing".split()
+    "bench benchmark benchmarks build check checks ci coverage debug dev develop developer "
+    "development doc docs documentation e2e example examples flake8 format lint linters linting "
+    "local mypy pylint qa readthedocs release rtd sphinx style test testing tests tools tox type "
+    "typecheck types typing".split()
 )
 
 

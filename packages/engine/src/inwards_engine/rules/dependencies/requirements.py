@@ -195,7 +195,11 @@ class Declarations:
             if _is_frozen([one.name for one in self.found[start:]], [line for _, line in lines]):
                 self.frozen.append(path)
         if is_extra:
-            self.found[known:] = [one._replace(is_aside=True) for one in self.found[known:]]
+            self.set_aside(known)
+
+    def set_aside(self, start: int) -> None:
+        """Mark what has been found from `start` on as only for some installations."""
+        self.found[start:] = [one._replace(is_aside=True) for one in self.found[start:]]
 
     def add_line(self, line: str, path: str, number: int, section: str, ships: bool) -> str:
         """Add a line of pip's, or return the path of the file that it includes."""

@@ -30,7 +30,8 @@ _USED_WITHOUT_IMPORT = (
     # Servers, workers and commands.
     "alembic awscli daphne eventlet flower gevent granian gunicorn hypercorn ipython jupyter* "
     "newrelic notebook ipykernel pip setuptools supervisor uvicorn uvicorn-worker uwsgi waitress "
-    "wheel black coverage isort mypy pre-commit pylint pyright ruff tox "
+    "wheel black coverage isort mypy pre-commit pylint pyright ruff tox nox auditwheel build "
+    "bump*version check-manifest cibuildwheel cmake cython ninja pydocstyle twine virtualenv "
     # Drivers, which a URL or a setting chooses.
     "aiomysql aiosqlite asyncmy asyncpg cx-oracle mysql-connector-python mysqlclient oracledb "
     "pg8000 psycopg* pylibmc pymemcache pymssql pymysql pyodbc python-memcached redis hiredis "
@@ -40,6 +41,8 @@ _USED_WITHOUT_IMPORT = (
     "httptools itsdangerous jinja2 kaleido lxml openpyxl pillow pyarrow pygments pysocks "
     "python-dotenv python-multipart setproctitle socksio tzdata uvloop watchfiles websockets "
     "xlrd xlsxwriter zstandard "
+    # What stands in for a module of the standard library, on a Python that lacks it.
+    "audioop-lts enum34 futures legacy-cgi pyasyncore pyasynchat standard-* "
     # Plug-ins and stubs.
     "flake8* mkdocs* opentelemetry-distro opentelemetry-exporter-* opentelemetry-instrumentation* "
     "pytest* sphinx* *-plugin types-* *-stubs *-stubs-* *-types mypy-boto3-*"
@@ -63,13 +66,13 @@ def check(model: Model) -> Iterator[Finding]:
 
 def _unused(scope: Scope, files: list[File], model: Model) -> Iterator[Finding]:
     ignored = [*_USED_WITHOUT_IMPORT, *model.config.options(UnusedDependencyOptions).ignore]
-    exempt = NamePatterns(map(normalised, ignored))
+    exempt = NamePatterns(map(normalised, filter(None, [*ignored, scope.manifest.name])))
     unused = {
         one.name: one
         for one in scope.manifest.declarations[::-1]
         if one.ships
         and not (one.is_optional or is_for_development(one.section) or one.section == CONDA)
-        and one.name not in exempt
+        and not (one.name in exempt or one.name in STANDARD_LIBRARY)
     }
 
     def strike_out(read: Callable[[File, Model], frozenset[str]]) -> None:
@@ -116,7 +119,7 @@ def _providers(
 
 
 def _imported_by(file: File, model: Model) -> frozenset[str]:
-    """Return what a file names outside its own top-level package."""
+    """Return what a file names outside its own top-level package, or what others add to that."""
     top = top_of(file.module)
     found = model.index.find(top)
     own = top if found and found.home else None
@@ -124,7 +127,8 @@ def _imported_by(file: File, model: Model) -> frozenset[str]:
         name
         for request in model.graph.requests(file)
         for name in request.dotted_names
-        if (first := top_of(name)) not in (own, "") and first not in STANDARD_LIBRARY
+        if (first := top_of(name)) and first not in STANDARD_LIBRARY
+        if first != own or not model.index.find(request.base or name)
     )
 
 
