@@ -55,7 +55,7 @@ class PublicModules:
             homes = {home for home in homes if not is_test(home)}
         if len(homes) != 1 or (home := homes.pop()) in (source.module, imported.base):
             return None
-        is_importable = is_import_name(home) and model.index.files_of(home)
+        is_importable = self._can_be_written(home) and model.index.files_of(home)
         tops = {top_of(imported.base), *model.config.top_packages}
         if not is_importable or top_of(home) not in tops:
             return None
@@ -69,6 +69,10 @@ class PublicModules:
         """Return the proposed modules that importing `module` did not load directly before."""
         links = self._model.graph.links(module)
         return sorted(m for m in self._added.get(module, ()) if not links.get(m, 0) & AT_LOAD)
+
+    def _can_be_written(self, module: str) -> bool:
+        """Python knows an add-on of Odoo or Ansible by another name than the table does."""
+        return is_import_name(module) and not self._model.resolver.addons.holds(module)
 
     def _is_written_to(self, imported: Import, source: Source) -> bool:
         """After `store.link = x` elsewhere, a re-export may still hold the earlier value."""
@@ -87,7 +91,7 @@ class PublicModules:
         return [
             public
             for public in public_exporters(f"{module}.{name}", self._model)
-            if origin and self._sure_origin(public, name) == origin
+            if origin and self._can_be_written(public) and self._sure_origin(public, name) == origin
             if _offers(self._model.source(self._model.index.files_of(public)[0]), name)
         ]
 

@@ -7,7 +7,7 @@ from inwards_engine.base.place import Place
 from inwards_engine.facts.kinds import DYNAMIC, KIND_NAMES, STRING
 from inwards_engine.facts.record import Load, Statement
 from inwards_engine.facts.source import Source
-from inwards_engine.facts.statements import Import, imports_in
+from inwards_engine.facts.statements import Import
 from inwards_engine.graph.resolver import Resolver
 from inwards_engine.tree.index import File
 
@@ -59,7 +59,7 @@ def statement_edges(statement: Statement, file: File, resolver: Resolver) -> Ite
         return first_line + line - 1, column if line > 1 else first_column + column - 1
 
     whole = Place(file.path, file.module, first_line, first_column, *position(len(text)))
-    for imported in imports_in(text, file.package):
+    for imported in resolver.imports_in(text, file.package):
         span = Place(file.path, file.module, *position(imported.start), *position(imported.end))
         yield _edge(imported, kind, span, whole, file, resolver)
         for name in resolver.taken_by_star(imported.base) if imported.name == "*" else ():

@@ -7,8 +7,9 @@ from sys import intern
 from typing import NamedTuple
 
 from inwards_engine.config.config import Config
-from inwards_engine.facts.statements import requested_by
+from inwards_engine.facts.statements import Import, imports_in, requested_by
 from inwards_engine.facts.store import FactStore
+from inwards_engine.graph.addons import Addons
 from inwards_engine.graph.package_names import PackageNames
 from inwards_engine.tree.index import File, Index, Module
 from inwards_engine.tree.standard_library import BUILT_IN
@@ -44,6 +45,7 @@ class Resolver:
         self._package_names = PackageNames(index, facts)
         self._by_root: dict[str | None, Resolver] = {}
         self.index = index
+        self.addons = Addons(index, facts)
         # Statements repeat across a project. A relative one means the same only in one package.
         self._absolute: dict[str, Request] = {}
         self._relative: dict[tuple[str, str], Request] = {}
@@ -64,18 +66,36 @@ class Resolver:
         request = self._absolute.get(text) or self._relative.get((text, package))
         if request is None:
             level, bases = requested_by(text, package)
-            if len(bases) == 1:
-                request = self.request(*bases[0], level)
+            is_of_addon = not level and any(map(self.addons.may_change, dict(bases)))
+            if is_of_addon:
+                request, reads = self._facts.tracked(self._translated, (text, package))
+                request = request._replace(reads=reads)
             else:
-                modules = [base for base, _ in bases]
-                request = Request("", [], modules, list(map(self.target_of, modules)))
-            if level:
+                request = self._request_for(bases, level)
+            if level or is_of_addon:
                 self._relative[text, package] = request
             else:
                 self._absolute[text] = request
         if request.reads:
             self._facts.reads |= request.reads
         return request
+
+    def imports_in(self, text: str, package: str) -> list[Import]:
+        """Return what one statement imports, under the names that the project's modules have."""
+        translated = (self.addons.translated(one, package) for one in imports_in(text, package))
+        return list(filter(None, translated))
+
+    def _translated(self, statement: tuple[str, str]) -> Request:
+        bases: dict[str, list[str]] = {}
+        for imported in self.imports_in(*statement):
+            bases.setdefault(imported.base, []).extend(filter(None, [imported.name]))
+        return self._request_for(list(bases.items()), 0)
+
+    def _request_for(self, bases: list[tuple[str, list[str]]], level: int) -> Request:
+        if len(bases) == 1:
+            return self.request(*bases[0], level)
+        modules = [base for base, _ in bases]
+        return Request("", [], modules, list(map(self.target_of, modules)))
 
     def request(self, base: str, names: list[str], level: int = 0) -> Request:
         found = self.index.find(base) if base else None
@@ -94,7 +114,7 @@ class Resolver:
     def loaded_base(self, base: str, loader: str) -> str:
         """A loader's path starts at the project, and so may lead through a source root."""
         if not loader.endswith(PATH_LOADERS) or self.index.find(base):
-            return base
+            return self.addons.own_name(base)
         parts = base.split(".")
         roots = [root.split(os.sep) for root in self._config.roots]
         skips = (n for n in range(1, len(parts)) for root in roots if parts[:n] == root[-n:])

@@ -69,6 +69,11 @@ def draft_move(code: Codebase, old: str, new: str) -> Draft:
         if is_name and code.program.resolve_name(module).bindings:
             hint = f' To move a name, write "{parent_of(module)}:{last_of(module)}".'
         raise InwardsError(f'the project has no module "{written[:200]}".{hint}')
+    for name in filter(code.model.resolver.addons.holds, (module, target)):
+        raise RefusedError(
+            f'"{name}" is in an Odoo add-on or an Ansible collection, which Python knows by '
+            "another name."
+        )
     draft = Draft(code)
     if names:
         move_symbols(draft, module, names, target)
