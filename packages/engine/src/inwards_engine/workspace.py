@@ -13,6 +13,7 @@ from inwards_engine.facts.store import Contents
 from inwards_engine.naming import Path, path_list
 from inwards_engine.project import Project
 from inwards_engine.report.outcome import Report
+from inwards_engine.report.repeats import without_repeats
 from inwards_engine.tree.index import MAX_DEPTH
 
 # The paths to check under each config; None stands for its whole project.
@@ -56,7 +57,7 @@ class Workspace:
             routes = self._route(list(map(self._absolute, path_list(paths))), unsaved, report)
         for config, routed in sorted(routes.items()):
             try:
-                report.add(run(self._project_of(config), routed, unsaved))
+                report.add(without_repeats(run(self._project_of(config), routed, unsaved)))
             except InwardsError as error:
                 if len(routes) == 1:
                     raise

@@ -50,8 +50,9 @@ def advise(
         from inwards_engine.rules.advice.moved import explained
 
         findings = [explained(finding, moves) for finding in findings]
-    model.advised += len(findings)
     advisers = {code: adviser(code) for code in {finding.code for finding in findings}}
+    # Warnings that take no advice must not thin out that of the violations.
+    model.advised += sum(bool(one.is_error or advisers[one.code]) for one in findings)
     return [
         add_advice(finding, model)
         if finding.module and not finding.cause and (add_advice := advisers[finding.code])

@@ -60,6 +60,11 @@ def imported_modules(file: File, may_matter: Callable[[str], bool], model: Model
     return [root for root in roots if may_matter(root.target)]
 
 
+def attributes_written(root: Root, file: File, model: Model) -> set[str]:
+    """Return what follows a root in a file's text, as in `.db.connect`. Comments count too."""
+    return model.facts.from_text(_attributes_in_text, file, root.name)[0]
+
+
 def uses_of(root: Root, wanted: Callable[[str], str], file: File, model: Model) -> Iterator[Edge]:
     """Yield an edge for each use of a root that `wanted` picks out.
 

@@ -8,11 +8,14 @@ from inwards_engine.graph.model import Model
 from inwards_engine.graph.presence import PRESENT, presence_of
 from inwards_engine.rules.finding import Finding
 from inwards_engine.rules.structure.misnamed_imports import misnamed_imports
+from inwards_engine.rules.structure.path_imports import path_imports
 from inwards_engine.rules.structure.unassigned_module import unassigned_package
 
 
 def check(model: Model) -> Iterator[Finding]:
-    yield from misnamed_imports(model)
+    sure = list(misnamed_imports(model))
+    yield from sure
+    yield from (one for one in path_imports(model) if all(one.place != s.place for s in sure))
     layers = model.config.layers
     for layer, edge in model.edges_where(_is_unowned, layers.of):
         if model.layer_of(edge) or not model.resolver.is_first_party(edge.module, edge.level):
