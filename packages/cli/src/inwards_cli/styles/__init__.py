@@ -9,12 +9,13 @@ from inwards_cli.output import emit
 from inwards_cli.pyproject import add_table, table_text
 from inwards_cli.styles import verdict
 from inwards_cli.styles.manifests import with_dependency_rule, with_eased_dependency_rule
-from inwards_cli.styles.presets import STYLES, preset_table
+from inwards_cli.styles.presets import STYLES, Table, preset_table
 from inwards_cli.styles.scaffolding import home_of, scaffold_edits
 from inwards_engine.base.edits import carry_out
 from inwards_engine.base.errors import InwardsError, did_you_mean, shown_path
 from inwards_engine.config.config import Config
 from inwards_engine.config.discovery import CONFIG_NAME, has_table
+from inwards_engine.report.outcome import Report
 from inwards_engine.views import project_folder
 
 AUTO, FREEZE = "auto", "freeze"
@@ -108,13 +109,20 @@ def _offer_conversion(folder: str, may_ask: bool) -> int | None:
 def _write_proposal(
     path: str, package: str | None, is_frozen: bool, write: bool, dry_run: bool, may_ask: bool
 ) -> bool:
+    from inwards_cli.styles.path_roots import missed_roots
     from inwards_cli.styles.proposal import proposed_table
     from inwards_cli.styles.summary import summary
     from inwards_cli.styles.survey import Survey
 
-    survey = Survey(os.path.dirname(path), package)
-    table = with_dependency_rule(proposed_table(survey, is_frozen), survey.folder)
-    report = verdict.trial(Config(path, add_table(path, table).new or ""))
+    def tried(more_roots: list[str]) -> tuple[Survey, Table, Report]:
+        survey = Survey(os.path.dirname(path), package, more_roots)
+        table = with_dependency_rule(proposed_table(survey, is_frozen), survey.folder)
+        return survey, table, verdict.trial(Config(path, add_table(path, table).new or ""))
+
+    survey, table, report = tried([])
+    # A further root would take its name from the package that was asked for.
+    if not package and (missed := missed_roots(report)):
+        survey, table, report = tried(missed)
     settled = with_eased_dependency_rule(table, report)
     edit = add_table(path, settled)
     config = Config(path, edit.new or "")

@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 
+from inwards_cli.styles.bundles import bundles_among
 from inwards_engine.base.errors import shown_path
 from inwards_engine.base.files import folders_upward, is_inside
 from inwards_engine.base.git import ignored_among
@@ -12,7 +13,6 @@ from inwards_engine.config.discovery import CONFIG_NAME
 from inwards_engine.config.patterns import top_of
 from inwards_engine.graph.edges import Edge
 from inwards_engine.project import Project
-from inwards_engine.rules.dependencies.import_names import known_libraries
 from inwards_engine.tree.index import Index
 from inwards_engine.tree.standard_library import STANDARD_LIBRARY
 from inwards_engine.views import source_roots, top_packages
@@ -24,16 +24,13 @@ Imports = dict[str, list[Edge]]
 _MOST_FILES_READ = 300
 # A folder that nothing else points to is a root if this share of the files import from it.
 _ROOT_SHARE = 0.1
-# So many modules do not have the names of well-known libraries by chance.
-_FEWEST_LIBRARIES = 5
 _TEST_FOLDERS = ("test", "testing", "tests")
 
 
 def roots_and_bundles(folder: str) -> tuple[list[str], list[str]]:
     """Return the roots, and the paths of the folders on Python's path that hold libraries."""
     roots = _resolving_roots(folder, [])
-    # The last root is the project's own.
-    bundles = list(filter(_holds_libraries, (os.path.join(folder, root) for root in roots[:-1])))
+    bundles = bundles_among([os.path.normpath(os.path.join(folder, r)) for r in roots], folder)
     # Their many files would outvote the project's.
     return _resolving_roots(folder, bundles) if bundles else roots, bundles
 
@@ -55,10 +52,6 @@ def _resolving_roots(folder: str, skipped: list[str]) -> list[str]:
     roots += _imported_projects(imports, folder, roots)
     homes = [home for root in roots if (home := _home_of_tests(root, folder))]
     return [shown_path(root, folder) for root in dict.fromkeys(roots + homes)]
-
-
-def _holds_libraries(root: str) -> bool:
-    return len(known_libraries().intersection(Index([root]).members(""))) >= _FEWEST_LIBRARIES
 
 
 def _sampled_imports(folder: str, skipped: list[str]) -> Imports:

@@ -22,10 +22,13 @@ class Survey:
     `tests` has the modules of the tests inside the product, each with its `CodeKinds.test_part`.
     """
 
-    def __init__(self, folder: str, package: str | None = None) -> None:
+    def __init__(
+        self, folder: str, package: str | None = None, more_roots: Iterable[str] = ()
+    ) -> None:
         self.folder = folder
         self.package = package
-        self.roots, bundles = roots_and_bundles(folder)
+        roots, bundles = roots_and_bundles(folder)
+        self.roots = [*more_roots, *roots]
         self.model = model = Project(Config.bare(folder, self.roots)).model()
         if package and not model.index.find(package):
             raise InwardsError(f'there is no package "{package}" in {", ".join(self.roots)}.')

@@ -13,6 +13,7 @@ from inwards_engine.config.config import Config
 from inwards_engine.project import Project
 from inwards_engine.report.formats.wording import printable
 from inwards_engine.report.outcome import Report
+from inwards_engine.report.repeats import without_repeats
 
 _MOST_PAIRS = 6
 _MOST_IMPORTS_OF_A_PAIR = 2
@@ -25,7 +26,7 @@ def say(*lines: str) -> None:
 
 
 def trial(config: Config) -> Report:
-    return Project(config).check(baseline=False)
+    return without_repeats(Project(config).check(baseline=False))
 
 
 def list_findings(report: Report) -> None:

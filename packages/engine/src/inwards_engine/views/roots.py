@@ -84,7 +84,7 @@ def _members(root: str) -> tuple[list[str], list[str], list[str]]:
 
 
 def _roots_of(folder: str, may_guess: bool = True) -> list[str]:
-    if declared := [root for root in _declared_roots(folder) if any(_members(root))]:
+    if declared := [root for root in declared_roots(folder) if any(_members(root))]:
         return declared
     regular, namespaces, modules = _members(folder)
     if "src" in namespaces:
@@ -109,7 +109,7 @@ def _is_home(folder: str) -> bool:
     return is_project or name in ("backend", "lib", "packages", "python", "services")
 
 
-def _declared_roots(folder: str) -> list[str]:
+def declared_roots(folder: str) -> list[str]:
     path = os.path.join(folder, CONFIG_NAME)
     try:
         tools = parse_toml(read_text(path), path).get("tool")

@@ -1,0 +1,49 @@
+"""The folders on Python's path that `init` makes roots, and those that it excludes."""
+
+import tomllib
+
+import pytest
+
+from tests.shop import Shop
+
+PRODUCT = {"shop/__init__.py": "", "shop/core.py": "", "shop/web.py": "import shop.core"}
+
+
+def written_table(tmp_path, files):
+    shop = Shop(tmp_path, files)
+    done = shop.run("init", "--write")
+    assert done.returncode == 0, done.stderr
+    return tomllib.loads((shop.root / "pyproject.toml").read_text())["tool"]["inwards"]
+
+
+@pytest.mark.parametrize(
+    ("versions", "source", "is_bundle"),
+    [("123", "", True), ("111", "", False), ("123", "import shop.core", False)],
+    ids=["released apart", "one release", "uses the product"],
+)
+def test_a_bundle_of_rare_libraries_is_known_by_its_versions(tmp_path, versions, source, is_bundle):
+    files = PRODUCT | {"shop/tv.py": "import rare0, rare1, rare2"}
+    for number, version in enumerate(versions):
+        files[f"lib/rare{number}/__init__.py"] = f'__version__ = "{version}.0"'
+        files[f"lib/rare{number}/part.py"] = f"import rare{number}.base"
+        files[f"lib/rare{number}/base.py"] = ""
+    table = written_table(tmp_path, files | {"lib/rare0/hook.py": source})
+    expected = (".", ["/lib"]) if is_bundle else (["lib", "."], None)
+    assert (table["root"], table.get("exclude")) == expected
+
+
+@pytest.mark.parametrize(
+    ("other", "root"),
+    [
+        ("", ["backend", "."]),
+        ("from . import rates", ["backend", "."]),
+        ("from .. import mailer", "."),
+        ("import backend.mailer", "."),
+    ],
+)
+def test_a_folder_on_the_path_is_a_root_unless_it_is_a_package_too(tmp_path, other, root):
+    files = dict.fromkeys(["__init__", "mailer", "services/__init__", "services/rates"], "")
+    files["services/billing"] = f"{other}\ndef charge(): ..."
+    files = {f"backend/{name}.py": text for name, text in files.items()}
+    files["shop/pay.py"] = "from services.billing import charge"
+    assert written_table(tmp_path, PRODUCT | files)["root"] == root
