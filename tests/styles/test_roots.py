@@ -4,6 +4,7 @@ import tomllib
 
 import pytest
 
+from inwards_engine.views.roots import declared_roots
 from tests.shop import Shop
 
 PRODUCT = {"shop/__init__.py": "", "shop/core.py": "", "shop/web.py": "import shop.core"}
@@ -47,3 +48,16 @@ def test_a_folder_on_the_path_is_a_root_unless_it_is_a_package_too(tmp_path, oth
     files = {f"backend/{name}.py": text for name, text in files.items()}
     files["shop/pay.py"] = "from services.billing import charge"
     assert written_table(tmp_path, PRODUCT | files)["root"] == root
+
+
+@pytest.mark.parametrize(
+    ("build", "declared"),
+    [
+        ('[tool.hatch.build.targets.wheel]\npackages = ["/shop"]', ["."]),
+        ('[tool.hatch.build.targets.wheel]\npackages = ["/code/shop/"]', ["code"]),
+        ('[tool.setuptools.packages.find]\nwhere = ["/"]', []),
+    ],
+)
+def test_a_leading_slash_never_leads_out_of_the_project(tmp_path, build, declared):
+    (tmp_path / "pyproject.toml").write_text(build)
+    assert declared_roots(str(tmp_path)) == [str(tmp_path / root) for root in declared]

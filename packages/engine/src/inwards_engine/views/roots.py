@@ -116,5 +116,8 @@ def declared_roots(folder: str) -> list[str]:
     except InwardsError:
         return []
     written = [root for key in _ROOT_KEYS for root in strings_at(tools, key)]
-    written += [os.path.dirname(name.rstrip("/")) for name in strings_at(tools, _PACKAGE_KEY)]
-    return [os.path.normpath(os.path.join(folder, root)) for root in written if "\0" not in root]
+    # To Hatch, as to git, a leading slash stands for the project's folder.
+    written += [os.path.dirname(name.strip("/")) for name in strings_at(tools, _PACKAGE_KEY)]
+    # Any other absolute path is one of another machine, and may be the whole disk on this one.
+    relative = (root for root in written if "\0" not in root and not root.startswith("/"))
+    return [os.path.normpath(os.path.join(folder, root)) for root in relative]
