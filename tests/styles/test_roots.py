@@ -61,3 +61,26 @@ def test_a_folder_on_the_path_is_a_root_unless_it_is_a_package_too(tmp_path, oth
 def test_a_leading_slash_never_leads_out_of_the_project(tmp_path, build, declared):
     (tmp_path / "pyproject.toml").write_text(build)
     assert declared_roots(str(tmp_path)) == [str(tmp_path / root) for root in declared]
+
+
+@pytest.mark.parametrize(
+    "build",
+    [
+        {"setup.py": "# package_dir={'': 'tasks'}\nsetup(package_dir={\n    '': 'code/python'})"},
+        {"setup.cfg": "[options]\r\npackage_dir =\r\n    = code/python\r\n"},
+    ],
+)
+def test_the_package_folder_of_setuptools_is_the_root(tmp_path, build):
+    files = {"code/python/shop/__init__.py": "", "tasks/__init__.py": "", "tasks/a.py": ""}
+    assert written_table(tmp_path, files | build)["root"] == "code/python"
+
+
+def test_a_namespace_is_no_root_though_its_member_is_named_like_a_library(tmp_path):
+    files = {"__init__": "import acme.tracing.grpc.client", "client": "import grpc"}
+    files = {f"src/acme/tracing/grpc/{name}.py": text for name, text in files.items()}
+    assert written_table(tmp_path, files)["root"] == "src"
+
+
+def test_tests_beside_the_package_show_that_others_add_to_its_namespace(tmp_path):
+    files = {"src/acme/tracing/__init__.py": "", "tests/test_a.py": "import acme.sdk"}
+    assert written_table(tmp_path, files)["namespace-packages"] == ["acme"]

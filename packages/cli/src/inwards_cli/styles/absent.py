@@ -42,8 +42,7 @@ class Absent:
         # By the package that would hold it, and its own name.
         importers: dict[tuple[str, str], set[File]] = {}
         modules = set()
-        files = (f for m in (*survey.modules, *survey.tests) for f in model.graph.files_of(m))
-        for file in files:
+        for file in model.files:
             for request in model.graph.requests(file):
                 for package, last in _missing_in(request, model):
                     importers.setdefault((package, last), set()).add(file)
@@ -55,6 +54,13 @@ class Absent:
         modules &= importers.keys()
         shared = (key for key in modules if self._is_shared(key[0], len(importers[key])))
         self.namespaces = sorted({package for package, _ in shared})
+        # Scripts and tests beside the packages show a namespace, but often import what is gone.
+        inside = {*survey.modules, *survey.tests}
+        importers = {
+            key: own
+            for key, files in importers.items()
+            if (own := {file for file in files if file.module in inside})
+        }
         self.expected = {
             f"{package}.{last}": reason
             for (package, last), own in sorted(importers.items())

@@ -10,7 +10,7 @@ from inwards_engine.base.git import ignored_among
 from inwards_engine.base.memo import Memo
 from inwards_engine.config.config import Config
 from inwards_engine.config.discovery import CONFIG_NAME
-from inwards_engine.config.patterns import top_of
+from inwards_engine.config.patterns import is_within, top_of
 from inwards_engine.graph.edges import Edge
 from inwards_engine.project import Project
 from inwards_engine.tree.index import Index
@@ -47,7 +47,7 @@ def _resolving_roots(folder: str, skipped: list[str]) -> list[str]:
         roots.append(max(folders_upward(root), key=chosen.__getitem__))
     counts = Counter(votes.values())
     found = [root for root in sorted(counts) if counts[root] >= _ROOT_SHARE * len(votes)]
-    found = [root for root in found if not _is_package(root, imports)]
+    found = [root for root in found if not _is_package(root, imports, folder, guessed)]
     roots = [root for root in found if root not in roots] + roots
     roots += _imported_projects(imports, folder, roots)
     homes = [home for root in roots if (home := _home_of_tests(root, folder))]
@@ -111,13 +111,18 @@ def _votes(imports: Imports, folder: str, guessed: list[str]) -> dict[str, str]:
     return votes
 
 
-def _is_package(root: str, imports: Imports) -> bool:
+def _is_package(root: str, imports: Imports, folder: str, guessed: list[str]) -> bool:
     """Does a folder only look like a root, since a member of it is named like a library?"""
     index = Index([root])
     edges = (edge for path, own in imports.items() if is_inside(path, root) for edge in own)
     named = {edge.base for edge in edges if edge.base and not edge.level}
     if index.listing(root).has_module("__init__") and os.path.basename(root) in map(top_of, named):
         return True
+    # So is `src/acme/tracing/`, with no `__init__.py`, if its code imports `acme.tracing.grpc`.
+    for above in (one for one in guessed if one != root and is_inside(root, one)):
+        name = os.path.relpath(root, above).replace(os.sep, ".")
+        if (above != folder or "." in name) and any(is_within(one, name) for one in named):
+            return True
     # As a root, the folder above `acme/sqlalchemy/` lacks most modules that are asked of it.
     tops = {top for top in map(top_of, named) if (found := index.find(top)) and found.home}
     is_found = Counter(bool(index.find(name)) for name in named if top_of(name) in tops)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 
 from inwards_engine.base.errors import InwardsError, shown_path
 from inwards_engine.base.files import folders_upward, read_text
@@ -26,6 +27,11 @@ _ROOT_KEYS = (
     ("maturin", "python-source"),
 )
 _PACKAGE_KEY = ("hatch", "build", "targets", "wheel", "packages")
+# The entry of setuptools' `package_dir` that has no package's name.
+_SETUP_ROOTS = {
+    "setup.py": r"""(?m)^[^#\n]*package_dir["']? *[=:] *\{\s*(?:''|"") *: *["']([\w./-]+)["']""",
+    "setup.cfg": r"(?m)^package_dir *=\s*= *([\w./-]+)",
+}
 
 
 def is_tooling(name: str) -> bool:
@@ -110,14 +116,22 @@ def _is_home(folder: str) -> bool:
 
 
 def declared_roots(folder: str) -> list[str]:
-    path = os.path.join(folder, CONFIG_NAME)
     try:
-        tools = parse_toml(read_text(path), path).get("tool")
+        tools = parse_toml(_text_of(folder, CONFIG_NAME)).get("tool")
     except InwardsError:
-        return []
+        tools = None
     written = [root for key in _ROOT_KEYS for root in strings_at(tools, key)]
+    for name, pattern in _SETUP_ROOTS.items():
+        written += re.findall(pattern, _text_of(folder, name))
     # To Hatch, as to git, a leading slash stands for the project's folder.
     written += [os.path.dirname(name.strip("/")) for name in strings_at(tools, _PACKAGE_KEY)]
     # Any other absolute path is one of another machine, and may be the whole disk on this one.
     relative = (root for root in written if "\0" not in root and not root.startswith("/"))
     return [os.path.normpath(os.path.join(folder, root)) for root in relative]
+
+
+def _text_of(folder: str, name: str) -> str:
+    try:
+        return read_text(os.path.join(folder, name))
+    except InwardsError:
+        return ""
