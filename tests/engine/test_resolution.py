@@ -159,6 +159,18 @@ def test_an_extension_module_that_a_build_script_names_exists(shop, script):
     assert found == ["shop.domain.other"]
 
 
+def test_the_stub_of_an_extension_module_need_not_be_whole(check_shop):
+    files = {USE: "from shop.domain.made import a", "shop/domain/made.pyi": "b: int"}
+    assert check_shop(files, NAMES) == [f"INW102 {USE}:1"]
+    assert check_shop({"setup.py": 'Extension("shop.domain.made")'}, NAMES, "INW102") == []
+
+
+def test_maturin_names_a_module_after_its_package(check_shop):
+    build = '[tool.maturin]\nstrip = true\n[project]\nname = "shop"'
+    files = {USE: "import shop.shop\nimport shop.gone"}
+    assert check_shop(files, build, select="INW010") == [f"INW010 {USE}:2"]
+
+
 def test_an_extension_module_does_not_excuse_a_package_of_its_name(check_shop):
     files = {"Cargo.toml": '[lib]\nname = "shop"', USE: "import shop.shop\nimport shop.gone"}
     assert check_shop(files, select="INW010") == [f"INW010 {USE}:2"]

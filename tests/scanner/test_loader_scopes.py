@@ -247,6 +247,10 @@ CONSTANTS = {
         LOAD + "".join(f"N{n} = 'a'\nload(N{n})\n" for n in range(250)),
         ["a"] * 250,
     ),
+    "path in a hidden folder": (
+        "import importlib.util as u\nu.spec_from_file_location('n', '.shop/web.py')",
+        ["?"],
+    ),
     "path with a dot": (
         "import importlib.util as u\nu.spec_from_file_location('n', './shop/web.py')",
         ["shop.web"],

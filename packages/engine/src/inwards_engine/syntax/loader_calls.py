@@ -195,7 +195,8 @@ def _run_path(call: Call) -> Targets:
 
 def _module_at(written: str) -> Targets:
     path = posixpath.normpath(written.replace("\\", "/"))
-    if not path.endswith(".py") or path.startswith(("/", "../")) or ":" in path:
+    # No module's name leads out of the project, or into a hidden folder.
+    if not path.endswith(".py") or path.startswith(("/", ".")) or ":" in path or "/." in path:
         raise NotConstantError
     # The resolver takes off the source root, of which facts know nothing.
     return [(path[:-3].removesuffix("/__init__").replace("/", "."), "")]

@@ -57,7 +57,11 @@ class BuiltModules:
         name = str(module)
         # A script often gives the last part alone, and a package may have the same name.
         is_extension = name in self._extensions or last_of(name) in self._extensions
-        return name in self._listed or (is_extension and not self._index.find(name))
+        return name in self._listed or (is_extension and self._lacks_source(name))
+
+    def _lacks_source(self, module: str) -> bool:
+        endings = {os.path.splitext(file.path)[1] for file in self._index.files_of(module)}
+        return endings == {".pyi"} or not self._index.find(module)
 
 
 def _listed_in(document: dict[str, object], folder: str, index: Index) -> Iterator[str]:
@@ -69,6 +73,10 @@ def _listed_in(document: dict[str, object], folder: str, index: Index) -> Iterat
                 yield from strings_at(table, rest)
 
     yield from strings(_NAMES)
+    if tool_table(document, "maturin"):
+        # Unless told otherwise, maturin names the module after its package.
+        names = (name.replace("-", "_") for name in strings_at(document, ["project", "name"]))
+        yield from (f"{name}.{name}" for name in names)
     for path in strings(_PATHS):
         # Some tools take the path from the project, and others from where packages start.
         for start in (folder, *index.roots):

@@ -13,10 +13,17 @@ from inwards_engine.rules.finding import PROJECT, WARNING, Finding
 def check(model: Model) -> Iterator[Finding]:
     if model.named is None:
         # What is kept goes when the config or the set of modules changes.
-        yield from model.kept_while(__name__, 0, lambda: list(_misnamed(model)))
+        misnamed = model.kept_while(__name__, 0, lambda: list(_misnamed(model)))
+        yield from (found for top, found in misnamed if not _is_imported(top, model))
 
 
-def _misnamed(model: Model) -> Iterator[Finding]:
+def _is_imported(top: str, model: Model) -> bool:
+    """An old release of a library may have had the distribution's name."""
+    named = (name for file in model.mentioning(top) for name in model.graph.modules_named(file))
+    return top in map(top_of, named)
+
+
+def _misnamed(model: Model) -> Iterator[tuple[str, Finding]]:
     from inwards_engine.rules.dependencies.import_names import known_import_names
     from inwards_engine.rules.dependencies.records import normalised
 
@@ -26,7 +33,7 @@ def _misnamed(model: Model) -> Iterator[Finding]:
         names = known.get(normalised(top), ())
         is_import_name = any(top == top_of(name) for name in names)
         if names and not is_import_name and not model.index.find(top):
-            yield Finding(
+            found = Finding(
                 "INW005",
                 config.place_of(at),
                 f"distribution {entry}",
@@ -37,6 +44,7 @@ def _misnamed(model: Model) -> Iterator[Finding]:
                 WARNING,
                 stands_for=PROJECT,
             )
+            yield top, found
 
 
 def _entries(value: object, at: Key) -> Iterator[tuple[Key, str]]:
