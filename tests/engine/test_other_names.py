@@ -125,6 +125,36 @@ def test_an_import_through_sys_path_draws_a_warning(tmp_path, importer, source, 
     assert said == [("INW006", "warning", True)] * warns
 
 
+CONTRACT = (
+    'contracts = [{ name = "a", type = "independent", '
+    'modules = ["backend.web", "backend.services"] }]'
+)
+CONTEXTS = (
+    'contexts = [{ name = "a", modules = ["backend.web"] }, '
+    '{ name = "b", modules = ["backend.services"] }]'
+)
+
+
+@pytest.mark.parametrize(
+    ("layers", "more", "warns"),
+    [
+        (("worker", "backend"), "", False),
+        (("backend", "worker"), "", False),
+        (("backend.services", "backend", "worker"), "", False),
+        (("backend", "backend.services.billing", "worker"), "", True),
+        (("worker", "backend"), CONTEXTS, True),
+        (("worker", "backend"), CONTRACT, True),
+    ],
+)
+def test_only_what_could_hide_a_violation_draws_it(tmp_path, layers, more, warns):
+    files = {
+        "pyproject.toml": table(*layers, more=more),
+        "backend/web.py": "from services import billing",
+    }
+    report = Project(backend(tmp_path, files).root / "pyproject.toml").check()
+    assert ["is on sys.path" in found.message for found in report.findings] == [True] * warns
+
+
 def test_the_warning_follows_the_manifest_and_its_advice_works(tmp_path):
     shop = backend(tmp_path, {"worker/job.py": "from mailer import send"})
     project = Project(shop.root / "pyproject.toml")

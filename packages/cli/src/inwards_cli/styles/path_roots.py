@@ -12,8 +12,7 @@ def missed_roots(report: Report) -> list[str]:
     """Return the folders that imports count on, and that nothing needs as a package."""
     model = report.model
     assert model
-    paths = {found.path for found in report.findings if found.code == "INW006" and found.imported}
-    files = filter(None, map(model.index.file_at, paths))
+    files = (file for file in model.files if file.module not in model.config.excluded)
     packages = {one.package for file in files for one in path_imports_of(file, model)}
     free = [p for p in packages if not is_in_a_package(p, model) and not _is_needed(p, model)]
     found = filter(None, map(model.index.find, free))

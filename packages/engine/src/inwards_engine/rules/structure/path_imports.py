@@ -1,15 +1,18 @@
 """Part of INW006: an import that seems to count on a folder of the project being on `sys.path`.
 
 `misnamed_imports` has the cases that the layout makes sure. Here a library could have the same
-names, so the code must fit closely, and the finding is a warning.
+names, so the code must fit closely, and the finding is a warning. Scripts and generated code
+often import their neighbours so, and draw none unless that could hide a violation.
 """
 
 import os
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 from inwards_engine.base.errors import shown_path
+from inwards_engine.config.config import Config
+from inwards_engine.config.layers import Layer
 from inwards_engine.config.patterns import included, is_test, lineage, parent_of, top_of
 from inwards_engine.facts.store import OUTSIDE
 from inwards_engine.graph.edges import Edge
@@ -78,30 +81,53 @@ def is_in_a_package(name: str, model: Model) -> bool:
 
 
 def path_imports(model: Model) -> Iterator[Finding]:
+    config = model.config
     for file in model.checked:
-        if top_of(file.module) in model.config.top_packages:
-            yield from (_finding(one, model) for one in path_imports_of(file, model))
+        is_limited = config.layers.of(file.module) in config.derived(_limited_layers)
+        if is_limited or config.contracts or config.contexts.of(file.module):
+            matters = partial(_may_be_forbidden, config, file.module)
+            for found in path_imports_of(file, model, matters):
+                yield _finding(found, model)
 
 
-def path_imports_of(file: File, model: Model) -> Iterator[PathImport]:
-    packages = model.shared(_Folders).holding(file)
-    if not packages:
+def _limited_layers(config: Config) -> set[Layer]:
+    layers = config.layers.all
+    return {layer for layer in layers if not all(map(layer.may_import, layers))}
+
+
+def _may_be_forbidden(config: Config, importer: str, module: str) -> bool:
+    layers, contexts = config.layers, config.contexts
+    layer = layers.of(importer)
+    return bool(
+        (config.contracts and parent_of(module) != parent_of(importer))
+        or (layer and (layers.of(module) is None or layers.forbids(layer, module)))
+        or contexts.of(module) not in (None, contexts.of(importer))
+    )
+
+
+def path_imports_of(
+    file: File, model: Model, matters: Callable[[str], bool] = bool
+) -> Iterator[PathImport]:
+    """Yield those of a file's imports that would lead to a module that `matters`."""
+    if top_of(file.module) not in model.config.top_packages:
         return
-    holders = {
-        module: held
-        for module, candidates in packages.items()
-        if (
-            held := [package for package in candidates if _could_mean(module, package, file, model)]
-        )
-    }
+    holders: dict[str, list[str]] = {}
+    for written, candidates in model.shared(_Folders).holding(file).items():
+        for package in candidates:
+            name = f"{package}.{written}"
+            # The import may name a member, which another layer may own.
+            names = (name, *(f"{name}.{member}" for member in model.index.importable_in(name)))
+            if any(map(matters, names)) and _could_mean(written, package, file, model):
+                holders.setdefault(written, []).append(package)
     if not holders:
         return
     for edge in model.graph.edges(file, lambda request: any(map(holders.get, request.modules))):
         for package in () if edge.level else holders.get(edge.module, ()):
             module = _module_behind(edge, package, file, model)
             folder = os.path.dirname(file.path)
-            if module and not model.shared(_declared_libraries)(edge.base, folder):
-                yield PathImport(edge, package, module)
+            if module:
+                if matters(module) and not model.shared(_declared_libraries)(edge.base, folder):
+                    yield PathImport(edge, package, module)
                 break
 
 
