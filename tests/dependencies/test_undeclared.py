@@ -469,3 +469,15 @@ def test_a_warm_check_loads_no_parser_and_sees_each_change(shop):
     assert after({"shop/domain/new.py": "import rich"}) == ["rich"]
     assert after({"shop/domain/new.py": "import one"}) == ["one"]
     assert after({"shop/domain/requirements.txt": "one"}) == []
+
+
+def test_what_workers_have_read_is_watched(shop, aged_files):
+    """So many files are shared out, and only the last one leads to the nearer list."""
+    shop.configure(ON + project())
+    many = {f"shop/infrastructure/m{number}.py": "import acme" for number in range(400)}
+    last = {"use.py": "import acme", "requirements.txt": "rich"}
+    shop.write(many | {f"shop/infrastructure/z/{name}": text for name, text in last.items()})
+    resident = Project(shop.root / "pyproject.toml")
+    assert resident.check().violations == 401
+    shop.write({"shop/infrastructure/z/requirements.txt": "acme==1"})
+    assert resident.check().violations == 400

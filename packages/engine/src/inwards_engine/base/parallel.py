@@ -7,7 +7,8 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import pairwise
 from typing import TypeVar
 
@@ -34,6 +35,17 @@ def _process_count(wanted: int) -> int:
     if _is_busy or not hasattr(os, "fork") or (threading and threading.active_count() > 1):
         return 1
     return min(core_count(), _MAX_WORKERS, wanted)
+
+
+@contextmanager
+def more_workers() -> Iterator[None]:
+    """Let a long job of `meanwhile` have workers of its own, as the others may end before it."""
+    global _is_busy
+    was_busy, _is_busy = _is_busy, False
+    try:
+        yield
+    finally:
+        _is_busy = was_busy
 
 
 def parallel_map(

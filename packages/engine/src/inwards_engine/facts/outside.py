@@ -41,6 +41,12 @@ class Outside:
         value: Value = kept[0]
         return value
 
+    def adopt(self, inputs: Inputs) -> None:
+        """Have the present work rest on what another process has asked, and was told."""
+        for question, arguments in inputs:
+            self.ask(question, *arguments)
+        self._inputs |= inputs
+
     def tracked(self, work: Callable[[], Value]) -> tuple[Value, Inputs]:
         """Return `work()`, and what it rests on."""
         outer, self._inputs = self._inputs, {}

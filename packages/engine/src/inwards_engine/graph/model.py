@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from inwards_engine.base.errors import InwardsError
 from inwards_engine.base.files import folders_upward, is_inside, read_text
-from inwards_engine.base.parallel import Job
+from inwards_engine.base.parallel import Job, more_workers
 from inwards_engine.config.config import Config
 from inwards_engine.config.discovery import CONFIG_NAME, has_table, workspace_members
 from inwards_engine.config.layers import Layer
 from inwards_engine.facts.cache import STATEMENTS, Cache
-from inwards_engine.facts.outside import Outside
+from inwards_engine.facts.outside import Inputs, Outside
 from inwards_engine.facts.record import FindLoads
 from inwards_engine.facts.results import Results, Work
 from inwards_engine.facts.source import Source
@@ -29,6 +29,7 @@ from inwards_engine.tree.walk import Tree, is_walked, walk
 if TYPE_CHECKING:
     from inwards_engine.facts.git_ignores import GitIgnores
 
+Given = TypeVar("Given")
 Value = TypeVar("Value")
 Group = TypeVar("Group", bound=Hashable)
 
@@ -238,25 +239,40 @@ class Model:
         answer: Value = kept[question][0]
         return answer
 
-    def kept_answers(
-        self, work: Callable[..., Value], questions: Iterable[tuple[Hashable, ...]]
+    def per_file_with_outside(
+        self, work: Callable[[File, Given], Value], given: Mapping[File, Given]
     ) -> list[Value]:
-        """Like `kept_answer` for each question, where the work also reads `outside`.
+        """Like `per_file`, for work that also reads `outside`, and is given a value for each file.
 
-        The answers may share what they made of that, so a change there drops them all.
+        The results may share what they made of `outside`, so a change there drops them all.
         """
         if self.named is not None:
-            return [work(self, *question) for question in questions]
-        kept = self._results.kept(name_of(work))
-        if _ASKED_OUTSIDE not in kept or not self.outside.holds(kept[_ASKED_OUTSIDE][0]):
+            return [work(*pair) for pair in given.items()]
+        name, outside = name_of(work), self.outside
+        kept = self._results.kept(name)
+        # Should the work fail half-way, nothing vouches for the results.
+        earlier = kept.pop(_ASKED_OUTSIDE, None)
+        asked: Inputs = dict(earlier[0]) if earlier and outside.holds(earlier[0]) else {}
+        if not asked:
             kept.clear()
-        # Should the work fail half-way, nothing vouches for the answers.
-        asked, _ = kept.pop(_ASKED_OUTSIDE, ({}, ()))
-        answers, more = self.outside.tracked(
-            lambda: [self.kept_answer(work, *question) for question in questions]
-        )
-        kept[_ASKED_OUTSIDE] = (asked | more, ())
-        return answers
+        for file, value in given.items():
+            if file.path in kept and kept[file.path][0][1] != value:
+                del kept[file.path]
+
+        def tracked(file: File) -> tuple[Value, Given, Inputs]:
+            value, inputs = outside.tracked(lambda: work(file, given[file]))
+            news = {question: inputs[question] for question in inputs.keys() - asked.keys()}
+            asked.update(news)
+            return value, given[file], news
+
+        with more_workers():
+            results = self._results_over(list(given), {name: tracked})
+        # What a worker has asked would be lost with it.
+        for _, _, news in results:
+            asked |= news
+        outside.adopt(asked)
+        kept[_ASKED_OUTSIDE] = (asked, ())
+        return [value for value, _, _ in results]
 
     def source(self, file: File) -> Source:
         return self.facts.source(file)
@@ -278,6 +294,9 @@ class Model:
         if Model._walk_all in self._shared and files is self.files:
             self._results.refresh_all(files)
             return [value for value, _ in self._results.over(files, works, meanwhile)]
+        return self._results_over(files, works)
+
+    def _results_over(self, files: Sequence[File], works: Mapping[str, Work]) -> list[Any]:
         results = self._results.over(files, works)
         own = [file.path + STATEMENTS for file in files]
         self.facts.reads.update(own, *[reads for _, reads in results])

@@ -67,6 +67,7 @@ class Owners:
                 self._providers.setdefault(one, []).append(name)
                 for namespace in lineage(one)[:-1] if "." in one else ():
                     self._holders.setdefault(namespace, []).append(name)
+        self.library_of = cache(self._find_library)
         self.brought_by = cache(self._find_bringer)
         self._similar = cache(self._find_similar)
         self._unknown_by_piece = cache(self._index_unknown)
@@ -84,7 +85,7 @@ class Owners:
         """Do the parts of a package come from several distributions?"""
         return package in NAMESPACES or package in self._holders
 
-    def library_of(self, imported: str) -> Library:
+    def _find_library(self, imported: str) -> Library:
         prefixes = lineage(imported)
         for prefix in prefixes[::-1]:
             # Some distributions ship the `__init__.py` of a namespace that they share.

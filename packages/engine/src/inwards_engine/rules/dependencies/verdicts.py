@@ -30,7 +30,7 @@ def judge(files: dict[File, Uses], model: Model) -> Iterator[Finding]:
         scope = outside.kept(scope_of, project, home)
         return scope and _Judge(scope, model)
 
-    def verdict_on(_: Model, file: File, uses: Uses) -> tuple[list[Finding], list[Finding]] | None:
+    def verdict_on(file: File, uses: Uses) -> tuple[list[Finding], list[Finding]] | None:
         """Return a file's findings and the warnings on its manifest, if it has one."""
         project, ships, origins = uses
         if SCRIPT in origins:
@@ -48,7 +48,7 @@ def judge(files: dict[File, Uses], model: Model) -> Iterator[Finding]:
         findings = list(own.findings(file, ships)) if is_suspect else []
         return findings, own.warnings if is_warned else []
 
-    verdicts = model.kept_answers(verdict_on, files.items())
+    verdicts = model.per_file_with_outside(verdict_on, files)
     warnings: list[Finding] = []
     is_manifest_missed = False
     for (file, (_, ships, _)), verdict in zip(files.items(), verdicts, strict=True):
