@@ -143,6 +143,15 @@ MANIFESTS = {
         {"requirements/base.txt": "rich", "requirements/extras/fast.txt": "pyyaml"},
     ),
     "setup.cfg": ("", {"setup.cfg": "[options]\ninstall_requires =\n    PyYAML>=5\n"}),
+    "setup.cfg on one line": ("", {"setup.cfg": "[options]\ninstall_requires = rich; PyYAML>=5"}),
+    "pbr's extras": ("", {"setup.cfg": "[extras]\nfast =\n  PyYAML:python_version>='3'\n  rich"}),
+    "pbr's file": (
+        "",
+        {
+            "setup.py": SETUP + 'setup(install_requires=["rich"], pbr=True)',
+            "requirements.txt": "pyyaml",
+        },
+    ),
     "Pipfile": ("", {"Pipfile": '[packages]\npyyaml = "*"\n[dev-packages]\nredis = "*"'}),
 }
 

@@ -7,23 +7,29 @@ from configparser import ConfigParser, Error
 from inwards_engine.rules.dependencies.records import SETUP_LISTS
 from inwards_engine.rules.dependencies.requirements import Declarations, logical_lines
 
+# The second is pbr's.
+_EXTRAS = ("options.extras_require", "extras")
+
 
 def read_setup_config(declarations: Declarations) -> str:
     """Return the project's name."""
     path, text, sections = _read_ini(declarations, "setup.cfg")
     lists = [("options", key, ships) for key, ships in SETUP_LISTS.items()]
-    extras = "options.extras_require"
-    lists += [(extras, key, True) for key in sections.get(extras, ())]
+    lists += [(section, key, True) for section in _EXTRAS for key in sections.get(section, ())]
     for section, key, ships in lists:
         value = sections.get(section, {}).get(key, "")
         if value.startswith("file:"):
             for name in value.removeprefix("file:").split(","):
                 other = os.path.join(declarations.folder, name.strip())
                 declarations.add_file(
-                    other, ships, (path, _line_of(value, text)), section == extras
+                    other, ships, (path, _line_of(value, text)), section in _EXTRAS
                 )
         else:
-            for _, line in logical_lines(value):
+            # A list on one line has semicolons between its items, and so no markers.
+            is_one_line = not re.search(r"""[\n"']""", value)
+            for _, line in logical_lines(value.replace(";", "\n") if is_one_line else value):
+                # pbr puts a colon before a marker.
+                line = re.sub(r":(?=\(?\w+ *[<>=!])", ";", line) if section == "extras" else line
                 if not line.startswith("%("):
                     declarations.add(line, path, _line_of(line, text), f"{section}.{key}", ships)
     declarations.python = sections.get("options", {}).get("python_requires", "")

@@ -32,6 +32,9 @@ def read_setup_script(declarations: Declarations) -> tuple[str, bool]:
         return list(_leaves(values or [call.arguments.get(keyword) for call in calls]))
 
     is_computed = is_open and not _given_anywhere("install_requires", module)
+    # pbr takes them from requirements.txt.
+    if any(call.arguments.get("pbr") for call in calls):
+        is_computed |= bool(declarations.outside.names_in(declarations.folder, "requirements.txt"))
     for keyword, ships in SETUP_LISTS.items():
         for node in given(keyword):
             text = _requirements_in(node)
