@@ -84,3 +84,17 @@ def test_a_namespace_is_no_root_though_its_member_is_named_like_a_library(tmp_pa
 def test_tests_beside_the_package_show_that_others_add_to_its_namespace(tmp_path):
     files = {"src/acme/tracing/__init__.py": "", "tests/test_a.py": "import acme.sdk"}
     assert written_table(tmp_path, files)["namespace-packages"] == ["acme"]
+
+
+@pytest.mark.parametrize(
+    ("names", "script", "is_built"),
+    [
+        ("ffi, lib", "", True),
+        ("run", "py.extension_module('native', 'a.c')", True),
+        ("run", "py.extension_module('other', 'a.c')", False),
+    ],
+)
+def test_a_module_of_cffi_or_a_nested_build_is_generated(tmp_path, names, script, is_built):
+    files = {"shop/fast.py": f"from shop.native import {names}", "shop/meson.build": script}
+    table = written_table(tmp_path, PRODUCT | files)
+    assert ("/shop.native" in table.get("generated", [])) == is_built

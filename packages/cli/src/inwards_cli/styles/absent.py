@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 
 from inwards_cli.styles.survey import Survey
+from inwards_engine.base.files import lenient_text
 from inwards_engine.base.git import ignored_among
 from inwards_engine.config.patterns import is_within, top_of
 from inwards_engine.graph.edges import Edge
@@ -16,6 +17,7 @@ from inwards_engine.graph.presence import (
     presence_without_file,
 )
 from inwards_engine.graph.resolver import Request
+from inwards_engine.tree.built import extensions_in
 from inwards_engine.tree.index import File
 
 _SOURCES = (".c", ".cc", ".cpp", ".cxx", ".m", ".pxd", ".pyx", ".pyx.in", ".py.in", ".rs")
@@ -26,6 +28,8 @@ _SAMPLE_ENDINGS = [
     for word in ("default", "dist", "example", "sample", "template")
     for ending in (f".py.{word}", f".{word}.py")
 ]
+# These builds have a script in each folder.
+_NESTED_SCRIPTS = ("CMakeLists.txt", "meson.build")
 _IGNORED = "git ignores its file"
 # More files than this do not all import a module that is gone.
 _MOST_STALE_IMPORTS = 2
@@ -82,12 +86,21 @@ class Absent:
         )
         if source := next(filter(os.path.isfile, sources), None):
             return f"built from {os.path.basename(source)}"
+        scripts = (os.path.join(os.path.dirname(s), n) for s in stems for n in _NESTED_SCRIPTS)
+        for script in scripts:
+            name = os.path.basename(script)
+            is_readable = os.path.isfile(script) and os.access(script, os.R_OK)
+            data = is_readable and self._model.outside.read(script)
+            if data and last in extensions_in(name, lenient_text(data)):
+                return f"named in {name}"
         if not (is_module or self._model.shared(Exports).lacks(package, last)):
             return ""
         samples = (stem + ending for stem in stems for ending in _SAMPLE_ENDINGS)
         if sample := next(filter(os.path.isfile, samples), None):
             return f"copied from {os.path.basename(sample)}"
         edges = self._imports_of(package, last, importers)
+        if is_module and {edge.member for _, edge in edges} == {"ffi", "lib"}:
+            return "built by cffi"
         is_guarded = all(is_expected_to_fail(edge, file, self._model) for file, edge in edges)
         paths = [stem + ending for stem in stems for ending in (".py", os.sep + "__init__.py")]
         if ignored_among(self._model.config.folder, paths):

@@ -36,6 +36,10 @@ _EXTENSIONS = {
 }
 
 
+def extensions_in(script: str, text: str) -> list[str]:
+    return re.findall(_EXTENSIONS[script], re.sub("#.*", "", text))
+
+
 class BuiltModules:
     """`texts` has the build's files by path, but for the config's own."""
 
@@ -46,7 +50,7 @@ class BuiltModules:
         for path, text in texts.items():
             folder, name = os.path.split(path)
             if name != CONFIG_NAME:
-                self._extensions.update(re.findall(_EXTENSIONS[name], re.sub("#.*", "", text)))
+                self._extensions.update(extensions_in(name, text))
                 continue
             try:
                 self._listed.update(_listed_in(parse_toml(text), folder, index))
