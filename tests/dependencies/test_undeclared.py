@@ -50,6 +50,8 @@ CODE = {
     "another object's method is tried": (LOADS + CALL.format("json.load()", "ImportError"), "one"),
     "another function is tried": (LOADS + CALL.format("reload()", "ImportError"), "one"),
     "tried for another error": (LOADS + CALL.format("load()", "Exception") + "ImportError", "one"),
+    "a plug-in for mypy": ("from mypy.plugin import Plugin\nimport mypy.nodes, one", "one"),
+    "a user of mypy": ("import mypy.api", "mypy"),
     "only mentioned": ("if settings.get('one'):\n    import one", "one"),
     "another error": (TRY.format("KeyError", "pass"), "one"),
     "probed": ("from importlib.util import find_spec\nif find_spec('one'):\n    import one", ""),

@@ -48,6 +48,9 @@ class Needs:
         file, facts, top = self._file, self._model.facts, top_of(edge.module)
         if is_test(file.module) and top in facts.from_text(libraries_to_skip_for, file):
             return True
+        # Only mypy loads its plug-ins.
+        if top == "mypy" and "mypy.plugin" in self._model.graph.modules_named(file):
+            return True
         if edge.kind == LOAD and edge.statement.column == 1:
             return False
         if edge.target not in self._tried:
