@@ -48,6 +48,7 @@ CODE = {
     "in a function that is tried": (LOADS + CALL.format("load()", "ImportError"), ""),
     "in a method that is tried": (LOADS + CALL.format("self.load()", "ModuleNotFoundError"), ""),
     "another object's method is tried": (LOADS + CALL.format("json.load()", "ImportError"), "one"),
+    "a call in a comment": (LOADS + CALL.format("go()  # load()", "ImportError"), "one"),
     "another function is tried": (LOADS + CALL.format("reload()", "ImportError"), "one"),
     "tried for another error": (LOADS + CALL.format("load()", "Exception") + "ImportError", "one"),
     "a plug-in for mypy": ("from mypy.plugin import Plugin\nimport mypy.nodes, one", "one"),

@@ -61,14 +61,14 @@ def is_in_tried_function(source: Source, position: str) -> bool:
     """Does the file call the function round "line:column" where it expects a library to lack?"""
     if not any(error in source.text for error in _LIBRARY_ERRORS):
         return False
-    code = source.code_until(len(source.text))
-    functions = (h for h in Outline(code).headers(source.offset_of(position)) if h.keyword == "def")
-    function = next(functions, None)
+    code = source.code_until(offset := source.offset_of(position))
+    function = next((h for h in Outline(code).headers(offset) if h.keyword == "def"), None)
     name = function and re.compile(r"\s*+(\w++)").match(code, function.after_keyword)
-    calls = matches_at(_OWN_CALL, code, name[1]) if name else []
+    calls = matches_at(_OWN_CALL, source.text, name[1])[:_MOST_CALLS] if name else []
     return any(
-        _is_guarded(Import("", statement=call.start()), source, _LIBRARY_ERRORS)
-        for call in calls[:_MOST_CALLS]
+        source.code_until(start + 1)[start] != " "
+        and _is_guarded(Import("", statement=start), source, _LIBRARY_ERRORS)
+        for start in (call.start() for call in calls)
     )
 
 

@@ -41,8 +41,18 @@ def _lies_beside_a_script(top: str, file: File, model: Model) -> bool:
         for package in lineage(file.package)
         if f"{package}.{top}" != file.module and index.find(f"{package}.{top}")
     )
-    neighbours = (f"{package}.{member}" for package in homes for member in index.members(package))
-    return any(_runs_by_its_path(one, model) for name in neighbours for one in index.files_of(name))
+    return any(map(model.shared(_script_folders), homes))
+
+
+def _script_folders(model: Model) -> Callable[[str], bool]:
+    """Return a test of whether a package holds a script."""
+
+    def holds_script(package: str) -> bool:
+        names = (f"{package}.{member}" for member in model.index.members(package))
+        files = (file for name in names for file in model.index.files_of(name))
+        return any(_runs_by_its_path(file, model) for file in files)
+
+    return model.facts.memo(holds_script)
 
 
 def _runs_by_its_path(file: File, model: Model) -> bool:
