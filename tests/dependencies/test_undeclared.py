@@ -277,6 +277,17 @@ def test_a_change_to_the_path_reaches_into_packages(shop):
     assert missing(shop, files, project()) == ["one"]
 
 
+def test_a_kept_verdict_follows_a_change_to_the_path_in_another_file(shop, aged_files):
+    start = "shop/infrastructure/start.py"
+    shop.configure(ON + project())
+    shop.write({USE: "import db", "shop/infrastructure/db.py": "", start: ""})
+    resident = Project(shop.root / "pyproject.toml")
+    change = "import sys\nsys.path.insert(0, HERE)"
+    for text, violations in (("", 1), (change, 0), ("import sys", 1), (change, 0), ("", 1)):
+        shop.write({start: text})
+        assert resident.check().violations == violations
+
+
 def test_a_test_may_import_a_module_that_it_makes(shop):
     source = "write('one.py', 'yaml')\nimport one, two, yaml"
     assert missing(shop, {"tests/test_a.py": source}, project()) == ["two", "yaml"]

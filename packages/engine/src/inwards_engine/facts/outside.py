@@ -53,7 +53,8 @@ class Outside:
         try:
             return work(), self._inputs
         finally:
-            self._inputs = outer | self._inputs
+            outer |= self._inputs
+            self._inputs = outer
 
     def holds(self, inputs: Inputs) -> bool:
         """Would each question get the same answer now?"""

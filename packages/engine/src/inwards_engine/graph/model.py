@@ -261,7 +261,7 @@ class Model:
 
         def tracked(file: File) -> tuple[Value, Given, Inputs]:
             value, inputs = outside.tracked(lambda: work(file, given[file]))
-            news = {question: inputs[question] for question in inputs.keys() - asked.keys()}
+            news = {key: answer for key, answer in inputs.items() if key not in asked}
             asked.update(news)
             return value, given[file], news
 

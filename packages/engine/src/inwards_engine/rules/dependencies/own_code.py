@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from inwards_engine.base.files import is_inside
 from inwards_engine.config.patterns import is_test, last_of, lineage, top_of
+from inwards_engine.facts.cache import MENTIONS
 from inwards_engine.facts.literals import matches_at
 from inwards_engine.facts.source import Source
 from inwards_engine.graph.model import Model
@@ -73,27 +74,36 @@ def _may_be_put_on_path(top: str, file: File, model: Model) -> bool:
     if not namesakes:
         return False
     homes = {os.path.dirname(one.path.removesuffix(_INIT)) for one in namesakes}
-    shared = (home for home in homes if is_inside(file.path, home))
-    return _is_path_changed_by(file, model) or any(map(model.shared(_path_changes), shared))
+    return _is_path_changed_by(file, model) or any(
+        model.shared(_path_changes)(home) for home in homes if is_inside(file.path, home)
+    )
 
 
 def _path_changes(model: Model) -> Callable[[str], bool]:
     """Return a test of whether any file below a folder, tests aside, changes `sys.path`."""
+    facts = model.facts
+    importers, _ = facts.tracked(
+        lambda files: [file for file in files if _imports_sys(file, model)],
+        [file for file in model.mentioning("sys") if not is_test(file.module)],
+    )
 
     def is_changed_below(folder: str) -> bool:
-        below = (file for file in model.files if file.path.startswith(folder + os.sep))
-        return any(not is_test(file.module) and _is_path_changed_by(file, model) for file in below)
+        # This note stands for a read of every file, which each verdict would have to keep.
+        facts.reads.update((MENTIONS, MENTIONS + "sys"))
+        below = (file for file in importers if file.path.startswith(folder + os.sep))
+        return any(facts.from_text(_changes_path, file) for file in below)
 
-    return model.facts.memo(is_changed_below)
+    return facts.memo(is_changed_below)
 
 
 def _is_path_changed_by(file: File, model: Model) -> bool:
+    return _imports_sys(file, model) and model.facts.from_text(_changes_path, file)
+
+
+def _imports_sys(file: File, model: Model) -> bool:
     # Few files pass the first test, and the others' imports need not be resolved.
-    return (
-        any("sys" in text for text, _, _, _ in model.facts.imports_of(file).statements)
-        and "sys" in model.graph.modules_named(file)
-        and model.facts.from_text(_changes_path, file)
-    )
+    texts = (text for text, _, _, _ in model.facts.imports_of(file).statements)
+    return any("sys" in text for text in texts) and "sys" in model.graph.modules_named(file)
 
 
 def _path_modules(model: Model) -> dict[str, set[File]]:
