@@ -111,6 +111,11 @@ PATH_IMPORTS = {
     "a stub": ("from rare import X", {"backend/rare.pyi": "X = 1"}, False),
     "a well-known library": ("from rich import X", {"backend/rich.py": "X = 1"}, False),
     "a wrapper": ("from rare import X", {"backend/rare.py": "from rare import X"}, False),
+    "a package that wraps": (
+        "from rare import X",
+        {"backend/rare/__init__.py": "from rare import X"},
+        False,
+    ),
     "a declared library": ("from mailer import send", {"requirements.txt": "mailer"}, False),
 }
 
@@ -123,6 +128,16 @@ def test_an_import_through_sys_path_draws_a_warning(tmp_path, importer, source, 
     report = Project(backend(tmp_path, files | {importer: source}).root / "pyproject.toml").check()
     said = [(f.code, f.severity, '"backend" is on sys.path' in f.message) for f in report.findings]
     assert said == [("INW006", "warning", True)] * warns
+
+
+def test_a_subpackage_is_not_taken_to_be_on_the_path(tmp_path):
+    files = {
+        "pyproject.toml": table("backend.parts.hue.api", "worker", "backend"),
+        "backend/parts/__init__.py": "",
+        "backend/parts/hue/const.py": "PORT = 1",
+        "backend/parts/hue/api.py": "from hue.const import PORT",
+    }
+    assert not Project(backend(tmp_path, files).root / "pyproject.toml").check().findings
 
 
 CONTRACT = (

@@ -55,11 +55,17 @@ class _Folders:
         if not libraries or all(map(libraries.isdisjoint, self._members_round(file.package))):
             return {}
         found = {}
+        above = [p for p in lineage(file.package)[::-1] if not self._is_subpackage(p)]
         for module in filter(self._library_of, modules):
             top = top_of(module)
-            near = [p for p in lineage(file.package)[::-1] if top in index.importable_in(p)]
+            near = [package for package in above if top in index.importable_in(package)]
             found[module] = list(dict.fromkeys(near + self._by_member.get(top, [])))
         return found
+
+    def _is_subpackage(self, name: str) -> bool:
+        """Its members are often named after the libraries that they adapt, as integrations are."""
+        found = self._model.index.find(name)
+        return bool(found and found.home) and is_in_a_package(name, self._model)
 
     def _find_library(self, module: str) -> str:
         top = top_of(module)
@@ -140,12 +146,21 @@ def _could_mean(written: str, package: str, importer: File, model: Model) -> boo
         return False
     from inwards_engine.rules.dependencies.import_names import known_libraries
 
-    # `shop/hexbytes.py` wraps the library of its name, if it imports that.
     return top_of(written) not in known_libraries() and not any(
-        written in model.graph.modules_named(file)
-        for file in index.files_of(name)
-        if not file.is_package
+        _wraps(file, written, model) for file in index.files_of(name)
     )
+
+
+def _wraps(file: File, library: str, model: Model) -> bool:
+    """`shop/hexbytes.py` wraps the library of its name, if it imports that.
+
+    A package may import its own modules by that name.
+    """
+    if not file.is_package:
+        return library in model.graph.modules_named(file)
+    members = model.index.importable_in(file.module)
+    requests = (one for one in model.graph.requests(file) if one.base == library)
+    return any(not members.issuperset(request.names) for request in requests)
 
 
 def _module_behind(edge: Edge, package: str, file: File, model: Model) -> str:
