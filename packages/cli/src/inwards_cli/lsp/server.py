@@ -17,7 +17,6 @@ from inwards_cli import __version__
 from inwards_cli.lsp.actions import actions_for
 from inwards_cli.lsp.diagnostics import diagnostic_of
 from inwards_cli.lsp.protocol import Input, Protocol
-from inwards_cli.lsp.renames import edit_for
 from inwards_cli.lsp.session import Session
 
 _EVERYTHING = types.FileOperationRegistrationOptions(
@@ -132,6 +131,9 @@ def build() -> Server:
 
     @server.feature(types.WORKSPACE_WILL_RENAME_FILES, _EVERYTHING)
     def will_rename(params: types.RenameFilesParams) -> types.WorkspaceEdit | None:
+        # Slow to import, and most sessions rename nothing.
+        from inwards_cli.lsp.renames import edit_for
+
         pairs = (_paths([file.old_uri, file.new_uri]) for file in params.files)
         renames = {pair[0]: pair[1] for pair in pairs if len(pair) == 2}
         abilities = server.client_capabilities.workspace
