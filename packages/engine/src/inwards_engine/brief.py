@@ -12,6 +12,7 @@ from inwards_engine.config.config import Config
 from inwards_engine.config.contexts import ContextEntry
 from inwards_engine.config.layers import DEFAULT_DENIED, Layer
 from inwards_engine.config.options import PureDomainOptions
+from inwards_engine.config.patterns import parent_of
 from inwards_engine.project import Project
 from inwards_engine.rules.finding import WARNING
 from inwards_engine.rules.libraries import may_use
@@ -59,7 +60,7 @@ def _quoted(names: Iterable[object]) -> str:
         kept = _quoted(text for text in texts if not text.startswith("!"))
         return f"{kept or 'all code'} except {_quoted(left_out)}"
     quoted = []
-    for package, group in groupby(texts, key=lambda name: name.rpartition(".")[0]):
+    for package, group in groupby(texts, key=parent_of):
         run = list(group)
         if package and len(run) > 2:
             run = [f"{package}.{{{','.join(name.rpartition('.')[2] for name in run)}}}"]

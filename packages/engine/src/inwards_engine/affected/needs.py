@@ -8,7 +8,7 @@ import os
 import re
 from collections.abc import Iterator
 
-from inwards_engine.config.patterns import is_test, lineage
+from inwards_engine.config.patterns import is_test, lineage, parent_of, top_of
 from inwards_engine.facts.kinds import TYPE_ONLY
 from inwards_engine.facts.source import Source
 from inwards_engine.graph.edges import Edge
@@ -66,7 +66,7 @@ def _of_edge(edge: Edge) -> Iterator[tuple[str, str, int]]:
         yield edge.base, via, line
         yield edge.name, via, line
     elif edge.loader and edge.loader not in _RUNS_TEXT:
-        top = edge.package.partition(".")[0]
+        top = top_of(edge.package)
         own_package = "" if is_test(edge.importer) or not top else f"{top}."
         yield (edge.member or own_package) + ANY, "computed-name", line
         if edge.loader.endswith(PATH_LOADERS):
@@ -99,7 +99,7 @@ def _in_strings(source: Source) -> Iterator[tuple[str, str, int]]:
 def names_of(file: File, index: Index) -> list[str]:
     """Return a file's name from each folder that could be on `sys.path`: one that is no package."""
     folder, name = os.path.split(file.path)
-    stem = name.rpartition(".")[0]
+    stem = parent_of(name)
     parts = [] if stem == "__init__" else [stem]
     names = [file.module]
     while index.root_of(folder):

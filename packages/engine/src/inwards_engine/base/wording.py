@@ -31,3 +31,7 @@ def shown_chain(names: list[str]) -> str:
 def escaped(text: str) -> str:
     """Spell out control characters, with which a text could hide a part of itself on a terminal."""
     return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+
+
+def shortened(text: str, width: int) -> str:
+    return text if len(text) <= width else text[: width - 3] + "..."

@@ -9,6 +9,7 @@ from inwards_engine.base.errors import InwardsError, shown_path
 from inwards_engine.base.files import is_inside, lenient_text
 from inwards_engine.base.wording import listed
 from inwards_engine.compare.repository import Repository
+from inwards_engine.config.patterns import top_of
 from inwards_engine.graph.model import Model
 from inwards_engine.report.policy import in_order
 from inwards_engine.rules.dependencies.installed import LOCKS
@@ -57,7 +58,7 @@ def _since(
     never_declared = {(finding.path, finding.imported) for finding in check(earlier)}
     groups: dict[tuple[str, str], list[Finding]] = {}
     for finding in suspects:
-        top = finding.imported.partition(".")[0]
+        top = top_of(finding.imported)
         is_old = re.search(
             rf"(?:import|from)\b.*\b{re.escape(top)}\b", lenient_text(old[finding.path])
         )

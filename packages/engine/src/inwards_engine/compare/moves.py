@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Set
 
 from inwards_engine.base.files import folders_upward, lenient_text
+from inwards_engine.config.patterns import last_of, parent_of
 from inwards_engine.facts.definitions import defined_names
 from inwards_engine.tree.index import Index
 
@@ -102,8 +103,8 @@ def moved_modules(moves: Mapping[str, str], index: Index) -> dict[str, str]:
     }
     # A package without an `__init__.py` has no file that could tell of its move.
     for old, new in list(names.items()):
-        while old.rpartition(".")[2] == new.rpartition(".")[2]:
-            old, new = old.rpartition(".")[0], new.rpartition(".")[0]
+        while last_of(old) == last_of(new):
+            old, new = parent_of(old), parent_of(new)
             if not (old and new) or index.files_of(old):
                 break
             names.setdefault(old, new)

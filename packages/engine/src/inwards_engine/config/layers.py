@@ -58,7 +58,7 @@ class Layer:
 class Layers:
     """All layers, innermost first."""
 
-    __slots__ = ("_packages", "all", "outermost_rank", "owners", "top_packages")
+    __slots__ = ("_packages", "all", "limited", "outermost_rank", "owners", "top_packages")
 
     def __init__(self, table: ConfigTable) -> None:
         self.all: list[Layer] = []
@@ -90,6 +90,8 @@ class Layers:
         self.owners = Owners((entry, layer) for layer in self.all for entry in layer.entries)
         self.top_packages = {entry.parts[0] for layer in self.all for entry in layer.modules}
         self.top_packages.discard("*")
+        # The layers that may not import every other.
+        self.limited = {one for one in self.all if not all(map(one.may_import, self.all))}
 
     def _bind_leading_wildcards(self) -> None:
         """`*.views` covers the packages that are listed whole, and so never `django.views`."""

@@ -106,6 +106,10 @@ class Source:
         self.code_so_far = blanked(self.text, end, self.code_so_far)
         return self.code_so_far
 
+    def is_code(self, offset: int) -> bool:
+        """Does the word at an offset lie outside strings and comments?"""
+        return self.code_until(offset + 1)[offset] != " "
+
     def kind_of(self, imported: Import) -> int:
         return DYNAMIC if imported.loader else self._kind_at(imported.statement)
 

@@ -37,6 +37,10 @@ def line_span(text: str, offset: int) -> tuple[int, int]:
     return text.rfind("\n", 0, offset) + 1, len(text) if end < 0 else end
 
 
+def next_line_start(text: str, offset: int) -> int:
+    return min(line_span(text, offset)[1] + 1, len(text))
+
+
 def tidied(edits: list[Edit], source: Source) -> list[Edit]:
     """Where whole lines go, leave only the wider of the blank gaps above and below them."""
     text = source.text

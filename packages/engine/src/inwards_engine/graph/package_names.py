@@ -17,7 +17,7 @@ class PackageNames:
 
     def listed_submodules(self, package: str) -> list[str]:
         """Return the names in `__all__` that are submodules, which a star import loads."""
-        init = self._source_of(package)
+        init = self._index.source_file_of(package)
         if not init or "__all__" not in self._facts.names_of(init).names:
             return []
         return sorted(self._index.importable_in(package) & self._listed_in(init))
@@ -27,16 +27,13 @@ class PackageNames:
 
         return self._facts.from_text(listed_names, file) or frozenset()
 
-    def _source_of(self, module: str) -> File | None:
-        return next((f for f in self._index.files_of(module) if f.path.endswith(".py")), None)
-
     def _is_rebound(self, submodule: str) -> bool:
         """Does `__init__.py` certainly give a submodule's name to something else?
 
         Loading the submodule binds its name in the package, so the order of the two matters.
         """
         package, _, name = submodule.rpartition(".")
-        if not (init := self._source_of(package)):
+        if not (init := self._index.source_file_of(package)):
             return False
         facts = self._facts.names_of(init)
         is_defined = name in facts.names and name in facts.names.split()
@@ -59,7 +56,7 @@ class PackageNames:
         return is_other
 
     def _offers(self, module: str, name: str) -> bool:
-        file = self._source_of(module)
+        file = self._index.source_file_of(module)
         names = self._facts.names_of(file).names.split() if file else []
         if not file or name not in names or name.startswith("_"):
             return False

@@ -140,4 +140,4 @@ class Codebase:
         holders = [i.alias or last for i in imports if i.target == module] or [last]
         taken = rf"\b(?:{'|'.join(holders)})(?:\s*\.\s*{name}\b|,\s*[\"']{name}[\"'])"
         found = re.finditer(taken, source.text)
-        return any(source.code_until(one.end())[one.start()] != " " for one in found)
+        return any(source.is_code(one.start()) for one in found)

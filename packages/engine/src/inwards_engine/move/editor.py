@@ -15,7 +15,7 @@ from inwards_engine.fixes.statements import (
     without_idle_passes,
     written_as,
 )
-from inwards_engine.fixes.text import Edit, line_span, tidied
+from inwards_engine.fixes.text import Edit, line_span, next_line_start, tidied
 from inwards_engine.move.uses import span_of
 from inwards_engine.syntax.modules import Module
 from inwards_engine.syntax.nodes import Node
@@ -94,8 +94,7 @@ class Editor:
             if is_all and is_plain and not any(self.changes.get(i, i) for i in own):
                 for imported in own:
                     del self.changes[imported]
-                end = line_span(self.source.text, end)[1] + 1
-                end = min(end, len(self.source.text))
+                end = next_line_start(self.source.text, end)
                 remarks = self._remarks_in(start, end)
                 self.replace(start, end, "".join(f"{remark}\n" for remark in remarks))
                 gone.append(block)
@@ -150,7 +149,7 @@ class Editor:
         """Return the end of what must stay first: a shebang, encoding, licence or docstring."""
         text, first = self.source.text, self.module.root.first
         if first.is_docstring:
-            return min(line_span(text, span_of(first)[1])[1] + 1, len(text))
+            return next_line_start(text, span_of(first)[1])
         comments = re.match(r"(?:#.*\n)+(?=\n|\Z)|(?:#(?:!|.*coding[:=]).*\n)*", text)
         return comments.end() if comments else 0
 
@@ -161,7 +160,7 @@ class Editor:
         run = list(takewhile(lambda node: "import" in node.kind, statements[has_docstring:]))
         if not run:
             return self._start()
-        return min(line_span(self.source.text, span_of(run[-1])[1])[1] + 1, len(self.source.text))
+        return next_line_start(self.source.text, span_of(run[-1])[1])
 
     def edits(self) -> list[Edit]:
         added = {start: list(names) for start, names in self._added.items()}

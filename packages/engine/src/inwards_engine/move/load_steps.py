@@ -65,8 +65,8 @@ class LoadSteps:
         self._own = model.facts.memo(self._find_own)
 
     def _find_edges(self, module: str) -> list[Edge]:
-        files = [file for file in self._model.index.files_of(module) if file.path.endswith(".py")]
-        return self._model.graph.edges(files[0]) if files else []
+        file = self._model.index.source_file_of(module)
+        return self._model.graph.edges(file) if file else []
 
     def _find_imports(self, module: str) -> list[Step]:
         """Return only the steps of its import statements, for which the file is not parsed."""

@@ -39,7 +39,7 @@ def rewrite_patches(
     source = editor.source
     text = source.text
     found = list(_PATCH.finditer(text)) if "patch" in text or "importorskip" in text else []
-    found = [call for call in found if source.code_until(call.end())[call.start()] != " "]
+    found = [call for call in found if source.is_code(call.start())]
     for plugins in _PLUGINS.finditer(text) if "pytest_plugins" in text else ():
         found += re.compile(_NAME).finditer(text, *plugins.span())
     for string in found:

@@ -5,7 +5,7 @@ import re
 
 from inwards_engine.base.wording import listed
 from inwards_engine.config.patterns import is_test, last_of, parent_of
-from inwards_engine.fixes.text import applied, line_span
+from inwards_engine.fixes.text import applied, next_line_start
 from inwards_engine.graph.exports.lookup import Exports
 from inwards_engine.graph.exports.stars import Stars
 from inwards_engine.move.arrival import Arrival, imports_for, with_comments_above
@@ -217,8 +217,7 @@ def _lines_of(statement: Node) -> tuple[int, int]:
         is_alone = not shares_its_line(following)
         if following.is_docstring and is_alone and statement.kind == "expression_statement":
             last = following
-    end = line_span(text, span_of(last)[1])[1]
-    return with_comments_above(statement), min(end + 1, len(text))
+    return with_comments_above(statement), next_line_start(text, span_of(last)[1])
 
 
 def _serve_star_importers(

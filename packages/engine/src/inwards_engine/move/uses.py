@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from inwards_engine.config.patterns import last_of
 from inwards_engine.syntax.modules import Module
 from inwards_engine.syntax.nodes import ABSENT, CLASS, FUNCTION, Node
 from inwards_engine.syntax.scopes import home_of
@@ -129,6 +130,6 @@ def _is_type(string: Node) -> bool:
     generic = outer.parent.parent if outer.kind == "type" else outer
     if generic.kind not in ("subscript", "generic_type"):
         return False
-    name = generic.first.text.rpartition(".")[2]
+    name = last_of(generic.first.text)
     is_in_annotation = bool(generic.enclosing("type"))
     return name != "Literal" and (is_in_annotation or bool(_GENERIC(name)))

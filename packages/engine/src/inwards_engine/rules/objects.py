@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from inwards_engine.config.patterns import last_of
 from inwards_engine.graph.annotations import annotation, lineage
 from inwards_engine.graph.program import UNKNOWN, Program, Symbol
 from inwards_engine.rules.fastapi.dependencies import target_of
@@ -164,7 +165,7 @@ class Objects:
         callee, arguments = call.field("function").bare, call.arguments
         if callee.kind == "subscript":
             callee = callee.field("value")
-        name = callee.text.rpartition(".")[2]
+        name = last_of(callee.text)
         if name in ("next", "anext") and callee.kind == "identifier":
             return self.makers(arguments.get("", 0), _DRAWN)
         if name == "cast" and self._program.resolve(callee).name == "typing.cast":
@@ -189,7 +190,7 @@ class Objects:
     def _sessions_of(self, factory: Maker) -> list[Maker]:
         """Return what a session factory of SQLAlchemy makes."""
         name, written = factory.symbol.name, factory.written
-        made = _SESSIONS.get(name.rpartition(".")[2]) if name.startswith("sqlalchemy.") else None
+        made = _SESSIONS.get(last_of(name)) if name.startswith("sqlalchemy.") else None
         if not made:
             return []
         if chosen := written.arguments.get("class_"):
@@ -224,7 +225,7 @@ class Objects:
     def _decorators(self, function: Node) -> set[str]:
         """Return the last name of each, as it is imported."""
         callees = (self._program.callee(d.first).name for d in function.decorators)
-        return {name.rpartition(".")[2] for name in callees}
+        return {last_of(name) for name in callees}
 
     def _bound_to(self, bindings: list[Binding]) -> list[Maker]:
         if (key := tuple(bindings)) not in self._held:
@@ -266,7 +267,7 @@ class Objects:
 
 
 def _is_informative(return_type: Node) -> bool:
-    return bool(return_type) and return_type.text.rpartition(".")[2] not in ("Any", "object")
+    return bool(return_type) and last_of(return_type.text) not in ("Any", "object")
 
 
 def member_of(class_: Node, name: str) -> Member:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from inwards_engine.compare.changes import Changes
 from inwards_engine.compare.snapshot import Moves
+from inwards_engine.config.patterns import parent_of
 from inwards_engine.graph.model import Model
 
 
@@ -29,9 +30,7 @@ class Reach:
     def covers(self, importer: str, target: str) -> bool:
         """Could the base differ in whether one module imports another?"""
         return (
-            importer in self._changed
-            or target in self._shifted
-            or target.rpartition(".")[0] in self._inits
+            importer in self._changed or target in self._shifted or parent_of(target) in self._inits
         )
 
     def has_added(self, base: Model, importer: str, target: str) -> bool:

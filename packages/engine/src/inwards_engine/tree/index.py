@@ -223,6 +223,9 @@ class Index:
         package = nearest.name if nearest else ""
         return package, name[len(package) :].lstrip(".").partition(".")[0]
 
+    def source_file_of(self, name: str) -> File | None:
+        return next((file for file in self.files_of(name) if file.path.endswith(".py")), None)
+
     def files_of(self, name: str) -> list[File]:
         """Return a module's source file and its stub, as far as they exist."""
         module = self.find(name)

@@ -9,6 +9,7 @@ from inwards_engine.base.files import is_inside
 from inwards_engine.compare.blame import on_added_imports, own_link, shown_links
 from inwards_engine.compare.comparison import compare
 from inwards_engine.compare.snapshot import Moves, Snapshot, is_linked
+from inwards_engine.config.patterns import parent_of, top_of
 from inwards_engine.graph.model import Model
 from inwards_engine.report.outcome import Report
 from inwards_engine.report.policy import in_order
@@ -122,7 +123,7 @@ def paths_named(findings: Iterable[Finding], part: Part) -> Iterator[str]:
     """Yield each path at which a module that the findings speak of could be."""
     names: set[str] = set()
     for finding in findings:
-        names.update((finding.module, finding.imported, finding.imported.rpartition(".")[0]))
+        names.update((finding.module, finding.imported, parent_of(finding.imported)))
         names.update(*finding.links)
     for root in part.project().config.roots:
         for name in filter(None, names):
@@ -191,7 +192,7 @@ def _drop_foreign(report: Report, origin: Origin, model: Model) -> None:
 
     def is_own(finding: Finding) -> bool:
         if any(is_inside(finding.path, twin) for twin in twins):
-            return finding.module.partition(".")[0] in tops
+            return top_of(finding.module) in tops
         is_nested = finding.module and any(is_inside(finding.path, other) for other in inner)
         return not is_nested or config_of(origin, finding.path) in (config, None)
 

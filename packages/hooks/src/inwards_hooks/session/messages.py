@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from inwards_engine.base.errors import shown_path
+from inwards_engine.base.wording import shortened
 from inwards_engine.report.formats.options import Options
 from inwards_engine.rules.finding import Finding
 from inwards_hooks.events import MAX_MESSAGE
@@ -22,7 +23,7 @@ _MOST_SPENT_ON_NOTES = 400
 def listing(lead: str, lines: Sequence[str], room: int = LIST_ROOM) -> str:
     shown = [lead]
     for count, line in enumerate(lines):
-        line = "- " + _cut(" ".join(line.splitlines()), _LINE_ROOM)
+        line = "- " + shortened(" ".join(line.splitlines()), _LINE_ROOM)
         room -= len(line) + 1
         if room < 0:
             shown.append(f"- and {len(lines) - count:,} more; `inwards check` lists them all.")
@@ -51,15 +52,11 @@ def compose(notes: Iterable[str], findings: Sequence[Finding] = (), folder: str 
     """Return the notes, then the findings and their fixes, grouped by statement and cause."""
     text = "\n".join(f"inwards: {note}" for note in notes)
     if not findings:
-        return _cut(text, _ROOM)
+        return shortened(text, _ROOM)
     from inwards_engine.report.formats import compact
 
-    text = _cut(text, _NOTES_ROOM) or "inwards:"
+    text = shortened(text, _NOTES_ROOM) or "inwards:"
     # Notes count towards the size, but long ones must not crowd the fixes out.
     spent = min(len(text), _MOST_SPENT_ON_NOTES)
     report = compact.render(findings, Options(cwd=folder), _ROOM - len(text) + spent, spent)
     return f"{text}\n{report}"
-
-
-def _cut(text: str, room: int) -> str:
-    return text if len(text) <= room else text[: room - 3] + "..."

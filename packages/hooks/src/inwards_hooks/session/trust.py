@@ -6,6 +6,7 @@ from typing import NamedTuple
 from inwards_engine.base.errors import InwardsError, shown_path
 from inwards_engine.base.files import is_inside
 from inwards_engine.base.git import conflict_sides, ignored_among
+from inwards_engine.config.patterns import top_of
 from inwards_hooks.guards import settings
 from inwards_hooks.guards.config import loosenings, table_in
 from inwards_hooks.session.authors import USER, author_at, changed_at, is_agent
@@ -169,7 +170,7 @@ class Trust:
         for above in nearest_first(origin, config)[:1]:
             model = origin.model(origin.parts[above])
             package = model.index.package_of(folder) or ""
-            if package.partition(".")[0] in model.config.top_packages:
+            if top_of(package) in model.config.top_packages:
                 return True
         return any(is_inside(path, folder) for part in origin.parts.values() for path in part.marks)
 

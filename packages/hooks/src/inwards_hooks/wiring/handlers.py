@@ -14,6 +14,7 @@ from inwards_hooks.settings_files import command_of, is_ours, our_handlers
 from inwards_hooks.wiring.commands import Command, split
 from inwards_hooks.wiring.rendering import render
 
+PROGRAMS = ("inwards", "inwards-hooks")
 # Copilot also runs the hooks in `.claude/`, and denies every tool call if one fails. It takes
 # these keys in place of `command`, and Claude Code ignores them.
 NOT_FOR_COPILOT = {"bash": "exit 0", "powershell": "exit 0"}
@@ -71,7 +72,7 @@ def command_behind(handler: object) -> Command | None:
     if not (words and is_ours(handler)) or len(words) < 3 or words[-2] != "hook":
         return None
     *launcher, program = words[:-2]
-    if program in ("inwards", "inwards-hooks"):
+    if program in PROGRAMS:
         return Command(program, tuple(launcher))
     is_by_path = not launcher and os.path.basename(program).lower().startswith("inwards")
     return Command("inwards") if is_by_path or is_client(words) else None

@@ -18,13 +18,12 @@ from inwards_engine.base.errors import InwardsError
 from inwards_engine.base.wording import escaped
 from inwards_hooks.dispatch import TRIAL_KEY
 from inwards_hooks.wiring.commands import Command, installed
-from inwards_hooks.wiring.handlers import is_client, words_in
+from inwards_hooks.wiring.handlers import PROGRAMS, is_client, words_in
 
 # A string is for a shell.
 Runnable = str | tuple[str, ...]
 
 _TIMEOUT_SECONDS = 60
-_PROGRAMS = ("inwards", "inwards-hooks")
 _LAUNCHERS = [[name, "run"] for name in ("uv", "poetry", "pdm", "hatch", "pipenv", "pixi", "rye")]
 # Other options can name a package to install, or a program to run.
 _HARMLESS_OPTIONS = {"--", "--frozen", "--locked", "--no-sync", "--offline", "--quiet", "-q"}
@@ -49,8 +48,8 @@ def is_known(command: Runnable) -> bool:
         import_path = Command("inwards").hook_words(words[-1])[5]
         return _is_same(words[0], sys.executable) and Path(words[5]) == Path(import_path)
     *launcher, program = words[:-2]
-    if program not in _PROGRAMS:
-        return not launcher and any(_is_same(program, installed(name)) for name in _PROGRAMS)
+    if program not in PROGRAMS:
+        return not launcher and any(_is_same(program, installed(name)) for name in PROGRAMS)
     return not launcher or (launcher[:2] in _LAUNCHERS and set(launcher[2:]) <= _HARMLESS_OPTIONS)
 
 

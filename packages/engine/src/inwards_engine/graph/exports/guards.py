@@ -66,8 +66,7 @@ def is_in_tried_function(source: Source, position: str) -> bool:
     name = function and re.compile(r"\s*+(\w++)").match(code, function.after_keyword)
     calls = matches_at(_OWN_CALL, source.text, name[1])[:_MOST_CALLS] if name else []
     return any(
-        source.code_until(start + 1)[start] != " "
-        and _is_guarded(Import("", statement=start), source, _LIBRARY_ERRORS)
+        source.is_code(start) and _is_guarded(Import("", statement=start), source, _LIBRARY_ERRORS)
         for start in (call.start() for call in calls)
     )
 

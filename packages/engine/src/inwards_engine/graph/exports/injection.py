@@ -141,7 +141,7 @@ def into_module(source: Source, module: str) -> Injections:
         before = source.text[max(use.start() - 40, 0) : use.start()].rstrip()
         after = source.text[use.end() : use.end() + 300]
         written = re.match(r"\.(\w++) *+(?::[^=\n]*+)?=(?!=)|\.__dict__\b| *+[,)=]", after)
-        if not written or source.code_until(use.end())[use.start()] == " ":
+        if not written or not source.is_code(use.start()):
             continue
         reader = _Reader(source)
         if written[1]:

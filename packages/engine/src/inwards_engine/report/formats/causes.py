@@ -11,6 +11,7 @@ from typing import Any
 
 from inwards_engine.base.wording import counted
 from inwards_engine.config.catalog import RULES
+from inwards_engine.config.patterns import top_of
 from inwards_engine.graph.model import Model
 from inwards_engine.report.formats.colours import BOLD, coloured
 from inwards_engine.report.formats.options import Options
@@ -119,7 +120,7 @@ def _ends_of(finding: Finding, target: str, model: Model) -> tuple[str, str]:
     if not target or not (importer := owner_of(finding.module)):
         return "", ""
     if finding.code == _LIBRARY_RULE:
-        return importer.name, target.partition(".")[0]
+        return importer.name, top_of(target)
     imported = owner_of(target) if finding.code in (*_LAYER_RULES, *_CONTEXT_RULES) else None
     return (importer.name, imported.name) if imported and imported != importer else ("", "")
 

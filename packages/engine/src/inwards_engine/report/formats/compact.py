@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from inwards_engine.base.wording import counted
+from inwards_engine.base.wording import counted, shortened
 from inwards_engine.report.formats.groups import Group, grouped
 from inwards_engine.report.formats.options import Options
 from inwards_engine.report.formats.text import Layout, Limits, spoken
@@ -30,7 +30,7 @@ def render(findings: Sequence[Finding], options: Options, room: int, spent: int 
     text = ""
     for most, width, limits in _CUTS:
         layout = Layout(options, limits)
-        lines = [_cut(line, width) for group in groups[:most] for line in layout.lines(group)]
+        lines = [shortened(line, width) for group in groups[:most] for line in layout.lines(group)]
         if len(groups) > most:
             lines.append(f"And {counted(len(groups) - most, 'more cause')}.")
         if len(groups) > most or any(_hides_places(group, limits) for group in groups):
@@ -62,7 +62,3 @@ def _allowance(groups: Sequence[Group]) -> int:
 def _hides_places(group: Group, limits: Limits) -> bool:
     entries = group.entries
     return len(entries) > limits.entries or any(len(e.others) > limits.others for e in entries)
-
-
-def _cut(line: str, width: int) -> str:
-    return line if len(line) <= width else line[: width - 3] + "..."

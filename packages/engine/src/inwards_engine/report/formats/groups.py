@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from inwards_engine.config.patterns import parent_of
 from inwards_engine.rules.finding import Finding
 
 # These forbid an import outright. What else is wrong with it goes when it does.
@@ -106,6 +107,6 @@ def _sentences(statement: Sequence[Finding]) -> list[Sentence]:
         if known is None:
             sentences[finding.code, before, after] = Sentence(finding, before + quoted, after, [])
         elif before + quoted != known.before:
-            is_neighbour = known.finding.imported.rpartition(".")[0] == parent
+            is_neighbour = parent_of(known.finding.imported) == parent
             known.names.append(name if is_neighbour else finding.imported)
     return list(sentences.values())

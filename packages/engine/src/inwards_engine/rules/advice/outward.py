@@ -1,5 +1,6 @@
 """The advice of INW001, INW005 and INW011. A warm check finds it in the cache."""
 
+from inwards_engine.config.patterns import parent_of
 from inwards_engine.graph.model import Model
 from inwards_engine.rules.advice.steps import USE_A_PROTOCOL
 from inwards_engine.rules.finding import Finding
@@ -16,7 +17,7 @@ def advise(finding: Finding, model: Model) -> Finding:
     # Importers in one part of a layer share their advice. A catch-all entry names no such part.
     home = match.prefix
     if finding.module != home and owners.may_differ_below(home):
-        package = finding.module.rpartition(".")[0]
+        package = parent_of(finding.module)
         home = package if model.config.layers.of(package) is match.value else finding.module
     is_library, closely = finding.code == "INW005", model.advised <= _SHORT_REPORT
     steps = model.kept_answer(_tailored, home, finding.imported, finding.steps, is_library, closely)

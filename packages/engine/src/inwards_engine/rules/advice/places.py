@@ -8,7 +8,7 @@ from functools import cache
 from itertools import islice
 
 from inwards_engine.config.layers import Layer
-from inwards_engine.config.patterns import is_test, lineage
+from inwards_engine.config.patterns import is_test, last_of, lineage
 from inwards_engine.facts.record import Statement
 from inwards_engine.graph.model import Model
 from inwards_engine.rules.libraries import may_use
@@ -50,7 +50,7 @@ class Places:
     def _find_ports(self, layer: Layer, home: str) -> str:
         """Name the module that holds a layer's ports, or would."""
         inside = islice(self._below([home]), _MOST_LISTED)
-        modules = (module for module in inside if module.rpartition(".")[2] in _PORTS)
+        modules = (module for module in inside if last_of(module) in _PORTS)
         if found := next((module for module in modules if self._layers.of(module) is layer), None):
             return found
         return f"{home}.ports" if self._can_grow(layer, home) else f'layer "{layer.name}"'

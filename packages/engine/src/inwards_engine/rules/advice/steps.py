@@ -69,7 +69,7 @@ def _is_only_imported(source: Source, name: str) -> bool:
     """Does a module's code mention a name nowhere but in its imports?"""
     imports = source.statement_spans()
     return all(
-        source.code_until(mention + 1)[mention] == " "
+        not source.is_code(mention)
         for mention in word_starts(source.text, name)
         if not any(start <= mention < end for start, end in imports)
     )

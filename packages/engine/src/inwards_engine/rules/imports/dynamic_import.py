@@ -86,7 +86,7 @@ def _barred_library(edge: Edge, layer: Layer, model: Model) -> str | None:
     package = edge.member.rpartition(".")[0]
     if not may_use(layer, package):
         return package
-    own = [d for d in denials(model.config) if edge.importer in d.modules]
+    own = [d for d in model.config.derived(denials) if edge.importer in d.modules]
     entries = [entry for denial in own for entry in denial.libraries]
     entries += [entry for entry in layer.denied if entry.startswith(edge.member)]
     return next((e for e in entries if e.startswith(edge.member) or is_within(package, e)), None)

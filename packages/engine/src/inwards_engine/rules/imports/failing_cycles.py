@@ -53,7 +53,8 @@ def findings_in(modules: Collection[str], model: Model) -> Iterator[Finding]:
 
 
 def _reported(failure: Failure, model: Model) -> Iterator[Finding]:
-    file = next(f for f in model.index.files_of(failure.importer) if f.path.endswith(".py"))
+    file = model.index.source_file_of(failure.importer)
+    assert file
     for statement in model.facts.of(file).statements[failure.number : failure.number + 1]:
         edges = statement_edges(statement, file, model.resolver.seen_from(file))
         for edge in [edge for edge in edges if edge.member == failure.name][:1]:

@@ -27,7 +27,7 @@ def outward_uses(file: File, layer: Layer, model: Model) -> Iterator[Edge]:
             _may_hold_forbidden(package, layer, is_forbidden, model)
         )
 
-    if not all(map(layer.may_import, layers.all)):
+    if layer in layers.limited:
         yield from _first_uses(file, may_lead_out, is_forbidden, layer.allows_type_imports, model)
 
 

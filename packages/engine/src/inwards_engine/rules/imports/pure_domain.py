@@ -82,7 +82,7 @@ def check(model: Model) -> Iterator[Finding]:
 
 
 def _limits_of(config: Config) -> Callable[[str], _Limits | None]:
-    layers, all_denials = config.layers, denials(config)
+    layers, all_denials = config.layers, config.derived(denials)
 
     @cache
     def combined(layer: Layer | None, denied: tuple[Denial, ...]) -> _Limits | None:

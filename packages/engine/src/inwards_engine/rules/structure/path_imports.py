@@ -12,7 +12,6 @@ from typing import NamedTuple
 
 from inwards_engine.base.errors import shown_path
 from inwards_engine.config.config import Config
-from inwards_engine.config.layers import Layer
 from inwards_engine.config.patterns import included, is_test, lineage, parent_of, top_of
 from inwards_engine.facts.store import OUTSIDE
 from inwards_engine.graph.edges import Edge
@@ -89,16 +88,11 @@ def is_in_a_package(name: str, model: Model) -> bool:
 def path_imports(model: Model) -> Iterator[Finding]:
     config = model.config
     for file in model.checked:
-        is_limited = config.layers.of(file.module) in config.derived(_limited_layers)
+        is_limited = config.layers.of(file.module) in config.layers.limited
         if is_limited or config.contracts or config.contexts.of(file.module):
             matters = partial(_may_be_forbidden, config, file.module)
             for found in path_imports_of(file, model, matters):
                 yield _finding(found, model)
-
-
-def _limited_layers(config: Config) -> set[Layer]:
-    layers = config.layers.all
-    return {layer for layer in layers if not all(map(layer.may_import, layers))}
 
 
 def _may_be_forbidden(config: Config, importer: str, module: str) -> bool:

@@ -39,7 +39,7 @@ def _undecodable(place: Place, subject: str, reason: str) -> Finding:
 def _is_read(module: str, config: Config) -> bool:
     if config.layers.of(module) or config.contexts.entries or "modules" in config.cycles:
         return True
-    if any(module in denial.modules for denial in denials(config)):
+    if any(module in denial.modules for denial in config.derived(denials)):
         return True
     if any(contract.reads(module) for contract in config.contracts):
         return True
