@@ -87,6 +87,87 @@ CASES = {
     ),
     "a plugin": ({"pyproject.toml": PYTEST + "addopts = '-q -p shop.store.stock'"}, STOCK, [B, A]),
     "a Django app": ({"src/conf.py": "INSTALLED_APPS = ['shop.store.apps.A']"}, STOCK, [B, A]),
+    "an app in settings.configure": (
+        {"tests/conftest.py": "settings.configure(\n    INSTALLED_APPS=['shop.store'],\n)"},
+        STOCK,
+        [B, A],
+    ),
+    "an app in a dict": ({"conftest.py": "S = {'INSTALLED_APPS': ['shop.store']}"}, STOCK, [B, A]),
+    "a list of apps by itself": (
+        {"own.py": "LOCAL_APPS = ('shop.store',)", "s.py": "import own\nINSTALLED_APPS = own.x"},
+        STOCK,
+        [B, A],
+    ),
+    "apps that are not Django's": ({"own.py": "KNOWN_APPS = ['shop.store']"}, STOCK, []),
+    "an app of one test's": ({B: "@override(INSTALLED_APPS=['shop.store'])"}, STOCK, [B]),
+    "apps that are only read": ({PRICE: "if 'shop.store' in s.INSTALLED_APPS: ..."}, STOCK, []),
+    "a migration": (
+        {B: "from alembic.command import upgrade", "db/versions/1.py": "from alembic import op"},
+        "db/versions/1.py",
+        [B],
+    ),
+    "what the migrations import": (
+        {B: "run('alembic upgrade head')", "db/env.py": "import shop.store.stock, alembic.context"},
+        STOCK,
+        [B],
+    ),
+    "a migration that no test runs": ({"db/1.py": "from alembic import op"}, "db/1.py", []),
+    "a command of setup.py": (
+        {
+            B: "run('re-fill')",
+            "setup.py": "entry_points={'console_scripts': ['a=b:c', 're-fill=shop.store.stock:f']}",
+        },
+        STOCK,
+        [B],
+    ),
+    "a command of setup.cfg": (
+        {
+            B: "run('fill --all')",
+            "setup.cfg": "[options.entry_points]\nconsole_scripts =\n fill = shop.store.stock:f",
+        },
+        STOCK,
+        [B],
+    ),
+    "a plugin of setup.cfg": (
+        {"setup.cfg": "[options.entry_points]\npytest11 =\n    kit = shop.store.stock"},
+        STOCK,
+        [B, A],
+    ),
+    "scripts that a test finds": (
+        {B: "for path in EXAMPLES.glob('*.py'): run(path)", "demo/a.py": "import shop.store.stock"},
+        STOCK,
+        [B],
+    ),
+    "a script with a computed name": ({B: "run(f'bin/{x}.py')", "bin/a.py": ""}, "bin/a.py", [B]),
+    "plugins with computed names": (
+        {
+            "conftest.py": "pytest_plugins = [f'tests.kit.{name}' for name in names]",
+            "tests/kit/db.py": "import shop.store.stock",
+        },
+        STOCK,
+        [B, A],
+    ),
+    "a patch with a computed name": ({B: "patch('shop.store.%s.count' % name)"}, STOCK, [B]),
+    "a helper with a computed name": (
+        {B: LOAD + "import_module(x)", A: "import tests.kit", "tests/kit.py": ""},
+        "tests/kit.py",
+        [B, A],
+    ),
+    "code for another process": ({B: "run(['-c', 'import shop.store.stock; go()'])"}, STOCK, [B]),
+    "code in a test's text": ({B: 'make(f"""\n  from shop.store import stock\n""")'}, STOCK, [B]),
+    "code with escaped lines": ({B: r"write('x = 1\nimport shop.store.stock\n')"}, STOCK, [B]),
+    "a docstring's example": ({PRICE: '""">>> import shop.store.stock"""'}, STOCK, []),
+    "a doctest": (
+        {
+            PRICE: '"""\n>>> from shop.store import stock\n"""',
+            "pyproject.toml": PYTEST + f"addopts = '--doctest-modules'\ntestpaths = ['{PRICE}']",
+        },
+        STOCK,
+        [PRICE],
+    ),
+    "python -m in the product": ({PRICE: 'run([py, "-m", "shop"])'}, "src/shop/__main__.py", [A]),
+    "a scan of the package": ({PRICE: "app.autodiscover_tasks()"}, STOCK, [A]),
+    "a list of the modules": ({B: "names = pkgutil.walk_packages(shop.__path__)"}, STOCK, [B]),
     "an unreadable test": ({B: b"\xff"}, STOCK, [B]),
     "data": ({"src/shop/rates.csv": ""}, "src/shop/rates.csv", [B, A]),
     "the lock": ({}, "uv.lock", [B, A]),
@@ -115,6 +196,12 @@ def test_selection(project, monkeypatch, files, changed, tests):
     answer = select_tests(Config("pyproject.toml", TABLE), [changed])
     assert answer["tests"] == tests
     jsonschema.validate(answer, schema("affected"))
+
+
+def test_a_change_reaches_the_other_names_of_a_file(project):
+    project.write({"common/rates.py": "", B: "import shop.linked.rates"})
+    (project.root / "src/shop/linked").symlink_to(project.root / "common")
+    assert project.run("affected", "common/rates.py").stdout == f"{B}\n"
 
 
 def test_json_explains_each_module(project):

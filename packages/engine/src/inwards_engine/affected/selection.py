@@ -1,10 +1,11 @@
 """Follow what files need backwards, from the changed files to the tests."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from typing import Any
 
-from inwards_engine.affected.needs import ANY, ANY_FILE, SETTINGS, Needs, names_of, read_needs
+from inwards_engine.affected.mentions import ANY, ANY_FILE, SETTINGS
+from inwards_engine.affected.needs import Needs, names_of, read_doctest_needs, read_needs
 from inwards_engine.affected.suite import Suite
 from inwards_engine.base.errors import InwardsError, shown_path
 from inwards_engine.base.files import TOOLING_FOLDERS, folders_upward, is_inside
@@ -18,8 +19,11 @@ from inwards_engine.project import Project
 from inwards_engine.tree.index import File
 
 # These run before any test, and nothing imports them.
-_START_UP_FILES = ("setup.py", "hatch_build.py", "sitecustomize.py")
+_START_UP_FILES = ("setup.py", "build.py", "hatch_build.py", "pdm_build.py", "sitecustomize.py")
 _NEVER_RUN_BY_PATH = ("conftest.py", "__init__.py")
+# Alembic runs the files that import these, for whoever uses it or a wrapper of it.
+_IN_MIGRATIONS = frozenset({"alembic.op", "alembic.context"})
+_MIGRATORS = ("alembic", "flask_migrate", "pytest_alembic")
 # Test runs and Inwards itself write here, and not every project has git ignore them.
 _OUTPUT_FOLDERS = frozenset({*TOOLING_FOLDERS, ".inwards", ".git"})
 
@@ -41,9 +45,13 @@ def select_tests(config: Config, paths: Iterable[str]) -> dict[str, Any]:
     model = _model_with_tests(config)
     changed = sorted({file for path in paths for file in _files_at(os.path.abspath(path))})
     search = _Search(model, changed)
+    starts = search.files.keys() & changed
+    if model.tree.links:
+        real = set(map(os.path.realpath, changed))
+        starts.update(path for path in search.files if os.path.realpath(path) in real)
     model.save()
     unplaced = [path for path in changed if not search.can_place(path)]
-    routes = towards(search.files.keys() & changed, search.dependents)
+    routes = towards(starts, search.dependents)
     return {
         "schema": "inwards/affected@1",
         "changed": list(map(shown_path, changed)),
@@ -83,6 +91,11 @@ class _Search:
         self.files = {file.path: file for file in sorted([*present, *filter(None, deleted)])}
         self._collected = set(filter(self._suite.collects, self.files))
         self.tests = [file.path for file in present if file.path in self._collected]
+        doctested = [f for f in present if f.path in self._collected and not is_test(f.module)]
+        for file, needs in zip(
+            doctested, model.per_file(read_doctest_needs, doctested), strict=True
+        ):
+            self._needs[file.path] = needs | self._needs[file.path]
         common = self._needs_of_every_test()
         for path in self.tests:
             self._needs[path] = common | _around(path) | self._needs[path]
@@ -91,11 +104,13 @@ class _Search:
                 run = {n: needs[c] for c in commands for n in lineage(self._suite.scripts[c])}
                 self._needs[path] = run | needs
         self.dependents = predecessors_in(self._needs)
-        starts = [name.removesuffix(ANY) for name in self.dependents if name.endswith(ANY)]
+        starts = {name.removesuffix(ANY) for name in self.dependents if name.endswith(ANY)}
         for path, file in self.files.items():
             names = [*_answered(file, names_of(file, model.index), starts)]
             if not (path in self._collected or os.path.basename(path) in _NEVER_RUN_BY_PATH):
-                names.append(ANY_FILE)
+                names += (ANY_FILE, ANY)
+            if not _IN_MIGRATIONS.isdisjoint(self._needs.get(path, ())):
+                names += _MIGRATORS
             self.dependents.setdefault(path, []).extend(filter(self.dependents.get, names))
 
     def _needs_of_every_test(self) -> Needs:
@@ -113,7 +128,7 @@ class _Search:
         file, name = self.files.get(path), os.path.basename(path)
         if file is None or (name in _START_UP_FILES and not self._is_in_package(path)):
             return False
-        is_named = set(self.dependents[path]) - {ANY_FILE}
+        is_named = set(self.dependents[path]) - {ANY_FILE, ANY}
         is_used = is_named or name == "conftest.py" or path in self._collected
         # A file among the tests that nothing imports is one that they read.
         return bool(is_used) or not is_test(file.module)
@@ -127,6 +142,7 @@ class _Search:
         for at, step in enumerate(steps[:-1]):
             if step in self.files:
                 via, line = self._needs[step][steps[at + 1]]
+                via = "migration" if steps[at + 1] in _MIGRATORS else via
                 needed = next(later for later in steps[at + 1 :] if later in self.files)
                 hop = {"file": shown_path(step), "needs": shown_path(needed), "via": via}
                 chain.append(hop | {"line": line or None})
@@ -142,10 +158,13 @@ def _around(test: str) -> Needs:
     }
 
 
-def _answered(file: File, names: list[str], starts: list[str]) -> Iterator[str]:
+def _answered(file: File, names: list[str], starts: Container[str]) -> Iterator[str]:
     """Yield the needs that a file meets. Tests also name scripts by their file names."""
     yield from names
     if not file.is_package:
         yield os.path.basename(file.path)
-    if not is_test(file.module):
-        yield from (start + ANY for start in starts if any(n.startswith(start) for n in names))
+    is_product = not is_test(file.module)
+    for start in (name[:length] for name in names for length in range(len(name) + 1)):
+        # `shop.*` does not mean the tests in `shop.tests`, but `shop.tests.*` does.
+        if start in starts and (is_product or is_test(start)):
+            yield start + ANY

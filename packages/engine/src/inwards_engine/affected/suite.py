@@ -3,6 +3,7 @@
 import configparser
 import os
 import re
+from contextlib import suppress
 from fnmatch import fnmatch
 from glob import glob
 from typing import Any
@@ -18,6 +19,9 @@ _NORECURSEDIRS = "*.egg .* _darcs build CVS dist node_modules venv {arch}"
 # In pytest's order. Its own files count even if they are empty.
 _OWN_FILES = ("pytest.toml", ".pytest.toml", "pytest.ini", ".pytest.ini")
 _SHARED_FILES = (CONFIG_NAME, "tox.ini", "setup.cfg")
+# Alike in setup.cfg and setup.py: a name, its module, and for a command always an object.
+_ENTRY_POINT = r"(?<![\w.-])([\w.-]++) *+= *+([\w.]++)"
+_COMMANDS = rf"""_scripts\b[\s"':=\][(]*+((?:{_ENTRY_POINT} *+:[^"'\n]*+[\s"',]*+)++)"""
 _SETTINGS = "DJANGO_SETTINGS_MODULE"
 
 
@@ -38,6 +42,10 @@ class Suite:
         self.scripts: dict[str, str] = {}
         for project in projects:
             self._read_entry_points(os.path.join(project, CONFIG_NAME))
+        for project in {folder, *projects}:
+            for name in ("setup.cfg", "setup.py"):
+                with suppress(InwardsError):
+                    self._read_setuptools_entry_points(read_text(os.path.join(project, name)))
 
     def collects(self, path: str) -> bool:
         """Would a plain `pytest` in the project's folder run this file?"""
@@ -74,6 +82,15 @@ class Suite:
             self.scripts |= _modules_in(table.get("scripts"))
             for group in _table(table.get("entry-points") or table.get("plugins")).values():
                 self.plugins += _modules_in(group).values()
+
+    def _read_setuptools_entry_points(self, text: str) -> None:
+        """Whatever else looks like an entry point counts as a plugin, as few name a module."""
+        if (start := text.lower().find("entry_points")) < 0:
+            return
+        for commands, *_ in re.findall(_COMMANDS, text):
+            self.scripts.update(re.findall(_ENTRY_POINT, commands))
+        others = re.findall(_ENTRY_POINT, re.sub(_COMMANDS, "", text[start:]))
+        self.plugins += [module for _, module in others]
 
 
 def _matches(path: str, patterns: list[str]) -> bool:
