@@ -2,12 +2,13 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from inwards_engine.base.errors import InwardsError
+from inwards_engine.base.files import is_inside
 from inwards_engine.config.config import Config, parse_toml, strings_at, tool_table
 from inwards_engine.config.discovery import CONFIG_NAME
-from inwards_engine.config.patterns import last_of
+from inwards_engine.config.patterns import last_of, lineage, parent_of
 from inwards_engine.tree.index import Index
 
 # Keys below `[tool]`.
@@ -34,10 +35,48 @@ _EXTENSIONS = {
     "meson.build": r"extension_module\(\s*+'(\w++)'",
     "Cargo.toml": r'\[lib\][^[]*?\bname *+= *+"(\w++)"',
 }
+# The builds that have a script in each folder, and how one script includes the next.
+NESTED_SCRIPTS = {
+    "CMakeLists.txt": r'(?i)\badd_subdirectory *+\(\s*+"?(?:\$\{CMAKE_CURRENT_\w++\}/)?([\w./-]++)',
+    "meson.build": r"\bsubdir *+\(\s*+'([\w./-]++)'",
+}
 
 
 def extensions_in(script: str, text: str) -> list[str]:
     return re.findall(_EXTENSIONS[script], re.sub("#.*", "", text))
+
+
+def nested_extensions(script: str, read: Callable[[str], str]) -> dict[str, list[str]]:
+    """Follow a script to those that it includes. Return their folders, by the modules they name."""
+    home, name = os.path.split(script)
+    found: dict[str, list[str]] = {}
+    # By real path, since a symlink may lead in a circle.
+    pending, seen = [home], {os.path.realpath(home)}
+    for folder in pending:
+        text = re.sub("#.*", "", read(os.path.join(folder, name)))
+        for extension in extensions_in(name, text):
+            found.setdefault(extension, []).append(folder)
+        for included in re.findall(NESTED_SCRIPTS[name], text):
+            inner = os.path.normpath(os.path.join(folder, included))
+            if is_inside(inner, home) and (real := os.path.realpath(inner)) not in seen:
+                seen.add(real)
+                pending.append(inner)
+    return found
+
+
+def is_made_in(folder: str, module: str, index: Index) -> bool:
+    """A script gives a module's last name. If it lies in a package, it builds for that one."""
+    around = map(index.find, lineage(index.package_of(folder) or ""))
+    packages = [package.name for package in around if package and package.home]
+    return _lacks_source(module, index) and packages[-1:] in ([], [parent_of(module)])
+
+
+def _lacks_source(module: str, index: Index) -> bool:
+    if files := index.files_of(module):
+        return all(file.path.endswith(".pyi") for file in files)
+    # The C sources of a module may lie in a folder of its name.
+    found = index.find(module)
+    return not (found and (found.home or index.members(module)))
 
 
 class BuiltModules:
@@ -61,11 +100,7 @@ class BuiltModules:
         name = str(module)
         # A script often gives the last part alone, and a package may have the same name.
         is_extension = name in self._extensions or last_of(name) in self._extensions
-        return name in self._listed or (is_extension and self._lacks_source(name))
-
-    def _lacks_source(self, module: str) -> bool:
-        endings = {os.path.splitext(file.path)[1] for file in self._index.files_of(module)}
-        return endings == {".pyi"} or not self._index.find(module)
+        return name in self._listed or (is_extension and _lacks_source(name, self._index))
 
 
 def _listed_in(document: dict[str, object], folder: str, index: Index) -> Iterator[str]:

@@ -22,7 +22,9 @@ def findings_in(file: File, unmet: list[Edge], model: Model) -> Iterator[Finding
     """Yield a finding for each of a file's `unmet_in` that no other file makes up for."""
     exports = model.shared(Exports)
     for edge in unmet:
-        if _has_to_go(edge, model) or exports.is_added(edge.base, edge.member, file):
+        if _has_to_go(edge, model) or _is_supplied(edge, model.seen_from(file)):
+            continue
+        if exports.is_added(edge.base, edge.member, file):
             continue
         if exports.lacks(edge.base, edge.member):
             yield _unknown(edge)
@@ -36,6 +38,16 @@ def _has_to_go(edge: Edge, model: Model) -> bool:
     if not (model.is_edit and layer and model.config.rules["INW001"].reports_in(edge.importer)):
         return False
     return edge.kind != TYPE_ONLY and forbidden_owner(layer, edge, model) is not None
+
+
+def _is_supplied(edge: Edge, model: Model) -> bool:
+    from inwards_engine.rules.imports import supplied_modules as supplied
+
+    module = model.index.find(edge.base)
+    name = edge.name if module and module.folders else edge.base
+    # These findings are kept while the build's scripts stand, so the note not to keep them can go.
+    is_built, _ = model.facts.tracked(lambda _: supplied.is_from_a_nested_build(name, model), None)
+    return is_built or supplied.is_from_a_dependency(name, model)
 
 
 def _surely_runs(edge: Edge, file: File, model: Model) -> bool:

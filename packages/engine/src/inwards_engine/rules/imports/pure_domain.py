@@ -10,7 +10,7 @@ from inwards_engine.config.patterns import is_within, top_of
 from inwards_engine.facts.kinds import LOAD, TYPE_ONLY
 from inwards_engine.graph.edges import Edge
 from inwards_engine.graph.model import Model
-from inwards_engine.graph.presence import ELSEWHERE, presence_of
+from inwards_engine.graph.presence import ELSEWHERE, MISSING, presence_of
 from inwards_engine.rules.advice.steps import USE_A_PROTOCOL, no_dodges, step_for_importer
 from inwards_engine.rules.finding import Finding
 from inwards_engine.rules.imports.attribute_uses import Root, roots_of, uses_of
@@ -147,7 +147,12 @@ def _is_library(edge: Edge, layer: Layer | None, model: Model) -> bool:
         return False
     if not model.resolver.is_first_party(edge.module, edge.level):
         return True
-    return layer is not None and presence_of(edge, model) is ELSEWHERE
+    presence = layer and presence_of(edge, model)
+    if presence is MISSING:
+        from inwards_engine.rules.imports.supplied_modules import is_from_a_dependency
+
+        return is_from_a_dependency(edge.base, model)
+    return presence is ELSEWHERE
 
 
 def _refused(edge: Edge, limits: _Limits, model: Model, act: str) -> Finding:

@@ -47,7 +47,14 @@ def _is_missing(edge: Edge, layer: Layer | None, model: Model) -> bool:
         return False
     if may_mean_a_library(edge, model):
         return False
-    return presence_of(edge, model) is MISSING and not may_mean_a_neighbour(edge, model.index)
+    if presence_of(edge, model) is not MISSING or may_mean_a_neighbour(edge, model.index):
+        return False
+    from inwards_engine.rules.imports import supplied_modules as supplied
+
+    name = edge.base
+    return not (
+        supplied.is_from_a_dependency(name, model) or supplied.is_from_a_nested_build(name, model)
+    )
 
 
 def _unless_expected(edge: Edge, layer: Layer | None, model: Model) -> Finding | None:
