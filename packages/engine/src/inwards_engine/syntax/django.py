@@ -20,7 +20,7 @@ _MODEL_NAME = r"""["']\w++\.\w++["']"""
 
 
 def model_references(source: Source) -> list[tuple[str, str, Span]]:
-    """Return each `app_label.Model` that is given to a relation or to `get_model`.
+    """Return each `app_label.Model` that is given to a relation, a signal or `get_model`.
 
     With it come the name of the function that is called, and the span of the argument.
     """
@@ -28,7 +28,8 @@ def model_references(source: Source) -> list[tuple[str, str, Span]]:
     endings = [ending for ending in _RELATIONS if ending in text]
     may_relate = endings and re.search(_MODEL_NAME, text)
     fields = re.findall(rf"\b\w*(?:{'|'.join(endings)})(?:Field)?\b", text) if may_relate else []
-    if not fields and not re.search(rf"{_GET_MODEL}\b", text):
+    has_senders = re.search(rf"sender *+= *+{_MODEL_NAME}", text)
+    if not (fields or has_senders or re.search(rf"{_GET_MODEL}\b", text)):
         return []
     module = Module.of(source)
     found = []
@@ -37,7 +38,12 @@ def model_references(source: Source) -> list[tuple[str, str, Span]]:
             found.append((_text_of(argument), call, argument))
     for call in module.calls_to(_GET_MODEL):
         label, name = call.arguments.get("app_label", 0), call.arguments.get("model_name", 1)
+        config = call.field("function").field("object")
+        if config.field("function").text.endswith("get_app_config"):
+            label, name = config.arguments.get("app_label", 0), name or label
         found.append((_text_of(label) + (f".{_text_of(name)}" if name else ""), call, label))
+    for call in module.calls_to("connect", "receiver") if has_senders else ():
+        found.append((_text_of(sender := call.arguments.get("sender")), call, sender))
     references = [
         (name, call.field("function").text.rpartition(".")[2].strip(), argument.place()[2:])
         for name, call, argument in found
