@@ -47,6 +47,11 @@ DENIED = {
     "getattr twice": ("import datetime as d\ngetattr(getattr(d, 'datetime'), 'now')", [2]),
     "alias from getattr": ("import datetime as d\nc = getattr(d, 'datetime')\nc.now()", [3]),
     "namespace": ("import os\nvars(os)['environ']\nos.__dict__['environ']\nvars(os)", [2, 3]),
+    "through a loader": (
+        "import importlib\n__import__('os').environ\nimportlib.import_module('os').environ['A']\n"
+        "__import__('os.path').environ\n__import__('os').sep",
+        [2, 3, 4],
+    ),
     "in brackets": ("import os\n(os).environ", [2]),
     "other calls": (
         "import os\nhasattr(os, 'environ')\ngetattr(x, 'environ', os)\nf(os).environ",
@@ -60,6 +65,11 @@ DENIED = {
         "from pathlib import Path\ndef f(a: Path, b):\n    a.read_text()\n    b.read_text()\n"
         "    Path(b).read_text()\n    a.exists()\n    Path.read_text(a)",
         [3, 5, 7],
+    ),
+    "method of a derived path": (
+        "from pathlib import Path\nBASE = Path(__file__).resolve().parent\np = BASE / 'a' / 'b'\n"
+        "p.read_text()\n(BASE / x).with_suffix('.c').read_text()\n(x / 2).parent.read_text()",
+        [4, 5],
     ),
     "method of an imported object": ("from .doors import HOME\nHOME.read_text()", [2]),
     "method that a subclass replaces": (

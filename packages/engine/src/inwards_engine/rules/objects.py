@@ -1,7 +1,7 @@
 """What the value of an expression may be, and which function a call runs.
 
-It goes by annotations, assignments and what the project's functions return. It knows nothing of
-what a library returns, so such a value is named after the call that gave it.
+It goes by annotations, assignments and what the project's functions return. It knows little of
+what a library returns, so such a value is mostly named after the call that gave it.
 """
 
 from __future__ import annotations
@@ -13,6 +13,7 @@ from inwards_engine.config.patterns import last_of
 from inwards_engine.graph.annotations import annotation, lineage
 from inwards_engine.graph.program import UNKNOWN, Program, Symbol
 from inwards_engine.rules.fastapi.dependencies import target_of
+from inwards_engine.syntax.constants import operands
 from inwards_engine.syntax.nodes import ABSENT, CLASS, FUNCTION, Node
 from inwards_engine.syntax.scopes import Binding
 
@@ -30,6 +31,11 @@ _SESSIONS = {
     "async_sessionmaker": "sqlalchemy.ext.asyncio.AsyncSession",
     "async_scoped_session": "sqlalchemy.ext.asyncio.AsyncSession",
 }
+# What gives another path, if it is taken from one of pathlib's.
+_TO_A_PATH = frozenset(
+    "absolute expanduser joinpath parent relative_to resolve with_name with_stem "
+    "with_suffix".split()
+)
 _NAMES = ("identifier", "attribute")
 _MAX_DEPTH = 20
 _MAX_MAKERS = 12
@@ -134,6 +140,8 @@ class Objects:
             return self.makers(first, how) + self.makers(last, how)
         if how == _ENTERED:
             return self._entered(node)
+        if paths := self._paths_behind(node):
+            return paths
         if node.kind == "call":
             return self._result(node, how)
         if node.kind == "identifier":
@@ -149,6 +157,15 @@ class Objects:
         if not _PROPERTIES.isdisjoint(self._decorators(method)):
             return self._returned(method, _PLAIN)
         return [m for type_, value in given for m in self._typed(type_) + self.makers(value)]
+
+    def _paths_behind(self, node: Node) -> list[Maker]:
+        """Return the class of `path / name`, `path.parent` and their like."""
+        taken = node.field("function") or node
+        origins = (
+            [taken.field("object")] if _attribute(taken) in _TO_A_PATH else operands(node, "/")
+        )
+        found = (maker for origin in origins or () for maker in self.makers(origin))
+        return [maker for maker in found if maker.symbol.name == "pathlib.Path"]
 
     def _entered(self, node: Node) -> list[Maker]:
         """A library's object is taken to enter as itself."""

@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
+from inwards_engine.config.patterns import top_of
 from inwards_engine.facts.kinds import TYPE_ONLY
 from inwards_engine.facts.literals import matches_at
 from inwards_engine.facts.record import Span
@@ -88,6 +89,23 @@ def uses_of(root: Root, wanted: Callable[[str], str], file: File, model: Model) 
             yield load_edge((base or name, base and member, "", span), file, model.resolver, kind)
 
 
+def name_after_loader(edge: Edge, file: File, model: Model) -> str:
+    """Return the dotted name that `__import__("os").environ` reaches."""
+    end = f"{edge.span.end_line}:{edge.span.end_column}"
+    start = top_of(edge.base) if edge.loader == "__import__" and not edge.member else edge.base
+    return start + model.facts.from_text(_attributes_after, file, end)
+
+
+def _attributes_after(source: Source, position: str) -> str:
+    found = re.compile(rf"(?:{_ATTRIBUTE}){{0,20}}").match(source.text, source.offset_of(position))
+    return _dotted(found[0] if found else "")
+
+
+def _dotted(written: str) -> str:
+    taken = map("".join, re.findall(_ATTRIBUTE, written))
+    return "".join(f".{one}" for one in taken if one != "__dict__")
+
+
 def _comes_from_a_star(name: str, file: File, model: Model) -> bool:
     """Does a star import of the project's own code bind a name?"""
     from inwards_engine.graph.exports.sketches import evident_names
@@ -118,8 +136,7 @@ def _attributes_in_text(source: Source, name: str) -> tuple[set[str], list[str]]
     names = [(name, "")]
     for own, before in names:
         for found in matches_at(_USE, text, own):
-            taken = map("".join, re.findall(_ATTRIBUTE, found[1]))
-            attributes = before + "".join(f".{one}" for one in taken if one != "__dict__")
+            attributes = before + _dotted(found[1])
             written.add(attributes)
             alias = _alias_made(text, found)
             if alias and (alias, attributes) not in names and len(names) <= _MAX_ALIASES:

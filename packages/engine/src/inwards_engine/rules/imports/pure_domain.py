@@ -8,12 +8,12 @@ from inwards_engine.config.config import Config
 from inwards_engine.config.layers import Layer
 from inwards_engine.config.patterns import is_within, top_of
 from inwards_engine.facts.kinds import LOAD, TYPE_ONLY
-from inwards_engine.graph.edges import Edge
+from inwards_engine.graph.edges import Edge, load_edge
 from inwards_engine.graph.model import Model
 from inwards_engine.graph.presence import ELSEWHERE, MISSING, presence_of
 from inwards_engine.rules.advice.steps import USE_A_PROTOCOL, no_dodges, step_for_importer
 from inwards_engine.rules.finding import Finding
-from inwards_engine.rules.imports.attribute_uses import Root, roots_of, uses_of
+from inwards_engine.rules.imports.attribute_uses import Root, name_after_loader, roots_of, uses_of
 from inwards_engine.rules.imports.library_aliases import other_names
 from inwards_engine.rules.libraries import Denial, denials, longest_entry, may_use
 from inwards_engine.tree.index import File
@@ -140,6 +140,11 @@ def _denied_uses(file: File, imports: list[Edge], limits: _Limits, model: Model)
         for use in uses_of(root, limits.denied_start, file, model):
             if not (limits.exempts(use) or any(is_within(m, use.name) for m in reported)):
                 yield use
+    for edge in (edge for edge in allowed if edge.loader):
+        reached = name_after_loader(edge, file, model)
+        if longest_entry(limits.entries, reached) and (name := limits.denied_start(reached)):
+            base, _, member = name.rpartition(".")
+            yield load_edge((base, member, "", edge.span[2:]), file, model.resolver, edge.kind)
 
 
 def _is_library(edge: Edge, layer: Layer | None, model: Model) -> bool:
