@@ -37,32 +37,35 @@ def main() -> int:
 
 def _dispatch() -> int:
     arguments = sys.argv[1:]
-    if arguments[:1] == ["check"]:
-        from inwards_cli.checking import check_plainly
-
-        if (exit_code := check_plainly(arguments[1:])) is not None:
-            return exit_code
-    if arguments[:1] in (["why"], ["graph"], ["cycles"]):
-        from inwards_cli.viewing import view_plainly
-
-        if (exit_code := view_plainly(arguments[0], arguments[1:])) is not None:
-            return exit_code
-    if arguments[:1] == ["affected"]:
-        from inwards_cli.selecting import select_plainly
-
-        if (exit_code := select_plainly(arguments[1:])) is not None:
-            return exit_code
-    if arguments[:1] == ["move"]:
-        from inwards_cli.moving import move_plainly
-
-        if (exit_code := move_plainly(arguments[1:])) is not None:
-            return exit_code
-    if arguments[:1] == ["stats"]:
-        from inwards_stats.main import report_plainly
-
-        if report_plainly(arguments[1:]):
-            return 0
+    if arguments and (exit_code := _run_plainly(arguments[0], arguments[1:])) is not None:
+        return exit_code
 
     from inwards_cli import app
 
     return app.run(arguments)
+
+
+def _run_plainly(command: str, arguments: list[str]) -> int | None:
+    """Return None for a command line that is left to typer."""
+    match command:
+        case "check":
+            from inwards_cli.checking import check_plainly
+
+            return check_plainly(arguments)
+        case "why" | "graph" | "cycles":
+            from inwards_cli.viewing import view_plainly
+
+            return view_plainly(command, arguments)
+        case "affected":
+            from inwards_cli.selecting import select_plainly
+
+            return select_plainly(arguments)
+        case "move":
+            from inwards_cli.moving import move_plainly
+
+            return move_plainly(arguments)
+        case "stats":
+            from inwards_stats.main import report_plainly
+
+            return 0 if report_plainly(arguments) else None
+    return None

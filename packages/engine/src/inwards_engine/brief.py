@@ -198,7 +198,7 @@ def _opt_in_rules(config: Config) -> Iterator[str]:
     elif config.is_on("INW004") and "failing" in config.cycles:
         yield "INW004: No import cycles that fail."
     opted_in = {c: s for c, s in config.rules.items() if s.is_on and not s.rule.is_default}
-    warnings = [c for c, s in opted_in.items() if (s.severity or s.rule.severity) == WARNING]
+    warnings = [c for c, s in opted_in.items() if s.severity_in_force == WARNING]
     folded = warnings if len(warnings) > _MOST_WARNINGS_EXPLAINED else []
     for code, setting in opted_in.items():
         if code not in folded:

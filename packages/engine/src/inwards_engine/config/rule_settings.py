@@ -63,6 +63,11 @@ class RuleSetting:
         return f"<RuleSetting {self.rule.code} {'on' if self.is_on else 'off'}>"
 
     @property
+    def severity_in_force(self) -> str:
+        """The config's, or else the rule's own. A single finding may be milder than that."""
+        return self.severity or self.rule.severity
+
+    @property
     def modules(self) -> list[Pattern] | None:
         """The entries that the rule is limited to, if it is."""
         return self.options.modules if self.options else None

@@ -10,6 +10,7 @@ from inwards_engine.facts.kinds import TYPE_ONLY
 from inwards_engine.facts.statements import Import, bound_name
 from inwards_engine.graph.graph import ENTERS
 from inwards_engine.graph.model import Model
+from inwards_engine.graph.searches import predecessors_in
 from inwards_engine.move.arrival import imports_for
 from inwards_engine.move.codebase import Codebase
 from inwards_engine.move.definitions import Definitions, top_statement
@@ -55,11 +56,12 @@ class Candidates:
             if found.code == "INW001" and (target := model.index.nearest(found.imported))
             if self._layer_of(found.module) and self._layer_of(target.name)
         ]
-        self._importers: dict[str, list[str]] = {}
-        for module, links in model.graph.all_links().items():
-            for imported, kinds in links.items():
-                if kinds != ENTERS:
-                    self._importers.setdefault(imported, []).append(module)
+        self._importers = predecessors_in(
+            {
+                module: [imported for imported, kinds in links.items() if kinds != ENTERS]
+                for module, links in model.graph.all_links().items()
+            }
+        )
 
     def ranked(self) -> Iterator[Candidate]:
         """Yield the best first. A module is read only once its offences could outdo the best."""
@@ -86,12 +88,11 @@ class Candidates:
         return layer
 
     def _may_import(self, layer: Layer, module: str, kinds: int) -> bool:
-        other = self._layer_of(module)
         if kinds == TYPE_ONLY and layer.allows_type_imports:
             return True
         if not self._model.index.nearest(module):
             return may_use(layer, module)
-        return other is None or layer.may_import(other)
+        return not self._model.config.layers.forbids(layer, module)
 
     def _inward(self, offences: list[_Offence]) -> Iterator[Candidate]:
         target = offences[0].target

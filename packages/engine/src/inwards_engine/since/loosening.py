@@ -113,10 +113,8 @@ def _of_rules(old: Config, new: Config) -> Iterator[str]:
         now = new.rules[code]
         if was.is_on and not now.is_on:
             yield f"{code} is turned off"
-        elif was.is_on:
-            first, second = (s.severity or s.rule.severity for s in (was, now))
-            if first == ERROR != second:
-                yield f"{code} is lowered to a warning"
+        elif was.is_on and was.severity_in_force == ERROR != now.severity_in_force:
+            yield f"{code} is lowered to a warning"
 
 
 def _of_layers(old: Config, model: Model, names: Mapping[str, str]) -> Iterator[str]:

@@ -51,7 +51,7 @@ def fixed_among(gone: Snapshot, report: Report) -> list[Identity]:
     lenient = [finding for finding in report.findings if not finding.is_error]
     lenient += [finding for finding, _ in report.suppressed]
     switches = report.model.config.rules
-    judged = {c: s for c, s in switches.items() if (s.severity or s.rule.severity) == ERROR}
+    judged = {c: s for c, s in switches.items() if s.severity_in_force == ERROR}
     unread = {finding.module for finding in every_finding(report) if finding.code == _UNREAD}
 
     def is_unread(identity: Identity) -> bool:

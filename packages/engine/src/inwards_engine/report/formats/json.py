@@ -18,11 +18,13 @@ def fix_fields(finding: Finding) -> dict[str, Any]:
 
 
 def optional_fields(finding: Finding, options: Options) -> dict[str, Any]:
+    if not finding.contract:
+        return {}
     chain = [
         {"importer": importer, "imported": imported, "file": options.shown(path), "line": line}
         for importer, imported, path, line in finding.chain
     ]
-    return {"contract": finding.contract, "chain": chain} if finding.contract else {}
+    return {"contract": finding.contract, "chain": chain}
 
 
 def diagnostic(finding: Finding, options: Options) -> dict[str, Any]:
@@ -41,7 +43,7 @@ def diagnostic(finding: Finding, options: Options) -> dict[str, Any]:
         "fix": fix_fields(finding),
         "docs": docs_of(finding.code),
     }
-    return fields | optional_fields(finding, options) if finding.contract else fields
+    return fields | optional_fields(finding, options)
 
 
 def _summary(report: Report, omitted: int) -> dict[str, Any]:

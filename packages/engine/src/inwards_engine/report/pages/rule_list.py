@@ -27,7 +27,7 @@ def _row(switch: RuleSetting) -> dict[str, Any]:
         "name": rule.name,
         "summary": rule.summary,
         "enabled": switch.is_on,
-        "severity": switch.severity or rule.severity,
+        "severity": switch.severity_in_force,
         "default": "on" if rule.is_default else "off",
         "source": dict(zip(("kind", "keys"), switch.origin, strict=True)),
         "severitySource": dict(zip(("kind", "keys"), switch.severity_origin, strict=True)),
