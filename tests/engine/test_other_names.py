@@ -5,6 +5,7 @@ import os
 
 import pytest
 
+from inwards_cli.lsp.session import Session
 from inwards_engine import Project
 from tests.shop import Shop
 
@@ -201,6 +202,46 @@ def test_a_finding_is_shown_once_and_accepted_under_each_name(shop, link, target
     assert len(shown(shop, link)) == 1
     shop.run("baseline")
     assert shown(shop) == shown(shop, link) == []
+
+
+def with_a_second_name(shop):
+    shop.write({"shop/domain/real/a.py": "import shop.infrastructure.db\n"})
+    (shop.root / "shop/domain/alias").symlink_to("real")
+
+
+@needs_links
+def test_debt_and_graph_count_a_finding_once(shop):
+    def violations(*options):
+        drawn = json.loads(shop.run("graph", "--format", "json", *options).stdout)
+        return sorted(one["file"] for edge in drawn["edges"] for one in edge["violations"])
+
+    with_a_second_name(shop)
+    for status in ("open", "baselined"):
+        plan = json.loads(shop.run("debt", "--json").stdout)
+        assert plan["summary"]["violations"] == plan["summary"][status] == 1
+        assert [step["clears"] for step in plan["steps"]] == [1]
+        assert violations() == ["shop/domain/real/a.py"]
+        # Each name has an arrow of its own here.
+        assert violations("--depth", "3") == ["shop/domain/alias/a.py", "shop/domain/real/a.py"]
+        assert violations("--focus", "shop.domain.alias") == ["shop/domain/alias/a.py"]
+        shop.run("baseline")
+
+
+@needs_links
+def test_the_editor_shows_a_links_name_only_while_it_is_open(shop):
+    def counts():
+        session.settle()
+        return [len(session.problems_in(path)) for path in (real, alias)]
+
+    with_a_second_name(shop)
+    real, alias = (str(shop.root / f"shop/domain/{name}/a.py") for name in ("real", "alias"))
+    session = Session()
+    session.folders_changed([str(shop.root)], [])
+    assert counts() == [1, 0]
+    session.opened(alias, "import shop.infrastructure.db\n")
+    assert counts() == [1, 1]
+    session.closed(alias)
+    assert counts() == [1, 0]
 
 
 @needs_links

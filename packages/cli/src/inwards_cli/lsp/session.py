@@ -16,6 +16,7 @@ from inwards_engine.config.config import Config
 from inwards_engine.config.discovery import CONFIG_NAME, find_config, has_table, workspace_members
 from inwards_engine.project import BASELINE_NAME, Project
 from inwards_engine.report.outcome import Report
+from inwards_engine.report.repeats import repeats_in
 from inwards_engine.rules.diagrams.listing import is_listed
 from inwards_engine.rules.finding import Finding
 from inwards_engine.tree.listings import SOURCE_SUFFIXES
@@ -150,7 +151,10 @@ class Session:
             checked.config = checked.project.config
             report = checked.project.check(contents=checked.texts)
             assert report.model
-            problems, checked.manifests = [*report.findings], set(report.model.outside.files())
+            repeats = repeats_in(report.findings, report.model)
+            # A file that is open under a symlink's name needs its marks there too.
+            problems = [f for f in report.findings if f.path in self.buffers or f not in repeats]
+            checked.manifests = set(report.model.outside.files())
         except InwardsError as error:
             problems = [fault_of(error, checked.project.path)]
         stale, checked.whole = set(checked.problems), {}

@@ -8,7 +8,6 @@ from typing import Any
 
 from inwards_engine.base.errors import shown_path
 from inwards_engine.base.wording import counted
-from inwards_engine.compare.baseline.matching import every_finding
 from inwards_engine.debt.history import baseline_history
 from inwards_engine.debt.proving import proved_moves
 from inwards_engine.graph.model import Model
@@ -16,6 +15,7 @@ from inwards_engine.graph.tangles import Tangle
 from inwards_engine.project import Project
 from inwards_engine.report.formats.causes import Cause, grouped
 from inwards_engine.report.formats.wording import bounded
+from inwards_engine.report.repeats import once_each
 from inwards_engine.rules.finding import Finding
 from inwards_engine.views.names import names_taken
 
@@ -27,10 +27,14 @@ def plan_debt(project: Project, most_moves: int) -> dict[str, Any]:
     report = project.check(advice=False)
     model = report.model
     assert model
-    statuses = {id(found): "baselined" for found in report.baselined or ()}
-    statuses |= {id(found): "suppressed" for found, _ in report.suppressed}
-    violations = [found for found in every_finding(report) if found.is_error]
-    warnings = report.warnings
+    by_status = {
+        "baselined": once_each(report.baselined or [], model),
+        "open": once_each(report.findings, model),
+        "suppressed": once_each([found for found, _ in report.suppressed], model),
+    }
+    statuses = {id(found): status for status, own in by_status.items() for found in own}
+    violations = [found for own in by_status.values() for found in own if found.is_error]
+    warnings = sum(not found.is_error for found in by_status["open"])
     # Moves are judged against all that there is.
     report.findings, report.baselined = [*(report.baselined or ()), *report.findings], None
 
@@ -42,7 +46,7 @@ def plan_debt(project: Project, most_moves: int) -> dict[str, Any]:
                 "file": shown_path(found.path),
                 "line": found.line,
                 "message": bounded(found.message),
-                "status": statuses.get(id(found), "open"),
+                "status": statuses[id(found)],
             }
             for found in findings
         ]
@@ -67,7 +71,7 @@ def plan_debt(project: Project, most_moves: int) -> dict[str, Any]:
         title = f"a tangle of {counted(len(found.members), found.graph.removesuffix('s'))}"
         [cause] = grouped([(found, model)])
         others.append(step("cut", cause, [found], title=title, cut=cuts[id(found)]))
-    counts = Counter(statuses.get(id(found), "open") for found in violations)
+    counts = Counter(statuses[id(found)] for found in violations)
     return {
         "schema": SCHEMA,
         "summary": {

@@ -16,24 +16,35 @@ def without_repeats(report: Report) -> Report:
     This is only for showing. The baseline and snapshots keep each name, since a check of one
     file knows only the name that it was given.
     """
-    model = report.model
-    if not model or len(report.findings) < 2 or (model.named is None and not model.tree.links):
-        return report
+    if report.model:
+        report.findings = once_each(report.findings, report.model)
+    return report
+
+
+def once_each(findings: list[Finding], model: Model) -> list[Finding]:
+    repeats = repeats_in(findings, model)
+    return [found for found in findings if found not in repeats] if repeats else findings
+
+
+def repeats_in(findings: list[Finding], model: Model) -> dict[Finding, Finding]:
+    """Map each repeat to the finding that is shown for it."""
+    if len(findings) < 2 or (model.named is None and not model.tree.links):
+        return {}
     real_path = cache(os.path.realpath)
     renaming = cache(lambda path: _renaming(path, model))
     firsts: dict[object, Finding] = {}
-    repeats = set()
-    on_lines = [found for found in report.findings if found.stands_for == LINE]
+    repeats = {}
+    on_lines = [found for found in findings if found.stands_for == LINE]
     # The one under the real path comes first, and so stays.
     for found in sorted(on_lines, key=lambda found: renaming(found.path) is not None):
         message = found.message
         if names := renaming(found.path):
             message = names[1].join(re.split(rf"(?<![\w.]){re.escape(names[0])}(?!\w)", message))
         said = (found.code, found.severity, message, found.line, found.place.column)
-        if firsts.setdefault((real_path(found.path), said), found).path != found.path:
-            repeats.add(found)
-    report.findings = [found for found in report.findings if found not in repeats]
-    return report
+        first = firsts.setdefault((real_path(found.path), said), found)
+        if first.path != found.path:
+            repeats[found] = first
+    return repeats
 
 
 def _renaming(path: str, model: Model) -> tuple[str, str] | None:

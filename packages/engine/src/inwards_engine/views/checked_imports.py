@@ -7,6 +7,7 @@ from inwards_engine.base.place import Place
 from inwards_engine.graph.graph import Use
 from inwards_engine.graph.model import Model
 from inwards_engine.project import Project
+from inwards_engine.report.repeats import repeats_in
 from inwards_engine.rules.finding import Finding
 from inwards_engine.tree.index import File
 from inwards_engine.views.opening import own_files, unread_paths
@@ -23,16 +24,22 @@ class Violation(NamedTuple):
 
 
 class CheckedImports:
-    """`elsewhere` has the findings that are on no import, and whether the baseline holds each."""
+    """`elsewhere` has the findings that are on no import, and whether the baseline holds each.
+
+    `repeats` has those under a symlink's name that `check` leaves out, each with the one it shows.
+    """
 
     def __init__(self, project: Project) -> None:
         findings: list[tuple[Finding, bool]] = []
+        self.repeats: dict[Finding, Finding] = {}
         if project.config.text:
             report = project.check()
             assert report.model
             self.model = model = report.model
             findings = [(finding, False) for finding in report.findings]
             findings += [(finding, True) for finding in report.baselined or ()]
+            for own in (report.findings, report.baselined or []):
+                self.repeats |= repeats_in(own, model)
         else:
             self.model = model = project.model(is_whole=True)
             model.graph.all_links()
@@ -49,7 +56,7 @@ class CheckedImports:
             file = files.get(finding.path)
             if file and (use := model.kept_answer(_use_at, file, finding.place)):
                 self.violations.append(Violation(finding, is_accepted, file, use))
-            else:
+            elif finding not in self.repeats:
                 self.elsewhere.append((finding, is_accepted))
         model.save()
 

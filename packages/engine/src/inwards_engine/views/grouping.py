@@ -163,9 +163,16 @@ def _edges(imports: CheckedImports, keys: _Keys, focus: Part | None) -> Totals:
                 edge["imports"] += count
                 edge["typeOnly"] += type_only[target]
     shown = Options().shown
-    for finding, is_accepted, file, (target, _, _) in imports.violations:
-        if not focus or focus.holds(finding.module) or focus.holds(target):
-            edges[keys[file.module], keys[target]]["violations"].append(
+    drawn = [
+        (finding, is_accepted, (keys[file.module], keys[target]))
+        for finding, is_accepted, file, (target, _, _) in imports.violations
+        if not focus or focus.holds(finding.module) or focus.holds(target)
+    ]
+    pair_of = {finding: pair for finding, _, pair in drawn}
+    for finding, is_accepted, pair in drawn:
+        # A repeat on an arrow of its own stays, or that arrow would look allowed.
+        if finding not in imports.repeats or pair_of.get(imports.repeats[finding]) != pair:
+            edges[pair]["violations"].append(
                 {
                     "code": finding.code,
                     "file": shown(finding.path),
