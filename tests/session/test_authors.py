@@ -328,6 +328,28 @@ def test_so_are_their_baseline_and_their_pull_request(agent, teammate):
     assert (agent.run("git checkout -q theirs"), agent.stop()) == (SILENT, SILENT)
 
 
+REWRITING = {
+    "rebase": "git checkout -q theirs && git rebase -q origin/main",
+    "rebase from afar": "git branch -q theirs origin/theirs && git rebase -q origin/main theirs",
+    "amend": "git checkout -q theirs && git commit -q --amend -m Better",
+    "conflict": f"git checkout -q theirs && echo A = 2 > {ORDER} && git commit -qa --amend -m A && "
+    "git rebase -q origin/main; false",
+}
+
+
+@pytest.mark.parametrize("command", REWRITING.values(), ids=list(REWRITING))
+def test_their_commit_stays_theirs_when_the_agent_rewrites_it(agent, teammate, command):
+    teammate({TAX: LEAK}, "export GIT_AUTHOR_EMAIL=they@example.com", to="theirs")
+    agent.run_unseen("git -C ../theirs reset -q --hard origin/main")
+    teammate({ORDER: "A = 1\n"})
+    agent.open()
+    assert (agent.run(f"git fetch -q && {command}").found, agent.stop().found) == ([], [])
+    agent.run("git rebase --abort; git checkout -q main")
+    assert (agent.run("git checkout -q theirs"), agent.stop()) == (SILENT, SILENT)
+    amend = f"echo {LEAK.strip()} > {PRICING} && git add shop && git commit -q --amend -m More"
+    assert agent.run(amend).blocked == agent.stop().blocked == [f"INW001 {PRICING}"]
+
+
 def test_the_agents_commit_stays_its_own_under_a_teammates(agent, teammate):
     agent.open()
     commit = "git checkout -qb mine && git commit -qam Mine && git push -q origin mine:main"

@@ -1,7 +1,9 @@
 """Which commits of others the code in a checkout comes from, and what they hold."""
 
 import os
+import re
 from collections.abc import Callable, Mapping
+from itertools import chain
 
 from inwards_engine.base.errors import InwardsError
 from inwards_engine.base.git import run_git
@@ -19,9 +21,11 @@ from inwards_hooks.settings_files import text_now
 
 _MOST_COMMITS = "--max-count=5000"
 _MAX_TIPS = 4
+# These name the commits of a merge or a rebase that has stopped at a conflict.
+_UNFINISHED = ("MERGE_HEAD", "rebase-merge/stopped-sha")
 # How a reflog names the steps that make a commit, as opposed to moving to one.
-_MAKING = (b"commit", b"cherry-pick", b"revert", b"am")
-_MAKING_STEPS = (b"(pick)", b"(squash)", b"(fixup)", b"(reword)", b"(continue)", b"Merge made")
+_REWRITING = rb".*\((?:amend|pick|squash|fixup|reword|edit|continue)\)"
+_MAKING = rb"commit|cherry-pick|revert|am|.*Merge made|" + _REWRITING
 
 
 def first_commit_of(checkout: Checkout) -> str:
@@ -29,13 +33,13 @@ def first_commit_of(checkout: Checkout) -> str:
     return "".join([commit for commit, _ in _steps(checkout.reflog, 0)][:1])
 
 
-def made_since(session: Session, sizes: Mapping[str, int]) -> set[str]:
+def made_since(session: Session, sizes: Mapping[str, int], by: bytes = _MAKING) -> set[str]:
     """Return the commits that were made in this clone since its reflogs had these sizes."""
     return {
         commit
         for checkout in session.checkouts
         for commit, step in _steps(checkout.reflog, sizes.get(checkout.reflog, 0))
-        if step.startswith(_MAKING) or any(word in step for word in _MAKING_STEPS)
+        if re.match(by, step)
     }
 
 
@@ -44,14 +48,17 @@ def tips_of_others(session: Session, checkout: Checkout, start: Record) -> list[
 
     Each comes with the agent's newest commit below it, as when a teammate built on what it pushed.
     Dates can be set at will, so a commit that a reflog shows being made in a turn is the agent's.
+    If it only rebased or amended one, the original counts as part of the history.
     """
-    merging = (text_now(os.path.join(checkout.admin, "MERGE_HEAD")) or "").split()
-    pending = [tip for tip in (head_of(checkout), *merging) if tip.isalnum()]
+    texts = (text_now(os.path.join(checkout.admin, name)) for name in _UNFINISHED)
+    unfinished = " ".join(filter(None, texts)).split()
+    pending = [tip for tip in (head_of(checkout), *unfinished) if tip.isalnum()]
     granted = session.journal.users_commits.union(start.commits)
     made = made_since(session, start.reflogs) - granted
-    listed = ask_git(
-        checkout, "rev-list", "--timestamp", "--parents", _MOST_COMMITS, *pending, "--"
-    )
+    rewritten = made_since(session, start.reflogs, _REWRITING) - granted
+    originals = _originals_of(rewritten, checkout) if rewritten else {}
+    starts = dict.fromkeys(chain(pending, *originals.values()))
+    listed = ask_git(checkout, "rev-list", "--timestamp", "--parents", _MOST_COMMITS, *starts, "--")
     history = {words[1]: words for words in map(str.split, listed)}
 
     def is_others(commit: str) -> bool:
@@ -66,7 +73,7 @@ def tips_of_others(session: Session, checkout: Checkout, start: Record) -> list[
             if is_others(commit):
                 tips.append(commit)
             else:
-                pending += history[commit][2:]
+                pending += history[commit][2:] + originals.get(commit, [])
     if len(tips) > 1:
         tips = ask_git(checkout, "merge-base", "--independent", *tips)
 
@@ -83,6 +90,20 @@ def tips_of_others(session: Session, checkout: Checkout, start: Record) -> list[
             own = "".join(history[own][2:3])
         found += [(own, own_below(own))] if own and own not in granted else []
     return found
+
+
+def _originals_of(rewritten: set[str], checkout: Checkout) -> dict[str, list[str]]:
+    """A rebase or an amend keeps a commit's author, and the time at which they wrote it."""
+    listed = ask_git(checkout, "rev-list", "--reflog", "--format=%H %at %ae", _MOST_COMMITS, "--")
+    by_authorship: dict[str, list[str]] = {}
+    # Every other line is git's own heading.
+    for commit, _, authorship in (line.partition(" ") for line in listed[1::2]):
+        by_authorship.setdefault(authorship, []).append(commit)
+    return {
+        commit: [other for other in alike if other not in rewritten][:_MAX_TIPS]
+        for alike in by_authorship.values()
+        for commit in rewritten.intersection(alike)
+    }
 
 
 def _is_fetched(checkout: Checkout, commit: str) -> bool:
