@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 
 from inwards_engine.config.patterns import is_test, top_of
-from inwards_engine.facts.literals import literal_spans
+from inwards_engine.facts.literals import literal_spans, word_starts
 from inwards_engine.facts.source import Source
 
 # A name that ends so stands for all the modules that start with the rest of it.
@@ -35,8 +35,11 @@ _COMPUTED_FILE_NAME = re.compile(r"""\.py["'](?:(?<=[*}"']....)|(?<=%s....))""")
 _LISTS_APPS = re.compile(
     r"""_APPS\b(?:["']\s*+:|(?:["']\]|: [^=\n]*+)? *+\+?=(?!=)|\.(?:app|ext|ins))"""
 )
-# With these, pkgutil, Werkzeug, Celery, Pyramid and lazy_loader find modules that nothing names.
-_SCANS = "walk_packages( iter_modules( find_modules( autodiscover config.scan( lazy_loader".split()
+# Through these, libraries load modules that nothing names: by a scan, or for the examples in docs.
+_SCANS = (
+    "autodiscover autodiscover_tasks config.scan find_modules iter_modules lazy_loader "
+    "walk_packages check_md_file DocFileSuite doctest.testfile find_examples Sybil"
+).split()
 # What ends a line of code that is held in a string.
 _BREAKS = re.compile(r"""\\n|["'\\#]|>>>|\.\.\. """)
 
@@ -62,8 +65,8 @@ def mentions_in(source: Source) -> Iterator[_Mention]:
         yield f"{found[1]}.__main__", "string", line
     for _, line in _matches(_RUNS_COMPUTED_PATH, source):
         yield ANY_FILE, "computed-name", line
-    for start in map(text.find, _SCANS):
-        if start >= 0 and source.is_code(start):
+    for start in (start for name in _SCANS for start in word_starts(text, name)):
+        if source.is_code(start):
             own = any_of_own(source.module, source.package)
             yield own, "computed-name", source.position(start)[0]
     if is_test_code:

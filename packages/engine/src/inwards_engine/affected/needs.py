@@ -14,7 +14,7 @@ from inwards_engine.affected.mentions import (
     imports_in_strings,
     mentions_in,
 )
-from inwards_engine.config.patterns import lineage, parent_of
+from inwards_engine.config.patterns import is_test, lineage, parent_of
 from inwards_engine.facts.kinds import TYPE_ONLY
 from inwards_engine.graph.edges import Edge
 from inwards_engine.graph.model import Model
@@ -69,6 +69,8 @@ def _of_edge(edge: Edge) -> Iterator[tuple[str, str, int]]:
     if edge.base:
         yield edge.base, via, line
         yield edge.name, via, line
+    elif edge.loader == "exec" and is_test(edge.importer):
+        yield ANY, "computed-name", line
     elif edge.loader and edge.loader not in _RUNS_TEXT:
         name = edge.member + ANY if edge.member else any_of_own(edge.importer, edge.package)
         yield name, "computed-name", line
