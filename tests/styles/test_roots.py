@@ -98,3 +98,77 @@ def test_a_module_of_cffi_or_a_nested_build_is_generated(tmp_path, names, script
     files = {"shop/fast.py": f"from shop.native import {names}", "shop/meson.build": script}
     table = written_table(tmp_path, PRODUCT | files)
     assert ("/shop.native" in table.get("generated", [])) == is_built
+
+
+def test_a_large_bundle_does_not_hide_a_small_one(tmp_path):
+    files = PRODUCT | {"shop/tv.py": "import rare0, rare1, rare2"}
+    for name in ("attr", "click", "flask", "requests", "yaml"):
+        files |= {f"libs/{name}/m{n}.py": f"import {name}.m{n + 1}" for n in range(20)}
+    for number in range(3):
+        files[f"patched/rare{number}/__init__.py"] = f'__version__ = "{number}.0"'
+        files[f"patched/rare{number}/part.py"] = f"import rare{number}.base"
+        files[f"patched/rare{number}/base.py"] = ""
+    table = written_table(tmp_path, files)
+    assert (table["root"], table["exclude"]) == (".", ["/libs", "/patched"])
+
+
+def test_one_relative_import_does_not_outvote_the_many_that_need_a_root(tmp_path):
+    files = {f"shop/api/m{n}.py": "import store.db" for n in range(12)}
+    files |= dict.fromkeys(["shop/__init__.py", "shop/store/__init__.py", "shop/store/db.py"], "")
+    files["shop/old.py"] = "from .store import db"
+    assert written_table(tmp_path, files)["root"] == ["shop", "."]
+
+
+def test_a_bare_folder_of_extension_sources_yields_to_the_package(tmp_path):
+    files = {
+        "setup.py": "setup(package_dir={'': 'lib'})",
+        "lib/shop/__init__.py": "",
+        "lib/shop/fast.py": "from shop._native import run",
+        "shop/_native.pyx": "",
+        "tests/test_a.py": "import shop",
+    }
+    table = written_table(tmp_path, files)
+    assert table["root"] == ["lib", "."]
+    assert "/shop._native" in table["generated"]
+
+
+def package_dir(path):
+    return [
+        {"setup.py": f"setup(package_dir={{\n  # 'shop': 'old',\n  'shop': '{path}'}})"},
+        {"setup.cfg": f"[options]\r\npackage_dir =\r\n    shop = {path}\r\n"},
+        {"pyproject.toml": f'[tool.setuptools]\npackage-dir = {{ shop = "{path}" }}\n'},
+    ]
+
+
+@pytest.mark.parametrize("build", package_dir("pkg/shop"))
+def test_the_folder_above_a_listed_package_is_the_root(tmp_path, build):
+    assert written_table(tmp_path, {"pkg/shop/__init__.py": ""} | build)["root"] == "pkg"
+
+
+@pytest.mark.parametrize("build", package_dir("lib"))
+def test_a_renamed_product_that_imports_itself_gets_no_table_unasked(tmp_path, build):
+    files = {name.replace("shop", "lib"): text for name, text in PRODUCT.items()}
+    shop = Shop(tmp_path, files | build)
+    done = shop.run("init", "--write")
+    assert done.returncode == 2
+    assert 'installs lib/ as "shop"' in done.stderr
+    assert shop.run("init", "--write", "--package", "lib").returncode == 0
+
+
+@pytest.mark.parametrize("style", ["auto", "layered"])
+def test_a_renamed_product_with_relative_imports_gets_a_warning(tmp_path, style):
+    files = {"lib/__init__.py": "", "lib/core.py": "", "lib/web.py": "from . import core"}
+    done = Shop(tmp_path, files | package_dir("lib")[0]).run("init", "--style", style)
+    assert done.returncode == 0
+    assert 'installs lib/ as "shop"' in done.stderr
+
+
+def test_a_subpackage_from_another_folder_is_not_missing(tmp_path):
+    files = {"setup.py": "setup(package_dir={'shop.demo': 'examples'})", "examples/a.py": ""}
+    table = written_table(tmp_path, PRODUCT | files | {"shop/show.py": "import shop.demo.a"})
+    assert "/shop.demo" in table["generated"]
+
+
+@pytest.mark.parametrize("path", ["../shop", "/shop", "gone", "./shop/"])
+def test_a_package_dir_that_moves_nothing_here_changes_nothing(tmp_path, path):
+    assert written_table(tmp_path, PRODUCT | package_dir(path)[0])["root"] == "."

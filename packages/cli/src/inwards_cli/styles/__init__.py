@@ -9,6 +9,7 @@ from inwards_cli.output import emit
 from inwards_cli.pyproject import add_table, table_text
 from inwards_cli.styles import verdict
 from inwards_cli.styles.manifests import with_dependency_rule, with_eased_dependency_rule
+from inwards_cli.styles.package_dirs import renamed_folders, renaming_note
 from inwards_cli.styles.presets import STYLES, Table, preset_table
 from inwards_cli.styles.scaffolding import home_of, scaffold_edits
 from inwards_engine.base.edits import carry_out
@@ -82,6 +83,8 @@ def _write_preset(path: str, style: str, name: str | None, scaffold: bool, dry_r
     config = add_table(path, table if brings_libraries else with_dependency_rule(table, folder))
     code = scaffold_edits(style, os.path.join(folder, root), package) if scaffold else []
     carry_out([*code, config], dry_run)
+    for renamed in renamed_folders(folder).items():
+        verdict.say(renaming_note(*renamed, folder))
     if not dry_run:
         verdict.advise(verdict.trial(Config(path, config.new or "")), is_saved=True, may_ask=False)
     return 0

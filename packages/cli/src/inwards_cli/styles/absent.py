@@ -2,8 +2,10 @@
 
 import os
 from collections.abc import Iterator
+from functools import partial
 
 from inwards_cli.styles.survey import Survey
+from inwards_engine.base.errors import shown_path
 from inwards_engine.base.files import lenient_text
 from inwards_engine.base.git import ignored_among
 from inwards_engine.config.patterns import is_within, top_of
@@ -43,12 +45,13 @@ class Absent:
 
     def __init__(self, survey: Survey) -> None:
         self._model = model = survey.model
+        self._renamed = survey.renamed
         # By the package that would hold it, and its own name.
         importers: dict[tuple[str, str], set[File]] = {}
         modules = set()
         for file in model.files:
             for request in model.graph.requests(file):
-                for package, last in _missing_in(request, model):
+                for package, last in _missing_in(request, file, model):
                     importers.setdefault((package, last), set()).add(file)
                     # `from package import name` may mean a name that `__init__.py` once had.
                     is_module = request.base != package or _is_empty(package, model)
@@ -69,7 +72,10 @@ class Absent:
             f"{package}.{last}": reason
             for (package, last), own in sorted(importers.items())
             if package not in self.namespaces
-            and presence_without_file(f"{package}.{last}", model) is MISSING
+            and any(
+                presence_without_file(f"{package}.{last}", model.seen_from(file)) is MISSING
+                for file in own
+            )
             and (reason := self._reason(package, last, own, (package, last) in modules))
         }
         # CI will lack what only this checkout has.
@@ -78,6 +84,8 @@ class Absent:
 
     def _reason(self, package: str, last: str, importers: set[File], is_module: bool) -> str:
         """An entry hides all imports of its module, so all of them must fit the reason."""
+        if path := self._renamed.get(f"{package}.{last}"):
+            return f"package_dir takes it from {shown_path(path, self._model.config.folder)}/"
         holder = self._model.index.find(package)
         stems = [os.path.join(folder, last) for folder in (holder.folders if holder else ())]
         starts = [*stems, *(os.path.join(os.path.dirname(stem), "src", last) for stem in stems)]
@@ -134,12 +142,14 @@ class Absent:
 
     def _imports_of(self, package: str, last: str, importers: set[File]) -> list[tuple[File, Edge]]:
         model = self._model
+
+        def asks_for_it(file: File, request: Request) -> bool:
+            return (package, last) in _missing_in(request, file, model)
+
         return [
             (file, edge)
             for file in importers
-            for edge in model.graph.edges(
-                file, lambda request: (package, last) in _missing_in(request, model)
-            )
+            for edge in model.graph.edges(file, partial(asks_for_it, file))
             if is_within(edge.name, f"{package}.{last}")
         ]
 
@@ -149,10 +159,11 @@ def _is_empty(package: str, model: Model) -> bool:
     return not any(own.names.strip() or own.statements for own in facts)
 
 
-def _missing_in(request: Request, model: Model) -> Iterator[tuple[str, str]]:
+def _missing_in(request: Request, file: File, model: Model) -> Iterator[tuple[str, str]]:
     """Yield each package of the project with the name of a member that is asked for in vain."""
     names = [f"{request.base}.{name}" for name in request.names if name != "*" and name[:2] != "__"]
+    index = model.resolver.seen_from(file).index
     for name in names or request.modules:
-        nearest = model.index.nearest(name)
+        nearest = index.nearest(name)
         if nearest and nearest.folders and nearest.name != name:
-            yield model.index.first_missing(name)
+            yield index.first_missing(name)

@@ -2,6 +2,7 @@
 
 import re
 
+from inwards_cli.styles.package_dirs import package_roots
 from inwards_engine.base.files import is_inside
 from inwards_engine.config.config import Config
 from inwards_engine.config.patterns import is_test, top_of
@@ -30,7 +31,7 @@ def bundles_among(roots: list[str], folder: str) -> list[str]:
     ]
     rest = [root for root in roots if root not in well_known]
     model = Project(Config.bare(folder, rest), cache=False).model()
-    own = [folder, *declared_roots(folder)]
+    own = [folder, *declared_roots(folder), *package_roots(folder)]
     return well_known + [
         root
         for root in rest[:-1]

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterable, Mapping
 
-from inwards_cli.styles.vocabulary import DOMAIN, INTERFACE, SERVICE, tier_of
+from inwards_cli.styles.vocabulary import DOMAIN, INTERFACE, SERVICE, VENDORED_NAMES, tier_of
 from inwards_engine.config.discovery import CONFIG_NAME
 from inwards_engine.config.patterns import is_test, last_of, lineage
 from inwards_engine.graph.graph import Links
 from inwards_engine.tree.index import Index
 
-_VENDORED = ("_vendor", "_vendored", "vendored", "third_party", "thirdparty", "typeshed")
 # These may as well be a part of the product: a shop has vendors.
 _MAYBE_VENDORED = ("vendor", "extern")
 _SAMPLES = ("cases", "data", "fixtures", "resources", "roots", "samples", "test_data", "testdata")
@@ -46,7 +45,7 @@ class CodeKinds:
     def _is_foreign(self, name: str) -> bool:
         package, _, last = name.rpartition(".")
         members = self._index.members(name)
-        if "{{" in last or (last in _VENDORED and members):
+        if "{{" in last or (last in VENDORED_NAMES and members):
             return True
         if last == "templates" and name not in self._used_by_product:
             return any(self._is_project(f"{name}.{member}") for member in members)

@@ -4,6 +4,7 @@ import os
 from collections import Counter
 
 from inwards_cli.styles.bundles import bundles_among
+from inwards_cli.styles.package_dirs import guessed_roots, renamed_folders
 from inwards_engine.base.errors import shown_path
 from inwards_engine.base.files import folders_upward, is_inside
 from inwards_engine.base.git import ignored_among
@@ -15,7 +16,7 @@ from inwards_engine.graph.edges import Edge
 from inwards_engine.project import Project
 from inwards_engine.tree.index import Index
 from inwards_engine.tree.standard_library import STANDARD_LIBRARY
-from inwards_engine.views import source_roots, top_packages
+from inwards_engine.views import top_packages
 from inwards_engine.views.roots import is_tooling
 
 # By the path of a file.
@@ -24,21 +25,29 @@ Imports = dict[str, list[Edge]]
 _MOST_FILES_READ = 300
 # A folder that nothing else points to is a root if this share of the files import from it.
 _ROOT_SHARE = 0.1
+# So many files that need a folder as a root outweigh one that needs it as a package.
+_VOTES_PER_STRAY = 10
 _TEST_FOLDERS = ("test", "testing", "tests")
 
 
 def roots_and_bundles(folder: str) -> tuple[list[str], list[str]]:
     """Return the roots, and the paths of the folders on Python's path that hold libraries."""
-    roots = _resolving_roots(folder, [])
-    bundles = bundles_among([os.path.normpath(os.path.join(folder, r)) for r in roots], folder)
-    # Their many files would outvote the project's.
-    return _resolving_roots(folder, bundles) if bundles else roots, bundles
+    bundles: list[str] = []
+    # The many files of a bundle outvote the project's, and those of a smaller bundle.
+    while True:
+        roots = _resolving_roots(folder, bundles)
+        paths = [os.path.normpath(os.path.join(folder, root)) for root in roots]
+        found = [path for path in bundles_among(paths, folder) if path not in bundles]
+        if not found:
+            return roots, bundles
+        bundles += found
 
 
 def _resolving_roots(folder: str, skipped: list[str]) -> list[str]:
     """Start from what the layout and the build config suggest, and let the imports correct it."""
-    guessed = [os.path.normpath(os.path.join(folder, root)) for root in source_roots(folder)]
-    imports = _sampled_imports(folder, skipped)
+    guessed = [os.path.normpath(os.path.join(folder, root)) for root in guessed_roots(folder)]
+    # The imports of a renamed package resolve nowhere, or in its own folders by chance.
+    imports = _sampled_imports(folder, [*skipped, *renamed_folders(folder).values()])
     votes = _votes(imports, folder, guessed)
     roots = []
     for root in guessed:
@@ -77,7 +86,7 @@ def _imported_projects(imports: Imports, folder: str, roots: list[str]) -> list[
         # Inside a package, setup.py is a module like any other.
         has_script = "setup.py" in listing.sources and not listing.has_module("__init__")
         if has_script or CONFIG_NAME in listing.others:
-            packages = top_packages(home, source_roots(home))
+            packages = top_packages(home, guessed_roots(home))
             found_roots += [
                 os.path.join(home, packages[p]) for p in unresolved.intersection(packages)
             ]
@@ -86,14 +95,22 @@ def _imported_projects(imports: Imports, folder: str, roots: list[str]) -> list[
 
 def _votes(imports: Imports, folder: str, guessed: list[str]) -> dict[str, str]:
     """For each file, return the folder above it that resolves most of its imports."""
-    # A folder that a relative import climbs to is a package.
-    packages = {
-        folders_upward(path)[edge.level - 1]
+    climbers = Counter(
+        top
         for path, edges in imports.items()
-        for edge in edges
-        if edge.level and edge.base
-    }.difference(guessed)
+        for top in {folders_upward(path)[e.level - 1] for e in edges if e.level and e.base}
+    )
+    voters = Counter(_votes_without(set(), imports, folder, guessed).values())
+    # A folder that relative imports climb to is a package, unless they are strays.
+    packages = {one for one in climbers if voters[one] < _VOTES_PER_STRAY * climbers[one]}
+    return _votes_without(packages.difference(guessed), imports, folder, guessed)
+
+
+def _votes_without(
+    packages: set[str], imports: Imports, folder: str, guessed: list[str]
+) -> dict[str, str]:
     indexes = Memo(lambda root: Index([root]))
+    expected = Index(guessed)
     votes = {}
     for path, edges in imports.items():
         absolute = [edge for edge in edges if edge.base and not (edge.level or edge.loader)]
@@ -103,12 +120,19 @@ def _votes(imports: Imports, folder: str, guessed: list[str]) -> dict[str, str]:
             if is_inside(root, folder) and root not in packages:
                 index = indexes[root]
                 is_package = root not in guessed and index.listing(root).has_module("__init__")
-                resolved = {e.base for e in absolute if _resolves(e, index, path, is_package)}
+                visible = (e for e in absolute if not _is_hidden(top_of(e.base), index, expected))
+                resolved = {e.base for e in visible if _resolves(e, index, path, is_package)}
                 # A long name seldom resolves by chance, as `grpc` does inside `acme/grpc/`.
                 counts[root] = sum(base.count(".") + 1 for base in resolved)
         if counts.total():
             votes[path] = max(counts, key=lambda root: (counts[root], root in guessed))
     return votes
+
+
+def _is_hidden(top: str, index: Index, expected: Index) -> bool:
+    """A bare `yaml/` of Cython sources yields to the package `lib/yaml/`, as it does in Python."""
+    found, other = index.find(top), expected.find(top)
+    return bool(found and not found.home and other and other.home)
 
 
 def _is_package(root: str, imports: Imports, folder: str, guessed: list[str]) -> bool:

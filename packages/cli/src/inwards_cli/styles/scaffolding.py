@@ -7,10 +7,11 @@ from importlib.resources import files
 from string import Template
 
 from inwards_cli.pyproject import project_table
+from inwards_cli.styles.package_dirs import guessed_roots
 from inwards_engine.base.edits import PlannedEdit
 from inwards_engine.base.errors import InwardsError
 from inwards_engine.config.patterns import top_of
-from inwards_engine.views import source_roots, top_packages
+from inwards_engine.views import top_packages
 
 # Five styles hold the same small program. This is where each keeps its parts.
 _PARTS = ("order", "ports", "service", "storage", "cli", "wiring", "bootstrap")
@@ -30,7 +31,7 @@ _LAYOUTS = {
 
 def home_of(folder: str, package: str | None) -> tuple[str, str]:
     """Return the source root and the package: the one named, the project's, or the only one."""
-    roots = source_roots(folder)
+    roots = guessed_roots(folder)
     found = top_packages(folder, roots)
     packages = [
         name for name, root in found.items() if os.path.isdir(os.path.join(folder, root, name))

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from inwards_cli.styles.dependencies import imports_between
 from inwards_cli.styles.history import Use
+from inwards_cli.styles.package_dirs import renaming_note
 from inwards_cli.styles.survey import Survey
 from inwards_engine.base.wording import capped, counted
 from inwards_engine.config.config import Config
@@ -72,6 +73,8 @@ def _unguarded(
         yield f"These libraries are much used, and pass undeclared: {capped(habits, _MOST_NAMES)}."
     if config.rules["INW103"].severity:
         yield "Undeclared libraries only draw a warning, since the code imports several already."
+    for package, path in survey.renamed.items():
+        yield renaming_note(package, path, survey.folder)
     if survey.excluded:
         yield f"These are not checked: {capped(survey.excluded, 3)}."
     if absent := [text[1:] for text in config.generated.texts if text.startswith("/")]:

@@ -5,12 +5,14 @@ from collections.abc import Iterable, Iterator
 from inwards_cli.styles.history import Use, recent_additions
 from inwards_cli.styles.kinds import CodeKinds
 from inwards_cli.styles.outline import Outline
+from inwards_cli.styles.package_dirs import renamed_folders, renaming_note
 from inwards_cli.styles.roots import roots_and_bundles
 from inwards_cli.styles.tops import main_tops
 from inwards_engine.base.errors import InwardsError
+from inwards_engine.base.files import is_inside
 from inwards_engine.base.git import ignored_among
 from inwards_engine.config.config import Config
-from inwards_engine.config.patterns import is_test, lineage, top_of
+from inwards_engine.config.patterns import is_test, is_within, lineage, top_of
 from inwards_engine.facts.kinds import ALL_KINDS, LOAD, TYPE_ONLY
 from inwards_engine.graph.searches import reachable
 from inwards_engine.project import Project
@@ -63,6 +65,9 @@ class Survey:
         self.others = sorted(set(map(top_of, self._links)) - self.tops)
         self.outline = Outline(self.modules, root_of)
         self.uses = list(self.uses_of(self.modules))
+        self.renamed = renamed_folders(folder)
+        if not package:
+            self._refuse_renamed_product()
         self._findings: dict[tuple[str, str], int] = {}
         self.commits = recent_additions(model, self.is_product)
 
@@ -115,6 +120,19 @@ class Survey:
         needs = self._needs(m for m in self._links if m in self.tests or top_of(m) not in self.tops)
         tops = reachable(self.tops, lambda top: needs.get(top, ())) - self.tops
         return [module for module in self._links if top_of(module) in tops]
+
+    def _refuse_renamed_product(self) -> None:
+        """A table would take the product's imports of itself for those of a library."""
+        paths = [file.path for module in self.modules for file in self.model.index.files_of(module)]
+        for package, home in self.renamed.items():
+            is_most = 2 * sum(is_inside(path, home) for path in paths) > len(paths)
+            named = (use.target for use in self.uses if is_within(use.target, package))
+            if is_most and any(map(self.is_library, named)):
+                note = renaming_note(package, home, self.folder)
+                raise InwardsError(
+                    f"a table would miss this project's own imports. {note} For a table that "
+                    "follows only relative imports, name the folder with --package."
+                )
 
     def _needs(self, modules: Iterable[str]) -> dict[str, set[str]]:
         """Return which top-level code of the project some modules import, by their own."""

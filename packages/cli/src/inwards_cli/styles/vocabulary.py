@@ -26,6 +26,7 @@ _TIERS = {name: tier for tier, names in _NAMES.items() for name in names.split()
 CONSTANT_NAMES = frozenset("choices constants enums error_codes".split())
 # These hold business rules, which are meant to do without frameworks and I/O.
 DOMAIN_NAMES = frozenset("aggregates domain entities value_objects".split())
+VENDORED_NAMES = frozenset("_vendor _vendored third_party thirdparty typeshed vendored".split())
 
 
 def word_of(module: str) -> str:
