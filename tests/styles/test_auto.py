@@ -534,6 +534,16 @@ def test_entries_give_every_module_its_layer(chosen):
     assert {name: int(config.layers.of(name).name) for name in ranks} == ranks
 
 
+def test_many_plug_ins_leave_an_order_in_the_code_that_they_build_on(tmp_path):
+    files = {"hub/__init__.py": "", "hub/core.py": "", "hub/helpers/__init__.py": ""}
+    files |= users("hub/helpers", "hub.core, hub.m0", 40) | users("hub", "hub.helpers.m0", 62)
+    for number in range(700):
+        files |= users(f"hub/plugins/p{number}", "hub.core, hub.helpers.m0, hub.helpers.m1", 3)
+    layers = proposal(tmp_path, files).layers
+    ranks = [layers.of(f"hub.{name}").rank for name in ("core", "helpers", "plugins.p0")]
+    assert ranks == sorted(set(ranks))
+
+
 def test_a_proposal_lists_backward_imports_and_writes_nothing(tmp_path):
     project = Shop(tmp_path, TANGLED | {".importlinter": "[importlinter]\nroot_package = shop\n"})
     done = project.run("init", "--style", "auto")
@@ -566,7 +576,8 @@ def test_three_commands_make_a_tangled_project_green(tmp_path):
         (
             "homeassistant",
             [
-                ["const", "core", "helpers"],
+                ["const", "core"],
+                ["helpers"],
                 ["components.hue.const"],
                 ["components", "components.hue"],
                 ["components.hue.config_flow"],
@@ -583,6 +594,8 @@ def test_real_packages(tmp_path, name, order):
     ranks = [[layers.of(f"{name}.{part}").rank for part in parts] for parts in order]
     assert ranks == [sorted(group) for group in ranks]
     assert all(inner[-1] < outer[0] for inner, outer in pairwise(ranks)), ranks
+    # Django's outermost layer has a few `admin` modules, but not `contrib.admin`.
+    assert "admin" not in [layer.name for layer in layers.all]
 
 
 def test_a_terminal_is_asked_and_offered_a_baseline(tmp_path):

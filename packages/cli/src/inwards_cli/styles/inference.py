@@ -3,6 +3,7 @@
 from inwards_cli.pyproject import Commented
 from inwards_cli.styles.entries import entries_for
 from inwards_cli.styles.evidence import Evidence
+from inwards_cli.styles.foundation import split_foundation
 from inwards_cli.styles.history import Use
 from inwards_cli.styles.libraries import IMPURE, LayerCode, library_keys
 from inwards_cli.styles.naming import layer_names
@@ -38,8 +39,10 @@ def inferred_layers(survey: Survey, declared: list[Use]) -> list[Table]:
     impure = {use.importer for use in survey.uses if use.target in IMPURE}
     # A re-export that points outwards would be a violation that nobody can mend.
     weighty = [use for use in exports if units.all[units.of[use.importer]].tiers == (ENTRY,)] * 4
-    evidence = Evidence(units, survey.modules, uses + declared + weighty, recent, impure)
-    groups = into_layers(units.all, evidence.gains(), len(survey.modules))
+    facts = survey.modules, uses + declared + weighty, recent, impure
+    groups = into_layers(units.all, Evidence(units, *facts).gains(), len(survey.modules))
+    groups[:1] = innermost = split_foundation(groups[0], units, *facts)
+    evidence = Evidence(units, *facts)
     put_facades_outermost(groups, units, uses)
     handed_on = [_as_judged(use, units, survey) for use in exports]
     ranks = settled_ranks(groups, units, uses, handed_on, commits, survey.findings_from)
@@ -57,7 +60,9 @@ def inferred_layers(survey: Survey, declared: list[Use]) -> list[Table]:
     ]
     outward = (use for use in uses if ranks[use.importer] < ranks.get(use.target, 0))
     with_type_imports = {ranks[use.importer] for use in outward if survey.has_type_import(use)}
-    names = layer_names(groups, evidence, entries)
+    layer_sizes = [len(layer.modules) for layer in code]
+    has_base = len(innermost) > 1
+    names = layer_names(groups, evidence, entries, survey.outline.sizes, layer_sizes, has_base)
     # Without a layer, they could not be imported.
     entries |= dict.fromkeys(survey.foreign_tops(), 0)
     layers = []

@@ -13,22 +13,38 @@ _PLAINEST = ("domain", "models", "service", "services", "views")
 
 
 def layer_names(
-    groups: list[list[str]], evidence: Evidence, entries: Mapping[str, int]
+    groups: list[list[str]],
+    evidence: Evidence,
+    entries: Mapping[str, int],
+    sizes: Counter[str],
+    layer_sizes: list[int],
+    has_base: bool,
 ) -> list[str]:
-    """The heaviest layer chooses first. `entries` has the layer of each entry in the table."""
-    names: dict[int, str] = {}
+    """The heaviest layer chooses first. `entries` has the layer of each entry in the table.
+
+    The sizes count the modules of each package, and of each layer. With `has_base`, the first
+    layer was split off the second.
+    """
+    # Its `const` or `models` would take the name that the plug-ins' role needs.
+    names = {0: "base"} if has_base else {}
     weights = [sum(map(evidence.weights.__getitem__, group)) for group in groups]
-    for rank in sorted(range(len(groups)), key=lambda rank: -weights[rank]):
+    for rank in sorted(range(len(names), len(groups)), key=lambda rank: -weights[rank]):
         shown = {word_of(e.removesuffix(".*")) for e in entries if entries[e] == rank}
-        offered = _names_for(groups[rank], rank, len(groups), evidence, shown)
+        larger = {
+            word_of(e) for e in entries if entries[e] != rank and sizes[e] > layer_sizes[rank]
+        }
+        offered = _names_for(groups[rank], rank, len(groups), evidence, shown, larger)
         names[rank] = next(name for name in offered if name not in ("tests", *names.values()))
     return [names[rank] for rank in range(len(groups))]
 
 
 def _names_for(
-    group: list[str], rank: int, layers: int, evidence: Evidence, shown: set[str]
+    group: list[str], rank: int, layers: int, evidence: Evidence, shown: set[str], larger: set[str]
 ) -> Iterator[str]:
-    """`shown` has the words that the layer's entries end in."""
+    """`shown` has the words that the layer's entries end in.
+
+    `larger` has the names of the packages in other layers that are larger than this whole layer.
+    """
     tiers = evidence.tiers
     whole = sum(map(evidence.weights.__getitem__, group)) or 1
     shares = {
@@ -50,7 +66,9 @@ def _names_for(
     if len(group) > 1 and rank <= 1 and 3 * by_tier[SHARED,] > by_tier.total():
         yield "shared"
     is_outermost = rank == layers - 1
-    if is_outermost and (ENTRY,) in by_tier and not (chiefs and tier_of(chiefs[0])):
+    # A few `admin` modules do not name a layer while the package `admin` lies in another.
+    has_clear_chief = chiefs and tier_of(chiefs[0]) and word_of(chiefs[0]) not in larger
+    if is_outermost and (ENTRY,) in by_tier and not has_clear_chief:
         yield "main"
     for unit in chiefs:
         name = unit.removesuffix(".*")

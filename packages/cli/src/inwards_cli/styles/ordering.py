@@ -17,31 +17,36 @@ _MOST_LAYERS = 7
 _MOST_PASSES = 12
 
 
-def into_layers(units: Mapping[str, Unit], gains: Gains, modules: int) -> Layers:
+def into_layers(
+    units: Mapping[str, Unit], gains: Gains, modules: int, most: int = _MOST_LAYERS
+) -> Layers:
     """Return the units' names by layer, innermost first."""
     by_gain = sorted(units, key=lambda a: (sum(gains[b][a] - gains[a][b] for b in gains[a]), a))
-    search = _Search(units, gains, _LAYER_COST + _SMALL_LAYER_COST / modules**0.5)
+    search = _Search(units, gains, _LAYER_COST + _SMALL_LAYER_COST / modules**0.5, most)
     # First find an order, as if layers and entries were free. Then make it short, in several ways.
     orders = [search.sifted(start, price=0) for start in ([[a] for a in by_gain], [by_gain[:]])]
-    starts = [*orders, *_even_cuts(max(orders, key=search.worth))]
+    starts = [*orders, *_even_cuts(max(orders, key=search.worth), most)]
     return max(map(search.shortened, starts), key=search.worth)
 
 
-def _even_cuts(order: Layers) -> Iterator[Layers]:
+def _even_cuts(order: Layers, most: int) -> Iterator[Layers]:
     names = [name for layer in order for name in layer]
-    for count in range(2, min(_MOST_LAYERS, len(names)) + 1):
+    for count in range(2, min(most, len(names)) + 1):
         bounds = (len(names) * n // count for n in range(count + 1))
         yield [names[start:end] for start, end in pairwise(bounds)]
 
 
 class _Search:
-    def __init__(self, units: Mapping[str, Unit], gains: Gains, layer_cost: float) -> None:
+    def __init__(
+        self, units: Mapping[str, Unit], gains: Gains, layer_cost: float, most: int
+    ) -> None:
+        self._most = most
         self._layer_cost = layer_cost
         self._gains = gains
         # It takes an entry to part a unit from its parent.
         self._ties: dict[str, dict[str, float]] = {name: {} for name in units}
         for name, unit in units.items():
-            if unit.parent:
+            if unit.parent in units:
                 cost = _ENTRY_COST * unit.entries
                 self._ties[name][unit.parent] = self._ties[unit.parent][name] = cost
 
@@ -52,7 +57,7 @@ class _Search:
         return gained - parted - self._layer_cost * len(layers)
 
     def shortened(self, layers: Layers) -> Layers:
-        for most in (2 * _MOST_LAYERS, *range(_MOST_LAYERS + 3, _MOST_LAYERS - 1, -1)):
+        for most in (2 * self._most, *range(self._most + 3, self._most - 1, -1)):
             self._join(self.sifted(layers, price=1) if len(layers) <= most else layers, most)
         return self.sifted(layers, price=1)
 
@@ -75,7 +80,7 @@ class _Search:
         own, ties = self._gains[name], self._ties[name]
         above = [0, *accumulate(sum(self._gains[b][name] for b in layer) for layer in layers)]
         below = [0, *accumulate(sum(own[b] for b in layer) for layer in reversed(layers))][::-1]
-        may_add = not price or len(layers) < _MOST_LAYERS or old_place % 2 == 0
+        may_add = not price or len(layers) < self._most or old_place % 2 == 0
         worths = {}
         for rank in range(len(layers) + 1):
             if may_add:

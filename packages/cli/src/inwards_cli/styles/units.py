@@ -54,6 +54,7 @@ class Units:
             self._main = main = outline.unwrapped(top)
             self._add(main, None, is_split=True)
             self.of |= dict.fromkeys(lineage(main)[:-1], self.nearest(f"{main}.*") or main)
+        self._unfolded = self.all, self.of
         self._fold_smallest()
 
     def nearest(self, name: str) -> str | None:
@@ -71,6 +72,15 @@ class Units:
             name,
             *(one for member in self._outline.members(name) for one in self.within(member)),
         ]
+
+    def unfold(self, parents: Collection[str]) -> list[str]:
+        """Bring back the packages and modules that were left to some units for being small."""
+        units, of = self._unfolded
+        folded = units.keys() - self.all.keys() - set(self.roles.values())
+        back = sorted(name for name in folded if units[name].parent in parents)
+        self.all |= {name: units[name] for name in back}
+        self.of |= {name: unit for name, unit in of.items() if unit in back}
+        return back
 
     def _add(self, name: str, outer: Unit | None, is_split: bool) -> None:
         """`outer` is the unit round `name`, and `is_split` says whether its members are units."""
