@@ -88,6 +88,11 @@ MANIFESTS = {
         '[tool.poetry.group.dev.dependencies]\nredis = "*"',
         {},
     ),
+    "Poetry's main group": (
+        '[tool.poetry]\nname = "shop"\n[tool.poetry.group.main.dependencies]\npyyaml = "*"\n'
+        '[tool.poetry.group.extra.dependencies]\nredis = "*"',
+        {},
+    ),
     "includes in a ring": (
         "",
         {"requirements.txt": "-r lists/a.txt", "lists/a.txt": "-r../requirements.txt\npyyaml"},

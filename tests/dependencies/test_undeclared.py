@@ -168,6 +168,11 @@ def test_import_names_with_nothing_installed(shop, declared, source, expected):
     assert missing(shop, {USE: source}, project(declared)) == expected.split()
 
 
+def test_a_name_like_the_projects_own_is_in_doubt_only_if_a_build_may_make_it(shop):
+    assert missing(shop, {USE: "import shop_core"}, project("attrs")) == ["shop_core"]
+    assert missing(shop, {"Cargo.toml": ""}, project("attrs")) == []
+
+
 def test_the_environment_tells_names_and_removes_doubt(shop):
     files = {USE: "import ledger\nimport acme.billing\nimport acme.auth\n"}
     assert missing(shop, files, project("acme-platform")) == ["ledger"]

@@ -36,7 +36,7 @@ Group = TypeVar("Group", bound=Hashable)
 _WALK = "walk"
 _DIGESTED = "digested"
 _ASKED_OUTSIDE = "asked outside"
-_BUILD_SCRIPTS = ("setup.py", "CMakeLists.txt", "meson.build", "Cargo.toml")
+BUILD_SCRIPTS = ("setup.py", "CMakeLists.txt", "meson.build", "Cargo.toml")
 
 
 class InModule(Protocol):
@@ -363,7 +363,7 @@ def _build_files(model: Model) -> dict[str, str]:
     paths = [os.path.join(f, CONFIG_NAME) for f in config.derived(_folders_down_to_roots)]
     paths = list(filter(os.path.isfile, paths))
     homes = [config.folder, *map(os.path.dirname, paths)]
-    scripts = (home + os.sep + name for home in homes for name in _BUILD_SCRIPTS)
+    scripts = (home + os.sep + name for home in homes for name in BUILD_SCRIPTS)
     texts = {}
     for path in (*paths, *filter(os.path.isfile, scripts)):
         try:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from inwards_engine.config.options import UndeclaredDependencyOptions
 from inwards_engine.config.patterns import lineage
-from inwards_engine.graph.model import Model
+from inwards_engine.graph.model import BUILD_SCRIPTS, Model
 from inwards_engine.rules.dependencies.import_names import ADD_ONS, NAMESPACES, known_import_names
 from inwards_engine.rules.dependencies.installed import (
     Distribution,
@@ -157,7 +157,11 @@ class Owners:
     def _index_unknown(self, among: frozenset[str]) -> dict[str, list[str]]:
         """A project may declare a thousand, too many to compare with each of its imports."""
         by_piece: dict[str, list[str]] = {}
-        for name in among.difference(self.import_names):
+        unknown, own = among.difference(self.import_names), self.scope.manifest
+        # The project itself holds no more than its sources, unless its build makes modules.
+        if not self._outside.names_in(own.folder, *BUILD_SCRIPTS):
+            unknown -= {own.name}
+        for name in unknown:
             for piece in _pieces(name):
                 by_piece.setdefault(piece, []).append(name)
         return by_piece

@@ -139,7 +139,9 @@ class TomlManifest:
         groups += [(k, v, str(k[-2])) for k, v in values_at(self.document, _GROUP_TABLES)]
         may_ship = not is_built or self._declarations.computes_extras
         for keys, value, group in groups:
-            ships = may_ship and not is_for_development(group)
+            # In Poetry, that group is another name for the dependencies.
+            is_main = keys[1:4] == ("poetry", "group", "main")
+            ships = is_main or (may_ship and not is_for_development(group))
             read = self._read_table if isinstance(value, dict) else self._read_list
             read(keys, value, f'the group "{group}"', ships)
         for dotted in _DEVELOPMENT_LISTS:
