@@ -9,7 +9,12 @@ from typing import NamedTuple
 from inwards_engine.config.options import UndeclaredDependencyOptions
 from inwards_engine.config.patterns import lineage
 from inwards_engine.graph.model import BUILD_SCRIPTS, Model
-from inwards_engine.rules.dependencies.import_names import ADD_ONS, NAMESPACES, known_import_names
+from inwards_engine.rules.dependencies.import_names import (
+    ADD_ONS,
+    NAMESPACES,
+    STAND_INS,
+    known_import_names,
+)
 from inwards_engine.rules.dependencies.installed import (
     Distribution,
     installed_in,
@@ -115,6 +120,7 @@ class Owners:
         `ft-scikit-optimize` may, but `flask-sqlalchemy` and `types-pyyaml` only build on theirs.
         """
         names = {name + end for name in library.distributions for end in _FORKS}
+        names.update(name for name, other in STAND_INS.items() if other in library.distributions)
 
         def is_fork(name: str) -> bool:
             first, _, rest = name.partition("-")
