@@ -18,7 +18,7 @@ django-appconf:appconf django-autoslug:autoslug django-axes:axes django-braces:b
 django-cacheops:cacheops django-ckeditor:ckeditor,ckeditor_uploader django-compressor:compressor
 django-constance:constance django-cors-headers:corsheaders django-crispy-forms:crispy_forms
 django-csp:csp django-debug-toolbar:debug_toolbar django-environ:environ
-django-filter:django_filters django-guardian:guardian 
+django-filter:django_filters django-guardian:guardian
 django-health-check:health_check django-imagekit:imagekit django-import-export:import_export
 django-ipware:ipware django-model-utils:model_utils django-money:djmoney django-mptt:mptt
 django-ninja:ninja django-oauth-toolkit:oauth2_provider django-parler:parler
