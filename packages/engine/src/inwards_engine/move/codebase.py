@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from functools import cached_property
 
 from inwards_engine.base.errors import shown_path
 from inwards_engine.base.files import is_behind_symlink, read_stamped
@@ -43,6 +44,7 @@ class Codebase:
         self._ignored: set[str] = earlier._ignored if earlier else self._build_output()
         self.files = [file for file in self.model.files if file.path not in self._ignored]
         self._found: dict[str, list[File]] = {}
+        self._near: dict[str, list[File]] = {}
         self._found_saved: dict[str, set[str]] = earlier._found_saved if earlier else {}
         self._sources: dict[str, Source] = {}
         self._imports: dict[str, list[Import]] = {}
@@ -83,8 +85,10 @@ class Codebase:
 
     def near(self, module: str) -> list[File]:
         """Return the files that may import a module. Those inside it can do so with dots alone."""
-        inside = [file for file in self.files if file.module.startswith(module + ".")]
-        return list(dict.fromkeys([*self.mentioning(last_of(module)), *inside]))
+        if module not in self._near:
+            inside = [file for file in self.files if file.module.startswith(module + ".")]
+            self._near[module] = list(dict.fromkeys([*self.mentioning(last_of(module)), *inside]))
+        return self._near[module]
 
     def is_linked(self, path: str) -> bool:
         return bool(self.model.tree.links) and is_behind_symlink(
@@ -111,9 +115,16 @@ class Codebase:
         return self._imports[file.path]
 
     def star_importers(self, module: str) -> Iterator[tuple[File, Import]]:
+        yield from self._stars.get(module, ())
+
+    @cached_property
+    def _stars(self) -> dict[str, list[tuple[File, Import]]]:
+        found: dict[str, list[tuple[File, Import]]] = {}
         for file in self._having("import *", _STAR_IMPORT):
-            stars = (i for i in self.imports(file) if i.name == "*" and i.base == module)
-            yield from ((file, star) for star in stars)
+            for imported in self.imports(file):
+                if imported.name == "*":
+                    found.setdefault(imported.base, []).append((file, imported))
+        return found
 
     def takers(
         self, module: str, name: str, by_star: bool = True, passed: tuple[str, ...] = ()
@@ -125,7 +136,7 @@ class Codebase:
                 yield file
         for file, _ in self.star_importers(module) if by_star else ():
             if file.module not in passed and (
-                re.search(rf"\b{name}\b", self.source(file).text)
+                re.search(rf"{name}(?<!\w{name})\b", self.source(file).text)
                 or any(self.takers(file.module, name, passed=(*passed, module)))
             ):
                 yield file
@@ -138,6 +149,8 @@ class Codebase:
             # A loader may give it the module.
             return bool(re.search(rf"[.\"']{name}\b", source.text))
         holders = [i.alias or last for i in imports if i.target == module] or [last]
-        taken = rf"\b(?:{'|'.join(holders)})(?:\s*\.\s*{name}\b|,\s*[\"']{name}[\"'])"
+        # A pattern that starts with plain text is found many times faster than one with `\b`.
+        starts = "|".join(rf"{holder}(?<!\w{holder})" for holder in holders)
+        taken = rf"(?:{starts})(?:\s*\.\s*{name}\b|,\s*[\"']{name}[\"'])"
         found = re.finditer(taken, source.text)
         return any(source.is_code(one.start()) for one in found)

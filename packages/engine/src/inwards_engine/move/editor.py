@@ -1,6 +1,7 @@
 """Gather the changes to one file, so that each import statement is rewritten once."""
 
 import re
+from bisect import bisect
 from itertools import groupby, takewhile
 
 from inwards_engine.config.patterns import last_of, parent_of, top_of
@@ -49,10 +50,11 @@ class Editor:
 
     def has_outside_imports(self, pattern: str) -> bool:
         spans = self.source.statement_spans()
-        return any(
-            not any(start <= found.start() < end for start, end in spans)
-            for found in re.finditer(pattern, self.source.text)
-        )
+        for found in re.finditer(pattern, self.source.text):
+            before = bisect(spans, found.start(), key=lambda span: span[0])
+            if not before or spans[before - 1][1] <= found.start():
+                return True
+        return False
 
     def replace(self, start: int, end: int, text: str = "") -> None:
         self._edits[start, end, text] = Edit(self.source, start, end, text)

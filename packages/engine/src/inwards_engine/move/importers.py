@@ -71,7 +71,9 @@ class Importer:
                 rf"(?<!from )(?<!import )(?<![\w.\"'])[\w.]*\b{last_of(parent_of(home))}\.{last}\b"
             )
             texts = (self._code.data(file.path) for file in self._code.mentioning(last))
-            is_used = any(re.search(through.encode(), text) for text in texts)
+            # The pattern is tried at every word, so the plain text is sought first.
+            plain = f"{last_of(parent_of(home))}.{last}".encode()
+            is_used = any(plain in text and re.search(through.encode(), text) for text in texts)
             if (is_used or variables(editor.module, [last])) and not editor.module.bindings(last):
                 editor.add(editor.taking(home, last, loading[0]), loading[0])
             return

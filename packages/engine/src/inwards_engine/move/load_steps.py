@@ -20,7 +20,7 @@ from inwards_engine.move.definitions import (
     top_statement,
     with_bases,
 )
-from inwards_engine.move.uses import chain_of, is_deferred, variables
+from inwards_engine.move.uses import Chain, chain_of, is_deferred, unquoted_variables
 from inwards_engine.syntax.nodes import CLASS, Node
 
 # Definitions followed from one module's load-time calls.
@@ -29,6 +29,9 @@ _MAX_CALLED = 200
 SUBCLASSES = ".__subclasses__"
 # Names with an attribute, a call or an item; decorators; a call's first argument.
 _USED_WORDS = re.compile(r"(?<![\w.])(\w+)\s*[.(\[]|@(\w+)|(?<=\()(\w+)(?=[,)])").findall
+
+
+_Uses = list[tuple[Node, list[tuple[Node, Chain]]]]
 
 
 class Action(Enum):
@@ -96,13 +99,10 @@ class LoadSteps:
     def _find_own(self, body: Node) -> list[Step | _Call]:
         """Return what a module's top level does itself, or a function, or any part of a class."""
         is_top = body == body.module.root
-        parts = [s for s in body.children if not is_main_guard(s.text)] if is_top else [body]
         steps: list[Step | _Call] = [*self._imports_in(body, is_top)]
-        for part in parts:
-            words = _USED_WORDS(_eager_text(part) if is_top else part.text)
-            for use in variables(body.module, {a or b or c for a, b, c in words}, part):
-                if not (use.anchor or (is_top and is_deferred(use))):
-                    steps += self._of_use(use, is_top)
+        for part, uses in _uses_by_part(body, is_top):
+            for use, chain in uses:
+                steps += self._of_use(use, chain, is_top)
             if is_top and part.definition.kind == CLASS:
                 steps += self._of_subclassing(part.definition)
         return sorted(steps, key=lambda step: step.line)
@@ -122,10 +122,8 @@ class LoadSteps:
             if runs and edge.target:
                 yield from self._of_edge(edge)
 
-    def _of_use(self, use: Node, is_top: bool) -> Iterator[Step | _Call]:
+    def _of_use(self, use: Node, chain: Chain, is_top: bool) -> Iterator[Step | _Call]:
         program, line = self._program, use.place().line
-        if not (chain := chain_of(use)):
-            return
         if use.text == "cls" and is_filled(use):
             yield Step(line, Action.FILL, use.module.name, top_statement(use).definition.name)
         bindings = use.module.bindings(use.text, use)
@@ -188,6 +186,35 @@ def top_name_of(symbol: Symbol) -> tuple[str, str]:
     """Return the module of a definition of the project, and the top-level name that holds it."""
     module = symbol.bindings[0].node.module.name
     return module, top_of(symbol.name[len(module) + 1 :])
+
+
+def _uses_by_part(body: Node, is_top: bool) -> _Uses:
+    """This rests on the text alone, and so serves each state of the project that has the file."""
+    if (key := (_uses_by_part, body)) not in body.module.memo:
+        parts = [s for s in body.children if not is_main_guard(s.text)] if is_top else [body]
+        body.module.memo[key] = [(part, list(_uses_in(part, is_top))) for part in parts]
+    found: _Uses = body.module.memo[key]
+    return found
+
+
+def _uses_in(part: Node, is_top: bool) -> Iterator[tuple[Node, Chain]]:
+    words = {a or b or c for a, b, c in _USED_WORDS(_eager_text(part) if is_top else part.text)}
+    for piece in _pieces(part, is_top):
+        # Each word is a search of its own, and a long class has thousands.
+        for use in unquoted_variables(words.intersection(re.findall(r"\w+", piece.text)), piece):
+            if not (is_top and is_deferred(use)) and (chain := chain_of(use)):
+                yield use, chain
+
+
+def _pieces(node: Node, is_top: bool) -> Iterator[Node]:
+    """Cut a class into its statements. At the top level, leave out the bodies of functions."""
+    if is_top and node.kind == "function_definition":
+        yield from (child for child in node.children if child != node.field("body"))
+    elif node.kind in (CLASS, "decorated_definition", "block"):
+        for child in node.children:
+            yield from _pieces(child, is_top)
+    else:
+        yield node
 
 
 def _eager_text(statement: Node) -> str:

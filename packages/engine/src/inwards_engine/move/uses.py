@@ -42,12 +42,20 @@ def span_of(node: Node) -> tuple[int, int]:
 def identifiers(module: Module, words: Iterable[str], within: Node = ABSENT) -> Iterator[Node]:
     """Yield each of some words that is code, outside import statements."""
     wanted = set(words)
-    for node in module.words(*wanted, within=within):
-        if node.kind == "identifier" and not _is_imported(node):
-            yield node
+    yield from _unquoted(module, wanted, within)
     for string, inner in _annotation_words(module):
         if inner.text in wanted and (not within or within.holds(string)):
             yield inner
+
+
+def _unquoted(module: Module, words: set[str], within: Node) -> Iterator[Node]:
+    found = module.words(*words, within=within)
+    return (node for node in found if node.kind == "identifier" and not _is_imported(node))
+
+
+def unquoted_variables(words: set[str], within: Node) -> list[Node]:
+    """Return the `variables` that can run, which those in string annotations cannot."""
+    return list(filter(_is_variable, _unquoted(within.module, words, within)))
 
 
 def variables(module: Module, words: Iterable[str], within: Node = ABSENT) -> list[Node]:
