@@ -19,7 +19,7 @@ from inwards_engine.graph.presence import (
     presence_without_file,
 )
 from inwards_engine.graph.resolver import Request
-from inwards_engine.tree.built import extensions_in
+from inwards_engine.tree.built import NESTED_SCRIPTS, extensions_in
 from inwards_engine.tree.index import File
 
 _SOURCES = (".c", ".cc", ".cpp", ".cxx", ".m", ".pxd", ".pyx", ".pyx.in", ".py.in", ".rs")
@@ -31,7 +31,6 @@ _SAMPLE_ENDINGS = [
     for ending in (f".py.{word}", f".{word}.py")
 ]
 # These builds have a script in each folder.
-_NESTED_SCRIPTS = ("CMakeLists.txt", "meson.build")
 _IGNORED = "git ignores its file"
 # More files than this do not all import a module that is gone.
 _MOST_STALE_IMPORTS = 2
@@ -94,7 +93,7 @@ class Absent:
         )
         if source := next(filter(os.path.isfile, sources), None):
             return f"built from {os.path.basename(source)}"
-        scripts = (os.path.join(os.path.dirname(s), n) for s in stems for n in _NESTED_SCRIPTS)
+        scripts = (os.path.join(os.path.dirname(s), n) for s in stems for n in NESTED_SCRIPTS)
         for script in scripts:
             name = os.path.basename(script)
             is_readable = os.path.isfile(script) and os.access(script, os.R_OK)

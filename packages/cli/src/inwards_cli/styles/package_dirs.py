@@ -1,27 +1,14 @@
-"""Read the single packages that setuptools' `package_dir` takes from other folders."""
+"""The single packages that setuptools' `package_dir` takes from other folders."""
 
 import os
-import re
-from collections.abc import Iterator
-from contextlib import suppress
 
 from inwards_cli.styles.vocabulary import VENDORED_NAMES
-from inwards_engine.base.errors import InwardsError, shown_path
-from inwards_engine.base.files import is_inside, read_text
-from inwards_engine.config.config import parse_toml, tool_table
-from inwards_engine.config.discovery import CONFIG_NAME
+from inwards_engine.base.errors import shown_path
+from inwards_engine.base.files import is_inside
 from inwards_engine.config.patterns import is_import_name, is_test
 from inwards_engine.tree.index import Index
 from inwards_engine.views import source_roots, top_packages
-
-# By file: the value of `package_dir`, and a package with its folder in that.
-_PATTERNS = {
-    "setup.py": (
-        r"""(?m)^[^#\n]*\bpackage_dir["'\]]* *[=:] *(\{[^}]*\})""",
-        r"""[{,]\s*["']([\w.]+)["']\s*:\s*["']([\w./-]+)["']\s*(?=[,}])""",
-    ),
-    "setup.cfg": (r"(?m)^package_dir *=(.*(?:\n[ \t].*)*)", r"([\w.]+) *= *([\w./-]+)"),
-}
+from inwards_engine.views.roots import package_dirs
 
 
 def guessed_roots(folder: str) -> list[str]:
@@ -66,7 +53,7 @@ def _package_folders(folder: str) -> dict[str, str]:
     index = Index([folder])
     paths = {
         name: os.path.normpath(os.path.join(folder, path))
-        for name, path in _entries(folder)
+        for name, path in package_dirs(folder)
         if is_import_name(name) and not is_test(name) and "\0" not in path
     }
     return {
@@ -74,15 +61,3 @@ def _package_folders(folder: str) -> dict[str, str]:
         for name, path in paths.items()
         if is_inside(path, folder) and index.holds_python(path)
     }
-
-
-def _entries(folder: str) -> Iterator[tuple[str, str]]:
-    for name, (value, entry) in _PATTERNS.items():
-        with suppress(InwardsError):
-            for found in re.findall(value, read_text(os.path.join(folder, name))):
-                yield from re.findall(entry, re.sub("#.*", "", found))
-    with suppress(InwardsError):
-        options = tool_table(parse_toml(read_text(os.path.join(folder, CONFIG_NAME))), "setuptools")
-        table = options.get("package-dir") if isinstance(options, dict) else None
-        if isinstance(table, dict):
-            yield from ((name, path) for name, path in table.items() if isinstance(path, str))

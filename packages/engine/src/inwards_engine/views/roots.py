@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Iterator
+from typing import Any
 
 from inwards_engine.base.errors import InwardsError, shown_path
 from inwards_engine.base.files import folders_upward, read_text
-from inwards_engine.config.config import parse_toml, strings_at
+from inwards_engine.config.config import parse_toml, strings_at, tool_table
 from inwards_engine.config.discovery import CONFIG_NAME, workspace_members
 from inwards_engine.tree.index import Index
 
@@ -19,7 +21,6 @@ NOT_THE_PRODUCT = frozenset(
 _TOOLING_WORDS = frozenset(("benchmarks", "docs", "examples", "tests"))
 # The keys under `[tool]` in which build backends are told where packages are.
 _ROOT_KEYS = (
-    ("setuptools", "package-dir", ""),
     ("setuptools", "packages", "find", "where"),
     ("poetry", "packages", "from"),
     ("pdm", "build", "package-dir"),
@@ -27,10 +28,13 @@ _ROOT_KEYS = (
     ("maturin", "python-source"),
 )
 _PACKAGE_KEY = ("hatch", "build", "targets", "wheel", "packages")
-# The entry of setuptools' `package_dir` that has no package's name.
-_SETUP_ROOTS = {
-    "setup.py": r"""(?m)^[^#\n]*package_dir["']? *[=:] *\{\s*(?:''|"") *: *["']([\w./-]+)["']""",
-    "setup.cfg": r"(?m)^package_dir *=\s*= *([\w./-]+)",
+# By file: the value of `package_dir`, and a package with its folder in that.
+_PACKAGE_DIR = {
+    "setup.py": (
+        r"""(?m)^[^#\n]*\bpackage_dir["'\]]* *[=:] *(\{[^}]*\})""",
+        r"""[{,]\s*["']([\w.]*)["']\s*:\s*["']([\w./-]+)["']\s*(?=[,}])""",
+    ),
+    "setup.cfg": (r"(?m)^package_dir *=(.*(?:\n[ \t].*)*)", r"([\w.]*) *= *([\w./-]+)"),
 }
 
 
@@ -116,18 +120,32 @@ def _is_home(folder: str) -> bool:
 
 
 def declared_roots(folder: str) -> list[str]:
-    try:
-        tools = parse_toml(_text_of(folder, CONFIG_NAME)).get("tool")
-    except InwardsError:
-        tools = None
-    written = [root for key in _ROOT_KEYS for root in strings_at(tools, key)]
-    for name, pattern in _SETUP_ROOTS.items():
-        written += re.findall(pattern, _text_of(folder, name))
+    tools = _document_of(folder).get("tool")
+    written = [path for package, path in package_dirs(folder) if not package]
+    written += [root for key in _ROOT_KEYS for root in strings_at(tools, key)]
     # To Hatch, as to git, a leading slash stands for the project's folder.
     written += [os.path.dirname(name.strip("/")) for name in strings_at(tools, _PACKAGE_KEY)]
     # Any other absolute path is one of another machine, and may be the whole disk on this one.
     relative = (root for root in written if "\0" not in root and not root.startswith("/"))
     return [os.path.normpath(os.path.join(folder, root)) for root in relative]
+
+
+def package_dirs(folder: str) -> Iterator[tuple[str, str]]:
+    """Yield each package of setuptools' `package_dir` with its folder. A root's name is empty."""
+    options = tool_table(_document_of(folder), "setuptools")
+    table = options.get("package-dir") if isinstance(options, dict) else None
+    if isinstance(table, dict):
+        yield from ((name, path) for name, path in table.items() if isinstance(path, str))
+    for name, (value, entry) in _PACKAGE_DIR.items():
+        for found in re.findall(value, _text_of(folder, name)):
+            yield from re.findall(entry, re.sub("#.*", "", found))
+
+
+def _document_of(folder: str) -> dict[str, Any]:
+    try:
+        return parse_toml(_text_of(folder, CONFIG_NAME))
+    except InwardsError:
+        return {}
 
 
 def _text_of(folder: str, name: str) -> str:
