@@ -166,6 +166,7 @@ CASES = {
         [PRICE],
     ),
     "python -m in the product": ({PRICE: 'run([py, "-m", "shop"])'}, "src/shop/__main__.py", [A]),
+    "python -m in one word": ({B: "run([py, '-mshop'])"}, "src/shop/__main__.py", [B]),
     "a scan of the package": ({PRICE: "app.autodiscover_tasks()"}, STOCK, [A]),
     "a scan in prose": ({PRICE: "# Unlike walk_packages(), this loads nothing."}, STOCK, []),
     "the examples in the docs": ({B: "# See find_examples.\nfind_examples('docs')"}, STOCK, [B]),

@@ -24,7 +24,7 @@ _Mention = tuple[str, str, int]
 _NAME = r"[^\W\d][\w.-]*+"
 # A module or an object in quotes, or the end of a path to a Python file.
 _QUOTED = re.compile(rf"""["'/]({_NAME})(?::[\w.]++)?(?=["'])""")
-_RUN_MODULE = re.compile(r"""-m(?: |["'],\s*+["'])([\w.]++)""")
+_RUN_MODULE = re.compile(r"""-m(?: |(?<=["']-m)(?:["'],\s*+["'])?)([\w.]++)""")
 _COMMAND = re.compile(rf"""["'](?:\w++ run )?({_NAME}) """)
 # As in `f"shop.store.{name}"`, `"shop.store.%s"` and `"shop.store." + name`.
 _FIXED_START = re.compile(r"""["']([^\W\d]\w*+\.[\w.]*+)(?:[{%]|(?<=[._])["'])""")
