@@ -371,6 +371,22 @@ def test_the_users_commit_between_turns_is_theirs_on_any_branch(agent, shop):
     assert (agent.run("git checkout -q theirs"), agent.stop()) == (SILENT, SILENT)
 
 
+def test_what_a_submodule_brings_is_its_authors(agent, shop):
+    git, kit = "git -c protocol.file.allow=always", "shop/domain/kit"
+    shop.write({"../kit/part.py": LEAK})
+    shop.commit()
+    agent.run_unseen(
+        "cd ../kit && git init -q && git add . && git commit -qm Kit && cd ../project && "
+        f"{git} submodule add $PWD/../kit {kit} && git commit -qm Kit && git submodule deinit {kit}"
+    )
+    agent.open()
+    assert (agent.run(f"{git} submodule update --init"), agent.stop()) == (SILENT, SILENT)
+    for name, then in {"a": "git checkout -qb own", "b": "git add . && git commit -qm Own"}.items():
+        reply = agent.run(f"cd {kit} && echo {LEAK.strip()} > {name}.py && {then}")
+        assert reply.blocked == [f"INW001 {kit}/{name}.py"]
+    assert len(agent.stop().blocked) == 2
+
+
 def test_the_users_unsaved_work_survives_a_stash_and_a_pull(agent, shop, teammate):
     shop.write({ORDER: LEAK})
     agent.open()

@@ -1,5 +1,6 @@
 """The files of one config that have changed, and the author of each new finding."""
 
+import os
 from collections import Counter
 from collections.abc import Sequence
 
@@ -55,6 +56,8 @@ class Changes:
             return
         stamps = self._changed()
         last_scan = self.session.last_scan(self.origin.checkout.folder)
+        for path in self._from_submodules(stamps.keys() - self.fresh.keys()):
+            self.fresh[path] = Seen(stamps[path], USER)
         for path in stamps.keys() - self.fresh.keys():
             has_come = not (self.terms_author or self.part.stamp_of(path))
             moment = changed_at(path, last_scan if has_come else 0)
@@ -165,6 +168,14 @@ class Changes:
         return {
             path: seen for path, seen in kept.items() if seen or path in self.session.journal.seen
         }
+
+    def _from_submodules(self, paths: set[str]) -> set[str]:
+        checkout = self.origin.checkout
+        if not (paths and checkout.top and os.path.exists(f"{checkout.top}/.gitmodules")):
+            return set()
+        from inwards_hooks.session.commits import brought_by_submodules
+
+        return brought_by_submodules(paths, checkout)
 
     def _changed(self) -> dict[str, str]:
         origin, part, seen = self.origin, self.part, self.session.journal.seen

@@ -3,17 +3,19 @@
 import os
 import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from itertools import chain
 
 from inwards_engine.base.errors import InwardsError
-from inwards_engine.base.git import run_git
+from inwards_engine.base.files import is_inside
+from inwards_engine.base.git import run_git, work_tree_of
 from inwards_engine.compare.changes import Base, Changes
 from inwards_engine.compare.repository import Repository
 from inwards_engine.config.discovery import CONFIG_NAME
 from inwards_engine.graph.model import Model
 from inwards_engine.project import Project
 from inwards_hooks.guards.config import table_in
-from inwards_hooks.session.checkouts import Checkout, ask_git, head_of
+from inwards_hooks.session.checkouts import Checkout, ask_git, checkouts_of, head_of
 from inwards_hooks.session.parts import Overlay, Part, files_of
 from inwards_hooks.session.record import Record
 from inwards_hooks.session.state import Session
@@ -31,6 +33,22 @@ _MAKING = rb"commit|cherry-pick|revert|am|.*Merge made|" + _REWRITING
 def first_commit_of(checkout: Checkout) -> str:
     """Return the commit that a worktree was made from, if its reflog tells."""
     return "".join([commit for commit, _ in _steps(checkout.reflog, 0)][:1])
+
+
+def brought_by_submodules(paths: set[str], checkout: Checkout) -> set[str]:
+    """Return those files that are as a submodule has them, unless a commit was made in it."""
+    by_top: dict[str | None, set[str]] = {}
+    for path in paths:
+        by_top.setdefault(work_tree_of(path), set()).add(path)
+    brought: set[str] = set()
+    for top in filter(None, by_top.keys() - {checkout.top}):
+        inner = checkouts_of(top)[0]
+        is_submodule = is_inside(inner.admin, os.path.join(checkout.admin, "modules"))
+        if is_submodule and not any(re.match(_MAKING, step) for _, step in _steps(inner.reflog, 0)):
+            with suppress(InwardsError):
+                changes = Base(Repository(top), head_of(inner)).changes(by_top[top])
+                brought |= by_top[top] - changes.old.keys()
+    return brought
 
 
 def made_since(session: Session, sizes: Mapping[str, int], by: bytes = _MAKING) -> set[str]:
