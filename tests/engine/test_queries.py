@@ -76,3 +76,21 @@ def test_a_question_that_could_never_find_anything_is_refused(graph, ask, said):
 def test_a_long_failure_is_cut():
     with pytest.raises(AssertionError, match=r"60 violations(.|\n)*and 10 more"):
         assert_none((f"m{number}" for number in range(60)), "No modules")
+
+
+def test_no_rule_passes_because_a_file_cannot_be_read(shop):
+    place = "shop/application/place.py"
+    shop.write(
+        {place: "import sqlite3".encode("utf-16"), "shop/a.py": "import shop.application.place"}
+    )
+    graph = Project(shop.root / "pyproject.toml").graph()
+    assert graph.imports("shop.a", "sqlite3") == graph.chains("shop.domain", "sqlite3") == []
+    for ask in (
+        lambda: graph.imports("shop.application", "sqlite3"),
+        lambda: graph.chains("shop.a", "sqlite3"),
+        lambda: graph.cycles("shop.*"),
+    ):
+        with pytest.raises(InwardsError, match=r"place\.py cannot be read"):
+            ask()
+    shop.configure('exclude = ["place"]\n')
+    assert Project(shop.root / "pyproject.toml").graph().importers("sqlite3") == []

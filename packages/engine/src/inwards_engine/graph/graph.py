@@ -53,6 +53,7 @@ class Graph:
         results: Results,
         resolver: Resolver,
         all_files: Callable[[], Sequence[File]],
+        unread: Callable[[], Sequence[File]],
         references: Callable[[File], list[Load]] | None = None,
     ) -> None:
         self._references = references
@@ -61,6 +62,7 @@ class Graph:
         self._results = results
         self._resolver = resolver
         self._all_files = all_files
+        self._unread = unread
         self._links: dict[str, Links] = {}
         self._is_complete = False
         # The files of each module, if the whole project has been read.
@@ -99,7 +101,8 @@ class Graph:
 
         bits = default if kinds is None else bits_of(kinds)
         if bits not in self._queries:
-            self._queries[bits] = Queries(self.all_links(), self.edges_between, self._index, bits)
+            links, unread = self.all_links(), self._unread()
+            self._queries[bits] = Queries(links, self.edges_between, self._index, bits, unread)
         return self._queries[bits]
 
     def all_links(self) -> Mapping[str, Links]:

@@ -82,7 +82,13 @@ class Model:
 
             references = DjangoModels(self.facts, self.resolver, lambda: self.files).references
         self.graph = Graph(
-            self.index, self.facts, self._results, self.resolver, lambda: self.files, references
+            self.index,
+            self.facts,
+            self._results,
+            self.resolver,
+            lambda: self.files,
+            lambda: [f for f in self.unread(self.files) if f.module not in config.excluded],
+            references,
         )
         self._shared: dict[object, Any] = {}
         self._find_loads = find_loads
@@ -153,6 +159,11 @@ class Model:
     def checked(self) -> list[File]:
         """The files that this check reports on."""
         return self.files if self.named is None else self.named
+
+    def unread(self, files: Iterable[File]) -> list[File]:
+        """Return the folders, and those of some files, whose imports are unknown."""
+        folders = [folder for folder, _ in self.tree.unreadable]
+        return folders + [file for file in files if self.facts.of(file).fault]
 
     def mentioning(self, word: str) -> list[File]:
         """Return at least those files of the project whose names or statements hold a word."""

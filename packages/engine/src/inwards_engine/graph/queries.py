@@ -1,13 +1,14 @@
 """The answers behind `Graph`'s public methods, which take selectors.
 
-Invariant: a selector that matches nothing is an error, so no rule passes because of a typo.
+Invariant: a selector that matches nothing is an error, and so is one that takes in a file that
+cannot be read. No rule passes for lack of input.
 """
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import partial
 from itertools import pairwise
 
-from inwards_engine.base.errors import ConfigError, InwardsError, did_you_mean
+from inwards_engine.base.errors import ConfigError, InwardsError, did_you_mean, shown_path
 from inwards_engine.config.patterns import Pattern, lineage
 from inwards_engine.config.selection import PROJECT, STDLIB, Selection, read_entry
 from inwards_engine.config.specs import Key
@@ -17,11 +18,12 @@ from inwards_engine.graph.searches import (
     cyclic_groups,
     followed,
     predecessors_in,
+    reachable,
     shortest_path,
     towards,
 )
 from inwards_engine.graph.selectors import origin_of
-from inwards_engine.tree.index import Index
+from inwards_engine.tree.index import File, Index
 
 Selectors = str | Sequence[str]
 
@@ -35,7 +37,9 @@ class Queries:
         edges_between: Callable[[str, str, int], list[Edge]],
         index: Index,
         kinds: int,
+        unread: Sequence[File],
     ) -> None:
+        self._unread = unread
         self._kinds = kinds
         self._edges_between = edges_between
         self._origin_of = partial(origin_of, index=index)
@@ -55,10 +59,13 @@ class Queries:
         return self._modules_in(self._selection(entries), selectors)
 
     def imports(self, importers: Selectors, targets: Selectors) -> list[Edge]:
+        self._refuse_unread(importers)
         return self._imports_of(self.modules(importers), self._entries(targets, of_targets=True))
 
     def chains(self, importers: Selectors, targets: Selectors) -> list[list[Edge]]:
         starts, entries = self.modules(importers), self._entries(targets, of_targets=True)
+        reached = reachable(starts, lambda module: self._targets.get(module, ()))
+        self._refuse_unread(importers, reached)
         ends = self._selection(entries)
         between = {module for module in self._targets if not ends[module]}.difference(starts)
         last = {edge.importer: edge for edge in self._imports_of(between, entries)[::-1]}
@@ -72,6 +79,7 @@ class Queries:
         return sorted(chains, key=lambda chain: chain[0].span)
 
     def cycles(self, selectors: Selectors) -> list[list[Edge]]:
+        self._refuse_unread(selectors)
         selection = self._selection(self._entries(selectors))
         # For each match, the matches that it imports, each with one link between their modules.
         steps: dict[str, dict[str, tuple[str, str]]] = {}
@@ -94,6 +102,14 @@ class Queries:
         firsts = sorted(map(min, cyclic_groups(steps, successors)))
         paths = (shortest_path([first], successors, first.__eq__) or [] for first in firsts)
         return [[self._first_edge(steps[a][b]) for a, b in pairwise(path)] for path in paths]
+
+    def _refuse_unread(self, importers: Selectors, reached: Collection[str] = ()) -> None:
+        for file in self._unread:
+            if file.module in reached or self._selection(self._entries(importers))[file.module]:
+                raise InwardsError(
+                    f"{shown_path(file.path)} cannot be read, so its imports are unknown. "
+                    "`inwards check` says why. Mend it, or list it in `exclude`."
+                )
 
     def _first_edge(self, link: tuple[str, str]) -> Edge:
         return self._edges_between(*link, self._kinds)[0]

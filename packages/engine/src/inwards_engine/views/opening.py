@@ -22,10 +22,7 @@ def open_project(cwd: str = ".", config: str | None = None) -> Project:
 
 
 def unread_paths(model: Model, files: Iterable[File]) -> list[str]:
-    """Return the folders, and those of the files, whose imports are unknown."""
-    paths = [folder.path for folder, _ in model.tree.unreadable]
-    paths += [file.path for file in files if model.facts.of(file).fault]
-    return sorted(map(shown_path, paths))
+    return sorted(shown_path(file.path) for file in model.unread(files))
 
 
 def own_files(model: Model) -> list[File]:
