@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from inwards_engine.config.patterns import is_test, top_of
 from inwards_engine.facts.literals import literal_spans, word_starts
 from inwards_engine.facts.source import Source
+from inwards_engine.facts.statements import MAX_NAME_LENGTH
 
 # A name that ends so stands for all the modules that start with the rest of it.
 ANY = "*"
@@ -21,19 +22,20 @@ SETTINGS = "@settings"
 # A name, how it comes to be needed, and the line.
 _Mention = tuple[str, str, int]
 
-_NAME = r"[^\W\d][\w.-]*+"
+# No module's name is longer, and the work on a name grows with the square of its length.
+_NAME = rf"[^\W\d][\w.-]{{,{MAX_NAME_LENGTH}}}+"
 # A module or an object in quotes, or the end of a path to a Python file.
 _QUOTED = re.compile(rf"""["'/]({_NAME})(?::[\w.]++)?(?=["'])""")
-_RUN_MODULE = re.compile(r"""-m(?: |(?<=["']-m)(?:["'],\s*+["'])?)([\w.]++)""")
+_RUN_MODULE = re.compile(rf"""-m(?: |(?<=["']-m)(?:["'],\s*+["'])?)({_NAME})""")
 _COMMAND = re.compile(rf"""["'](?:\w++ run )?({_NAME}) """)
 # As in `f"shop.store.{name}"`, `"shop.store.%s"` and `"shop.store." + name`.
-_FIXED_START = re.compile(r"""["']([^\W\d]\w*+\.[\w.]*+)(?:[{%]|(?<=[._])["'])""")
+_FIXED_START = re.compile(rf"""["'](?=\w++\.)({_NAME})(?:[{{%]|(?<=[._])["'])""")
 # The graph has `run_path` only where its path is a constant.
 _RUNS_COMPUTED_PATH = re.compile(r"""run_path\((?!\s*+["'][^"']*+["']\s*+[,)])""")
 _COMPUTED_FILE_NAME = re.compile(r"""\.py["'](?:(?<=[*}"']....)|(?<=%s....))""")
 # `INSTALLED_APPS`, or a part of it such as `LOCAL_APPS`, where it is set or added to.
 _LISTS_APPS = re.compile(
-    r"""_APPS\b(?:["']\s*+:|(?:["']\]|: [^=\n]*+)? *+\+?=(?!=)|\.(?:app|ext|ins))"""
+    r"""_APPS\b(?:["']\s*+:|(?:["']\]|: [^=\n]{,99}+)? *+\+?=(?!=)|\.(?:app|ext|ins))"""
 )
 # Through these, libraries load modules that nothing names: by a scan, or for the examples in docs.
 _SCANS = (
