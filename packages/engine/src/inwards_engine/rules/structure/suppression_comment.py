@@ -87,14 +87,13 @@ def _faulty(comment: Directive, fault: str) -> Finding:
 
 
 def _unused(comment: Directive, codes: list[str]) -> Finding:
-    steps = [f"Remove {', '.join(codes)} from the comment, or the comment if no code is left."]
     return Finding(
         "INW009",
         comment.place,
         "unused " + ",".join(codes),
         f"This suppression of {listed(codes)} is unused: its line has no such finding.",
         "Remove the suppression.",
-        tuple(steps),
+        (f"Remove {', '.join(codes)} from the comment, or the comment if no code is left.",),
         WARNING,
         unused_codes=tuple(codes),
     )
