@@ -64,6 +64,22 @@ def test_what_is_lost_is_listed_and_exits_1(shop):
     assert len(table_of((shop.root / "pyproject.toml").read_text("utf-8"))["contracts"]) == 1
 
 
+def test_a_module_that_a_build_writes_fails_no_converted_project(shop):
+    shop.write({"pyproject.toml": None, "tach.toml": TACH, ORDER: "import shop.version\n"})
+    assert "INW010 is lowered" in shop.run("import-config", "--write").stderr
+    done = shop.run("check")
+    assert (done.returncode, "INW010" in done.stdout) == (0, True)
+
+
+def test_attributes_that_tach_does_not_see_get_exceptions(shop):
+    interface = '[[interfaces]]\nexpose = ["db"]\nfrom = ["shop.infrastructure"]\n'
+    use = {"shop/application/place.py": "from shop.infrastructure import db\ndb.Db()\n"}
+    modules = TACH + '[[modules]]\npath = "shop.application"\n'
+    shop.write(use | {"pyproject.toml": None, "tach.toml": modules + interface})
+    conversion = convert(shop.root / "tach.toml")
+    assert ("=shop.infrastructure.db.Db" in conversion.text, checked(conversion)) == (True, [])
+
+
 def test_no_config_exits_2(shop):
     done = shop.run("import-config")
     assert (done.returncode, done.stdout, "tach.toml" in done.stderr) == (2, "", True)

@@ -58,6 +58,7 @@ def convert(path: str | os.PathLike[str]) -> Conversion:
     for tool in (import_linter, tach):
         if (settings := tool.read(path)) is not None:
             conversion: Conversion = tool.convert(settings)
+            conversion.lower_missing_modules()
             is_shared = os.path.basename(path) in ("pyproject.toml", "setup.cfg", "tox.ini")
             is_toml = path.lower().endswith(".toml")
             conversion.comments = comments_in(text, is_toml, tool.KEY if is_shared else None)

@@ -9,7 +9,7 @@ from inwards_cli.migrate.comments import Comment, with_comments
 from inwards_cli.pyproject import add_table, table_text
 from inwards_engine.base.edits import PlannedEdit
 from inwards_engine.base.errors import ConfigError, shown_path
-from inwards_engine.base.wording import counted
+from inwards_engine.base.wording import counted, listed
 from inwards_engine.config.config import Config
 from inwards_engine.config.contracts import CONTRACTS
 from inwards_engine.config.discovery import CONFIG_NAME
@@ -90,9 +90,16 @@ class Conversion:
     def code(self) -> Model:
         return Project(Config.bare(self.folder, self.roots), cache=False).model()
 
-    def findings(self) -> list[Finding]:
-        """Return what the contracts find in the code as it is."""
+    def findings(self, code: str = "INW101") -> list[Finding]:
+        """Return what the contracts, or another rule, find in the code as it is."""
         if not self.contracts:
             return []
         report = Project(Config(self.path, self.text), cache=False).check(baseline=False)
-        return [finding for finding in report.findings if finding.code == "INW101"]
+        return [finding for finding in report.findings if finding.code == code]
+
+    def lower_missing_modules(self) -> None:
+        """INW010 is on in every table. The old tools have no such check, so it must fail no one."""
+        if missing := self.findings("INW010"):
+            self.rules.setdefault("severity", {})["INW010"] = "warning"
+            names = listed(dict.fromkeys(finding.subject for finding in missing))
+            self.notes.append(f"INW010 is lowered to a warning, since it finds no module {names}.")

@@ -110,8 +110,11 @@ def except_unseen(
     for finding in findings:
         text = texts[finding.path]
         if imported := text.imports.get((finding.line, finding.place.column)):
-            key = (made.named(finding)["name"], f"{finding.module} -> ={imported.target}")
-            reasons.setdefault(key, []).append((finding, why_unseen(finding, text, imported)))
+            name, why = imported.target, why_unseen(finding, text, imported)
+        else:
+            name, why = finding.imported, "tach does not see the attributes of a module"
+        key = (made.named(finding)["name"], f"{finding.module} -> ={name}")
+        reasons.setdefault(key, []).append((finding, why))
     for (name, exception), found in reasons.items():
         finding, reason = max(found, key=lambda pair: pair[1])
         if all(why for _, why in found):
