@@ -43,6 +43,15 @@ class Changes:
         names = moved_names(self.old, self.new, self.renames, index)
         return names | moved_modules(self.renames, index)
 
+    def added_lines(self, path: str) -> set[int]:
+        """Return the numbers of a file's lines that are new or changed."""
+        from difflib import SequenceMatcher
+
+        was = next((old for old, new in self.renames.items() if new == path), path)
+        old, new = ((data or b"").splitlines() for data in (self.old.get(was), self.new.get(path)))
+        steps = SequenceMatcher(None, old, new).get_opcodes()
+        return {n + 1 for kind, _, _, *span in steps if kind != "equal" for n in range(*span)}
+
     def note(self, path: str, old: bytes | None) -> None:
         """Add a file, unless it still is as it was."""
         try:
@@ -103,7 +112,7 @@ class Base:
         changes = Changes(self.commit)
         blobs: dict[str, str] = {}
         nested: dict[str, list[str]] = {}
-        for path in {*paths, *(path for path in self._deleted if path.startswith(inside))}:
+        for path in {*paths, *(path for path in self.deleted if path.startswith(inside))}:
             name = holder = repository.name_of(path)
             if not name or (name not in doubtful and entries.get(name, "").startswith(_FILE)):
                 continue
@@ -156,7 +165,9 @@ class Base:
             self._blobs.update(zip(missing, self.repository.blobs(list(missing)), strict=True))
 
     @cached_property
-    def _deleted(self) -> list[str]:
+    def deleted(self) -> list[str]:
+        """The commit's Python files that the work tree lacks."""
+        self._read()
         names = (name for name in self._doubtful if name.endswith(SOURCE_SUFFIXES))
         return [path for path in map(self.repository.path_of, names) if not os.path.lexists(path)]
 

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Set
 
 from inwards_engine.base.files import folders_upward, lenient_text
-from inwards_engine.config.patterns import last_of, parent_of
+from inwards_engine.config.patterns import last_of, lineage, parent_of
 from inwards_engine.facts.definitions import defined_names
 from inwards_engine.tree.index import Index
 
@@ -122,12 +122,13 @@ def moved_names(
     renames: Mapping[str, str],
     index: Index,
 ) -> dict[str, str]:
-    """Find the definitions that left one file and came to another, with most of their lines.
+    """Find the definitions that went to another file or got a new name, with most of their lines.
 
     `old` and `new` hold the files that differ, as they were and are.
     """
     left: dict[str, list[tuple[str, str, bool]]] = {}
     came: list[tuple[str, str, str]] = []
+    renamed: dict[str, str] = {}
     for path in sorted(old.keys() - renames.values()):
         new_path = renames.get(path, path)
         was, now = index.file_at(path), index.file_at(new_path)
@@ -138,6 +139,12 @@ def moved_names(
         came += [(name, now.module, after) for name in sorted(has - had)]
         for name in had - has:
             left.setdefault(name, []).append((was.module, before, new[new_path] is None))
+        for name, new_name in _renamed(had - has, before, has - had, after):
+            # The packages round it may pass it on.
+            for package in lineage(now.package):
+                if not index.find(f"{package}.{name}"):
+                    renamed[f"{package}.{name}"] = f"{package}.{new_name}"
+            renamed[f"{was.module}.{name}"] = f"{now.module}.{new_name}"
     moves: dict[str, str] = {}
     for name, module, text in came:
         for origin, earlier, is_deleted in left.get(name, [])[:_MAX_SHARERS]:
@@ -147,7 +154,25 @@ def moved_names(
             lines, later = lines_of(definition), lines_of(_definition(name, text))
             if lines and not is_common and len(lines & later) >= _SHARE * len(lines):
                 moves = name_move(name, origin, module) | moves
-    return moves
+    return renamed | moves
+
+
+def _renamed(
+    lost: Set[str], before: str, gained: Set[str], after: str
+) -> Iterator[tuple[str, str]]:
+    """Pair the names that one file has lost with those that it has gained."""
+    if not (lost and gained) or min(len(lost), len(gained)) > _MAX_SHARERS:
+        return
+
+    def lines(name: str, text: str) -> set[str]:
+        return lines_of(_definition(name, text).replace(name, "<name>"))
+
+    later = {name: lines(name, after) for name in sorted(gained)}
+    for name in lost:
+        own = lines(name, before)
+        shared, heir = max((len(own & theirs), heir) for heir, theirs in later.items())
+        if shared > _SHARE * len(own):
+            yield name, heir
 
 
 def _definition(name: str, text: str) -> str:

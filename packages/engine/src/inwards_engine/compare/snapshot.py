@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
 from typing import NamedTuple
 
+from inwards_engine.config.patterns import last_of, lineage
 from inwards_engine.rules.finding import Finding, Identity, Link, linked_subject
 
 CYCLES = "INW004"
@@ -87,10 +88,10 @@ class Snapshot(NamedTuple):
                 carried = (code, new_module, group.subject)
                 linked[carried] = group
             else:
-                new_subject = _moved_names(subject, moves)
+                new_subject = renamed_in(subject, moves)
                 subjects = [subject, new_subject]
                 for old in filter(subject.__contains__, heirs):
-                    subjects += [_moved_names(subject, {old: new}) for new in heirs[old]]
+                    subjects += [renamed_in(subject, {old: new}) for new in heirs[old]]
                 readings = product([code], [module, new_module, *heirs.get(module, ())], subjects)
                 carried = next(filter(unclaimed.get, readings), (code, new_module, new_subject))
                 unclaimed[carried] = max(unclaimed[carried] - 1, 0)
@@ -151,25 +152,44 @@ def _heirs(moves: Moves) -> dict[str, list[str]]:
     return heirs
 
 
-def _moved_names(text: str, moves: Moves) -> str:
+def renamed_in(text: str, moves: Moves) -> str:
     """Rewrite each word that names a module that moved, or something in one."""
 
     def moved(word: re.Match[str]) -> str:
-        owner, _, last = word[0].rpartition(".")
-        return moves.get(word[0]) or (f"{moves[owner]}.{last}" if owner in moves else word[0])
+        owner = max(filter(moves.__contains__, lineage(word[0])), key=len, default="")
+        return moves.get(owner, "") + word[0][len(owner) :]
 
-    return re.sub(r"[^ ()]+", moved, text)
+    return re.sub(r"[^ ()=!]+", moved, text)
 
 
 def _moved_group(group: Linked, moves: Moves, heirs: dict[str, list[str]], live: Groups) -> Linked:
     graph, live_links = group.graph, live.links(group.graph)
     links: set[Link] = set()
+
+    def moved(name: str) -> str:
+        # A chain's link may lead to a whole unit, as in `shop.db.**`.
+        return renamed_in(name, moves) if name.endswith(".**") else moves.get(name, name)
+
     for tail, head in group.links:
-        tails, heads = ((one, moves.get(one, one), *heirs.get(one, ())) for one in (tail, head))
+        tails, heads = ((one, moved(one), *heirs.get(one, ())) for one in (tail, head))
         links |= live_links.intersection(product(tails, heads)) or {(tails[1], heads[1])}
         # What was one module may be two now, which import each other.
         links |= live_links.intersection([*product(tails, tails), *product(heads, heads)])
+    if graph == "contexts":
+        moves = _moved_contexts(group.members, moves, live)
     members = {moves.get(member, member) for member in group.members}
     homes = (home for member in group.members for home in (member, *heirs.get(member, ())))
     members.update(home for home in homes if live.tangle_of(graph, home))
     return Linked(graph, tuple(sorted(links)), tuple(sorted(members)))
+
+
+def _moved_contexts(contexts: Sequence[str], moves: Moves, live: Groups) -> Moves:
+    """A context such as `slice.cart` has its name from its package, and is renamed with it."""
+    return {
+        context: renamed
+        for context in contexts
+        if not live.tangle_of("contexts", context)
+        for old, new in moves.items()
+        if last_of(old) == last_of(context)
+        if live.tangle_of("contexts", renamed := context.removesuffix(last_of(old)) + last_of(new))
+    }

@@ -10,10 +10,10 @@ from inwards_engine.base.errors import InwardsError
 from inwards_engine.base.place import Place
 from inwards_engine.base.wording import counted, listed
 from inwards_engine.compare.comparison import compare
-from inwards_engine.compare.snapshot import Snapshot
+from inwards_engine.compare.snapshot import Snapshot, renamed_in
 from inwards_engine.config.config import Config, table_of, tool_table
 from inwards_engine.config.layers import Layer
-from inwards_engine.config.patterns import included
+from inwards_engine.config.patterns import included, is_within, lineage
 from inwards_engine.config.table import ConfigTable
 from inwards_engine.graph.model import Model
 from inwards_engine.report.outcome import Report
@@ -25,7 +25,7 @@ _MOST_LISTED = 20
 # Lists that let more through as they grow, and lists that do as they shrink.
 _PERMITS = frozenset(
     "ignore exclude generated namespace-packages public depends-on allow only-in exceptions "
-    "importers skip allowed-in import-names".split()
+    "importers skip allowed-in import-names names".split()
 )
 _DEMANDS = frozenset(
     "cycles require forbid diagrams packages modules libraries kinds root string-references".split()
@@ -74,6 +74,8 @@ def of_config(
     new = model.config
     before = _with_defaults(old_table, old)
     after = _with_defaults(tool_table(new.document, "inwards"), new)
+    if names:
+        before = _carried(before, _moved_whole(names, model), repr(after))
     if "modules" in new.cycles:
         after["cycles"] = [*new.cycles, "failing"]
     said = [*_of_rules(old, new), *_of_layers(old, model, names)]
@@ -106,6 +108,28 @@ def _with_defaults(table: dict[str, Any], config: Config) -> dict[str, Any]:
         for written, shape in zip(table.get("shape", ()), config.shapes, strict=True)
     ]
     return full
+
+
+def _moved_whole(names: Mapping[str, str], model: Model) -> dict[str, str]:
+    """An entry that follows only a part of its package lets go of the rest."""
+    split = {
+        package
+        for old, new in names.items()
+        for package in lineage(old)
+        if package in names and not is_within(new, names[package])
+    }
+    return {o: new for o, new in names.items() if o not in split and not model.index.find(o)}
+
+
+def _carried(value: Any, names: Mapping[str, str], today: str) -> Any:
+    """Give an old entry its module's new name, if the text of today's table has done the same."""
+    if isinstance(value, dict):
+        return {_carried(k, names, today): _carried(v, names, today) for k, v in value.items()}
+    if isinstance(value, list):
+        return [_carried(item, names, today) for item in value]
+    if isinstance(value, str) and repr(value) not in today:
+        return new if repr(new := renamed_in(value, names)) in today else value
+    return value
 
 
 def _of_rules(old: Config, new: Config) -> Iterator[str]:
@@ -188,7 +212,8 @@ def _of_value(at: str, key: str, was: Any, now: Any) -> Iterator[str]:
     elif isinstance(was, dict) or isinstance(now, dict):
         if isinstance(was, dict) and isinstance(now, dict):
             for name in was | now:
-                yield from _of_value(f"{at}.{name}", name, was.get(name), now.get(name))
+                like = _works_like(name, key, was, now)
+                yield from _of_value(f"{at}.{name}", like, was.get(name), now.get(name))
         elif was is not None or key in _PERMITS:
             yield f"{at} is {'removed' if now is None else 'changed'}"
     elif key in _STRICTEST:
@@ -212,6 +237,17 @@ def _of_value(at: str, key: str, was: Any, now: Any) -> Iterator[str]:
             yield f"{at} gains {listed(gained)}"
     elif key != "escalate-after" or now < was:
         yield f"{at} is changed, perhaps to let more through"
+
+
+def _works_like(name: str, parent: str, was: dict[str, Any], now: dict[str, Any]) -> str:
+    """Return the key whose direction a contract's key shares, or nothing if it has none."""
+    if parent == "may-import":
+        is_plain = name in was and name in now and "!" not in "".join(was[name] + now[name])
+        return "depends-on" if is_plain else ""
+    if name == "targets":
+        return "forbid" if now.get("type") == "forbidden" else "depends-on"
+    # These may import each other.
+    return "" if name == "modules" and now.get("type") == "allowed" else name
 
 
 def _holds_tables(value: Any) -> bool:

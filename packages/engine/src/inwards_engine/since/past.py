@@ -51,7 +51,7 @@ class Past:
         self._project = project
         self._report = report
         self._model = report.model
-        self._changes = changes
+        self.changes = changes
         self._config = config = self._model.config
         self.new_names = moved_modules(changes.renames, self._model.index)
         self._reach = Reach(self._model, changes, self.new_names)
@@ -65,7 +65,7 @@ class Past:
     @cached_property
     def _moves(self) -> dict[str, str]:
         """The modules that moved, and the top-level names."""
-        return self._changes.new_names(self._model.index)
+        return self.changes.new_names(self._model.index)
 
     @cached_property
     def _base(self) -> Project:
@@ -73,21 +73,7 @@ class Past:
 
     @cached_property
     def _base_model(self) -> Model:
-        return self._base.model(self._base_files[0])
-
-    @cached_property
-    def _base_files(self) -> tuple[dict[str, bytes | None], dict[str, str]]:
-        """The text that turns the work tree into the base, and the old path of each moved file."""
-        contents, old_path_of = dict(self._changes.old), {}
-        has_new_root = self._old_table.get("root", ".") != self._config.written_root
-        for old, new in self._changes.renames.items():
-            root = self._model.index.root_of(new) if has_new_root else None
-            if root and old.endswith(new[len(root) :]):
-                # It came along with the root, and is the same module as before.
-                contents[new], contents[old] = contents[old], None
-            else:
-                old_path_of[new] = old
-        return contents, old_path_of
+        return self._base.model(self.changes.old)
 
     def _read_old_config(self, data: bytes) -> None:
         """The base may have had no table, or a broken one."""
@@ -106,7 +92,7 @@ class Past:
 
     def new(self) -> set[Finding]:
         """Return the findings that the base lacks, and those that only the branch suppresses."""
-        if not (self._changes.old and (self._report.findings or self._report.suppressed)):
+        if not (self.changes.old and (self._report.findings or self._report.suppressed)):
             return set()
         new = self._new_under(self._project)
         if new and self._old_config:
@@ -148,7 +134,7 @@ class Past:
 
     def _origins_of(self, paths: Collection[str]) -> list[str]:
         """Return the other files that names came from, and with them perhaps violations."""
-        index, changes = self._model.index, self._changes
+        index, changes = self._model.index, self.changes
         heirs = [(old.partition(":")[0], new) for old, new in self._moves.items() if ":" in old]
         modules = {file.module for file in map(index.file_at, paths) if file} if heirs else set()
         origins = {old for old, new in heirs if new in modules}
@@ -210,7 +196,7 @@ class Past:
             return work()
         # A commit never changes. An environment may, which would show in today's findings too.
         today = [(finding.identity, finding.links) for finding in report.findings]
-        inputs = (self._changes.commit, self._changes.renames, asked, today)
+        inputs = (self.changes.commit, self.changes.renames, asked, today)
         return self._model.kept_while("base", inputs, work)
 
     def _old_tangles(self, before: Report, cycles: list[Finding]) -> Iterator[Finding]:
@@ -228,8 +214,9 @@ class Past:
         yield from reached_from(starts, before.model)
 
     def _check_base(self, project: Project, paths: Iterable[str] | None) -> Report:
-        contents, old_path_of = self._base_files
+        contents = self.changes.old
         if paths is not None:
+            old_path_of = {new: old for old, new in self.changes.renames.items()}
             old_paths = (old_path_of.get(path, path) for path in paths)
             paths = [path for path in old_paths if contents.get(path, b"") is not None]
         before = project.check(paths, contents, baseline=False, advice=False)
@@ -246,7 +233,7 @@ class Past:
     def loosened(self) -> list[tuple[str, str]]:
         """Return how the config and the baseline let more through, each note with its path."""
         baseline, notes = self._project.baseline_path, []
-        if not (self._old_config or baseline in self._changes.old):
+        if not (self._old_config or baseline in self.changes.old):
             return []
         from inwards_engine.since import loosening
 
@@ -255,8 +242,8 @@ class Past:
                 self._old_table, self._old_config, self._model, self.new_names
             )
             notes += [(self._config.path, f"is loosened: {how}.") for how in said]
-        if baseline in self._changes.old:
-            versions = (self._changes.old[baseline], self._changes.new[baseline])
+        if baseline in self.changes.old:
+            versions = (self.changes.old[baseline], self.changes.new[baseline])
             old, new = map(lenient_text, versions)
             said = loosening.of_baseline(baseline, [old], new, self._report, self._moves)
             notes += [(baseline, f"is loosened: {how}.") for how in said]

@@ -28,6 +28,7 @@ from inwards_engine.compare.baseline.matching import (
 )
 from inwards_engine.compare.changes import Base
 from inwards_engine.compare.comparison import compare
+from inwards_engine.compare.relocation import relocated
 from inwards_engine.compare.repository import Repository
 from inwards_engine.compare.snapshot import Groups, Linked, Moves, Snapshot
 from inwards_engine.graph.model import Model
@@ -165,5 +166,6 @@ def _moves(path: str, model: Model) -> dict[str, str]:
     files = [file.path for file in model.files]
     past = [last] if last else repository.before_removals(_MOST_REMOVALS)
     for commit in dict.fromkeys([head, *past]):
-        names |= Base(repository, commit).changes(files).new_names(model.index)
+        changes = Base(repository, commit).changes([*files, model.config.path])
+        names |= relocated(changes, model.config, repository).new_names(model.index)
     return names
