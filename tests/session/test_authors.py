@@ -64,6 +64,18 @@ def test_the_user_may_delete_a_layer_or_a_module_that_the_agents_file_imports(ag
     assert (agent.prompt(), agent.run("true"), agent.stop()) == (SILENT,) * 3
 
 
+@pytest.mark.parametrize("is_users", [True, False])
+def test_a_deleted_module_that_an_old_violation_imports(agent, shop, is_users):
+    shop.write({ORDER: LEAK})
+    after_a_turn(agent)
+    if is_users:
+        shop.write({"shop/infrastructure/db.py": None})
+    agent.prompt()
+    expected = [] if is_users else [f"INW010 {ORDER}"]
+    assert agent.run("rm -f shop/infrastructure/db.py").found == agent.stop().found == expected
+    assert agent.stop(again=True).found == expected
+
+
 @pytest.mark.parametrize("command", [f"echo A = 1 >> {ORDER}", "true"])
 def test_a_change_of_unknown_author_is_told_once_and_not_undone(agent, shop, command):
     agent.open()

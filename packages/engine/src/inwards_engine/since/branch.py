@@ -101,7 +101,8 @@ def _leave_what_is_new(report: Report, pasts: list[Past]) -> None:
     kept = [_eased(finding, pasts) for finding in report.findings if finding in new]
     report.inherited = len(report.findings) - len(kept)
     kept = _on_added_copies(kept, [*(report.baselined or ()), *report.findings], changes)
-    kept += set.intersection(*(set(stranded(report, past.changes)) for past in pasts))
+    gone = ({path for path, text in past.changes.new.items() if text is None} for past in pasts)
+    kept += stranded(report, set.intersection(*gone))
     report.findings = in_order(_blamed(kept, snapshot, report.model, pasts), report.model)
 
 

@@ -1,9 +1,10 @@
-"""Find the forbidden imports whose module a branch has removed.
+"""Find the forbidden imports whose module a change has removed.
 
 INW010 leaves such an import to INW001. If that finding is old, nothing tells that it now fails.
 """
 
-from inwards_engine.compare.changes import Changes
+from collections.abc import Iterable
+
 from inwards_engine.config.config import Config, tool_table
 from inwards_engine.config.patterns import lineage
 from inwards_engine.project import Project
@@ -13,11 +14,11 @@ from inwards_engine.rules.finding import Finding
 _KEYS = ("root", "generated", "namespace-packages")
 
 
-def stranded(report: Report, changes: Changes) -> list[Finding]:
+def stranded(report: Report, deleted: Iterable[str]) -> list[Finding]:
     assert report.model
     config, index = report.model.config, report.model.index
-    deleted = (index.file_at(path) for path, text in changes.new.items() if text is None)
-    gone = {file.module for file in deleted if file and not index.find(file.module)}
+    files = map(index.file_at, deleted)
+    gone = {file.module for file in files if file and not index.find(file.module)}
     switch = config.rules["INW010"]
     hidden = [*(report.baselined or ()), *(finding for finding, _ in report.suppressed)]
     imports = {

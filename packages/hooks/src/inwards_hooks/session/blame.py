@@ -97,6 +97,7 @@ def judge(origin: Origin, part: Part, paths: Sequence[str] | None = None) -> Ver
     gone = part.gone_from(model) if may_have_moved else set()
     if not (suspects or gone):
         return verdict
+    from inwards_engine.since.stranded import stranded
     from inwards_hooks.session.moves import moved
 
     moves, modules, names = moved(origin, model, gone, bool(suspects), bool(familiar and not paths))
@@ -104,6 +105,7 @@ def judge(origin: Origin, part: Part, paths: Sequence[str] | None = None) -> Ver
         session.note(moves=moves)
     if suspects and names:
         verdict = _compare(report, known, model, names)
+    verdict.new.extend(stranded(report, gone))
     linked = [finding for finding in verdict.new if finding.graph]
     # An edit's check finds a cycle on each import that lies on one. With one, there is no choice.
     if linked and not (paths and len(linked) == 1 and linked[0].members):
