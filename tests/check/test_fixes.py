@@ -121,6 +121,16 @@ def test_it_says_which_module_now_gets_loaded(shop, source, is_new):
     assert ('now load "shop.domain.api"' in inwards(shop, "check", "--fix").err) == is_new
 
 
+@pytest.mark.parametrize(("early", "is_fixed"), [("apps", False), ("views", True)])
+def test_no_fix_loads_models_before_django_is_set_up(shop, early, is_fixed):
+    files = {
+        API: "from .inner import A\nfrom . import models\n",
+        "shop/domain/models.py": "from django.db import models\nclass M(models.Model): ...\n",
+        f"shop/application/{early}.py": "from . import use\n",
+    }
+    assert (fixed(shop, spelled("@i A\n"), files).decode() == spelled("@a A\n")) == is_fixed
+
+
 def test_no_draft_lies_in_the_package(shop, monkeypatch):
     drafts, replace = [], os.replace
 

@@ -1,19 +1,21 @@
 """Find where else a name can be imported from: a public module, or the one that it went to."""
 
 import re
+from functools import cached_property
 
-from inwards_engine.config.patterns import is_import_name, is_test, top_of
+from inwards_engine.config.patterns import is_import_name, is_test, lineage, top_of
 from inwards_engine.facts.kinds import FUNCTION, LOAD, TYPE_ONLY
 from inwards_engine.facts.outline import Outline
 from inwards_engine.facts.source import Source
 from inwards_engine.facts.statements import Import, bound_name
 from inwards_engine.fixes.imports import relative
+from inwards_engine.fixes.startup import has_models, loaded_first
 from inwards_engine.graph.exports.lookup import Exports
 from inwards_engine.graph.exports.sketches import listed_names
 from inwards_engine.graph.graph import AT_LOAD
 from inwards_engine.graph.model import Model
 from inwards_engine.graph.program import Program
-from inwards_engine.graph.searches import shortest_path
+from inwards_engine.graph.searches import reachable, shortest_path
 from inwards_engine.rules.imports.cycle_graphs import RUNS
 from inwards_engine.rules.imports.public_api_only import public_exporters
 from inwards_engine.rules.runner import judge_text
@@ -42,7 +44,8 @@ class PublicModules:
                 continue
             if source.kind_of(imported) == TYPE_ONLY:
                 return public
-            if not shortest_path([public], self._successors, source.module.__eq__):
+            is_cyclic = shortest_path([public], self._successors, source.module.__eq__)
+            if not is_cyclic and not self._loads_models_early(source.module, public):
                 self._added.setdefault(source.module, set()).add(public)
                 return public
         return None
@@ -69,6 +72,21 @@ class PublicModules:
         """Return the proposed modules that importing `module` did not load directly before."""
         links = self._model.graph.links(module)
         return sorted(m for m in self._added.get(module, ()) if not links.get(m, 0) & AT_LOAD)
+
+    def _loads_models_early(self, importer: str, public: str) -> bool:
+        return self._has_models(self._loaded_with(public)) and importer in self._before_models
+
+    @cached_property
+    def _before_models(self) -> set[str]:
+        starts = map(self._loaded_with, loaded_first(self._model.graph.all_links()))
+        return {module for loaded in starts if not self._has_models(loaded) for module in loaded}
+
+    def _loaded_with(self, module: str) -> set[str]:
+        links = self._model.graph.links
+        return reachable(lineage(module), lambda m: [t for t, k in links(m).items() if k & AT_LOAD])
+
+    def _has_models(self, modules: set[str]) -> bool:
+        return "django" in modules and any(has_models(module, self._model) for module in modules)
 
     def _can_be_written(self, module: str) -> bool:
         """Python knows an add-on of Odoo or Ansible by another name than the table does."""
