@@ -91,6 +91,7 @@ def test_namespace_packages_get_no_init(shop):
 
 def test_a_module_becomes_a_package(shop):
     shop.write({USER: "from .db import Db\n", "shop/infrastructure/db.pyi": "class Db: ...\n"})
+    shop.write({"tests/test_a.py": f"import {DB}\nfrom shop.infrastructure import db\n"})
     assert "mention" not in moved(shop, DB, f"{DB}.core")
     assert read(shop, USER) == "from .db.core import Db\n"
     names = sorted(path.name for path in (shop.root / "shop/infrastructure/db").iterdir())

@@ -236,7 +236,7 @@ REFUSALS = {
         "only under a condition",
     ),
     "needs what may fail to import": (
-        "try:\n    import yaml\nexcept ImportError:\n    pass\ndef f(): yaml",
+        "try:\n    import yaml\nexcept ImportError:\n    warn()\ndef f(): yaml",
         "",
         "only under a condition",
     ),
@@ -332,7 +332,7 @@ def test_a_name_in_a_regular_expression_is_listed(shop, spelled):
 @pytest.mark.parametrize(
     "binding",
     [
-        "try:\n    import A\nexcept ImportError:\n    A = None",
+        "try:\n    import A\nexcept ImportError:\n    A = Fake()",
         "if X:\n    A = 1\nelif Y:\n    raise E\nelse:\n    def A(): ...",
         f"{TYPED}\n    A = int\nelse:\n    A = object",
     ],

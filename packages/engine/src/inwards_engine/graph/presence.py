@@ -56,11 +56,16 @@ def may_mean_a_neighbour(edge: Edge, index: Index) -> bool:
     top = edge.base.partition(".")[0]
     if edge.level or not edge.package or edge.package.partition(".")[0] == top:
         return False
-    # pytest puts the folder above a test's outermost package on the path.
-    folder = os.path.dirname(edge.span.path)
-    while (beside := index.listing(folder)).has_module("__init__") and folder not in index.roots:
-        folder = os.path.dirname(folder)
+    beside = index.listing(folder := start_folder(edge.span.path, index))
     return folder not in index.roots and (beside.has_module(top) or top in beside.folders)
+
+
+def start_folder(path: str, index: Index) -> str:
+    """Return the folder above a file's outermost package, which pytest puts on the path."""
+    folder = os.path.dirname(path)
+    while index.listing(folder).has_module("__init__") and folder not in index.roots:
+        folder = os.path.dirname(folder)
+    return folder
 
 
 def is_open_namespace(package: str, model: Model) -> bool:

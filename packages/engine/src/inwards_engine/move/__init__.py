@@ -6,6 +6,7 @@
 | `draft`, `editor` | The changes to all files, and to one |
 | `importers`, `strings`, `exports` | Imports and attributes; loaders and patches; `__all__` |
 | `modules`, `own_path` | Moving a module or package; the folders that it finds by its path |
+| `frameworks`, `set_up` | What is found by its place; statements that moved code counts on |
 | `symbols`, `definitions`, `arrival` | Moving names: the old side, what goes, the new side |
 | `table`, `verdict` | pyproject.toml; the check in memory, and the baseline |
 | `load_steps`, `load_time`, `side_effects` | What a module does as it loads; what would break |

@@ -15,6 +15,7 @@ from inwards_engine.move.definitions import (
     Definitions,
     is_main_guard,
     is_only_typed,
+    is_same_copy,
     is_surely_bound,
     top_statement,
 )
@@ -23,6 +24,10 @@ from inwards_engine.move.names import RefusedError
 from inwards_engine.move.uses import chain_of, global_uses, identifiers, is_deferred, span_of
 from inwards_engine.syntax.nodes import Node
 from inwards_engine.tree.index import File
+
+_HEADING = re.compile(
+    r"(?i)#!|# *(?:ruff|flake8|mypy|pyright|pylint|type):|.*(?:coding[:=]|copyright|licen[sc]e)"
+).match
 
 
 def imports_for(name: str, moved: Definitions, old: Editor) -> list[Import]:
@@ -65,17 +70,12 @@ class Arrival:
     def receive(self, text: str) -> None:
         for name in self._moved.names:
             self._make_room(name)
-        for name in self._moved.needs:
-            self._provide(name)
+        copies = self._missing_copies()
+        for name, uses in self._moved.needs.items():
+            if any(top_statement(use) in (*self._moved.statements, *copies) for use in uses):
+                self._provide(name)
         self._provide_attributes()
-        for name, statement in self._moved.copied.items():
-            if not (bindings := self._module.bindings(name)):
-                self._before.append(statement.text)
-            elif top_statement(bindings[0].node).text.replace("'", '"') != statement.text.replace(
-                "'", '"'
-            ):
-                raise self._collision(name)
-            self._stay_below(name)
+        self._before += [statement.text for statement in copies]
         self._add_imports()
         self._new.drop_empty_blocks()
         parts = ["\n".join(self._before), text, "\n".join(self._after)]
@@ -84,6 +84,20 @@ class Arrival:
         arrived = "\n".join(edit.text for edit in self._new.edits())
         comments = (written.comment for written in (*self._imports, *self._type_imports))
         self._old.carried_comments.update(comment for comment in comments if comment in arrived)
+
+    def _missing_copies(self) -> list[Node]:
+        missing = set()
+        for name, statement in self._moved.copied.items():
+            if not (bindings := self._module.bindings(name)):
+                self._check_unused(name)
+                missing.add(statement)
+            elif not is_same_copy(top_statement(bindings[0].node), statement):
+                if not self._is_same(name):
+                    raise self._collision(name)
+                if not is_surely_bound(bindings):
+                    missing.add(statement)
+            self._stay_below(name)
+        return sorted(missing, key=span_of)
 
     def _collision(self, name: str) -> RefusedError:
         return RefusedError(f'"{self._name}" already has another "{name}".')
@@ -310,7 +324,7 @@ def with_comments_above(statement: Node) -> int:
     first = start = line_span(text, span_of(statement)[0])[0]
     while first and (above := line_span(text, first - 1)[0]) >= floor and text[above] == "#":
         first = above
-    is_heading = not first and re.match(r"(?i)#!|.*(?:coding[:=]|copyright|licen[sc]e)", text)
+    is_heading = not first and _HEADING(text)
     return start if is_heading else first
 
 

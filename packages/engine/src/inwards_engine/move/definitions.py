@@ -12,7 +12,7 @@ from inwards_engine.move.editor import is_typed_block
 from inwards_engine.move.importers import is_assigned
 from inwards_engine.move.names import RefusedError
 from inwards_engine.move.uses import global_uses, is_deferred, span_of
-from inwards_engine.syntax.nodes import CLASS, FUNCTION, Node
+from inwards_engine.syntax.nodes import ABSENT, CLASS, FUNCTION, Node
 from inwards_engine.syntax.scopes import Binding
 from inwards_engine.syntax.statements import always_raises, ends_in, is_raise
 from inwards_engine.tree.index import File
@@ -24,9 +24,17 @@ _UNREGISTERING = frozenset({"attr", "attrs", "pydantic", "typing_extensions"})
 _REGISTERING = frozenset({"atexit", "unittest"})
 # Each module has its own of these, so they are copied.
 _PER_MODULE = re.compile(
-    r"\w+ = [\w.]*(?:(?:getLogger|get_logger|get_task_logger)\(__name__\)"
-    r"|(?:TypeVar|ParamSpec)\(\s*[\"']\w+[\"']\s*\))"
+    r"\w+(?:: [\w.]+)? = [\w.]*?(get_user_model\(\)|(?:TypeVar|ParamSpec)\((?s:.*)\)"
+    r"|(?:getLogger|get_logger|get_task_logger)\((?:__name__|[\"'][\w.]+[\"'])?\))"
 ).fullmatch
+# So are the blocks that only choose between libraries. These are their lines.
+_CHOOSES_IMPORT = re.compile(
+    r"\s*(?:try:|pass|except [\w(), ]+:|else:|(?:el)?if sys\.[^:]+:|(?:from|import) \w[\w., ]*"
+    r"|\w+ = (?:None|True|False))?\s*(?:#.*)?"
+).fullmatch
+_SETS_UP_LOGGER = r"(?m)^\s*{}\.(?:setLevel|addHandler|addFilter|propagate)\b"
+_IMMUTABLE = ("string", "concatenated_string", "integer", "float", "true", "false", "tuple")
+_HOLDERS = ("argument_list", "keyword_argument", "list", "tuple", "pair", "interpolation")
 _is_adding = re.compile(
     r"(?:add|append|connect|extend|insert|register|setdefault|subscribe|update)(?:_|$)"
 ).match
@@ -48,7 +56,7 @@ class Definitions:
         if self.module.root.raw.has_error:
             raise RefusedError(f'"{file.module}" has a syntax error.')
         for name in names:
-            if obstacle := self._obstacle(name) or self._rebinding(name):
+            if obstacle := self._obstacle(name):
                 raise RefusedError(f'"{name}" {obstacle}.')
         self.wanted = names
         # Such a module may use any of its names without spelling it.
@@ -61,9 +69,9 @@ class Definitions:
         # The statements that are copied, by name.
         self.copied = {
             name: statement
-            for name in self.needs
-            if len(bindings := self.bindings(name)) == 1
-            and _PER_MODULE((statement := top_statement(bindings[0].node)).text)
+            for statement in filter(None, map(self._copy_of, self.needs))
+            for name in re.findall(r"\w+", statement.text)
+            if self._copy_of(name) == statement
         }
         for name, uses in self._needs_of(self.copied.values()).items():
             if name != "__name__":
@@ -74,6 +82,20 @@ class Definitions:
 
     def bindings(self, name: str) -> list[Binding]:
         return self._scope.names.get(name, [])
+
+    def _copy_of(self, name: str) -> Node:
+        """Return the one statement that binds a name, if another module can have its own."""
+        first, *others = self._statements_of([name]) or [ABSENT]
+        if others or self._rebinding(name):
+            return ABSENT
+        if _PER_MODULE(first.text):
+            # A copy stands above the moved code, and lacks the handlers of the original.
+            is_early = any(not use.anchor for use in global_uses(self.module, self.wanted, first))
+            is_tuned = re.search(_SETS_UP_LOGGER.format(name), self.module.text)
+            return ABSENT if is_early or is_tuned else first
+        tops = re.findall(r"(?m)^\s+(?:from|import) (\w+)", first.text)
+        is_choice = all(map(_CHOOSES_IMPORT, first.text.split("\n")))
+        return first if is_choice and tops and not any(map(self._code.index.find, tops)) else ABSENT
 
     def uses_left(self, name: str) -> list[Node]:
         """Return the uses of a name in the code that stays."""
@@ -143,7 +165,7 @@ class Definitions:
     def _is_helper(self, name: str) -> bool:
         if not name.startswith("_") or self._obstacle(name):
             return False
-        if _PER_MODULE(top_statement(self.bindings(name)[0].node).text):
+        if self._copy_of(name):
             return False
         is_listed = any(name in b.node.parent.text for b in self.bindings("__all__"))
         takers = self._code.takers(self.file.module, name)
@@ -152,7 +174,8 @@ class Definitions:
     def _check(self) -> None:
         subject = f'"{self.wanted[0]}"'
         for name, uses in self.needs.items():
-            if name in _OF_THE_MODULE and not self.bindings(name):
+            is_logged = all(_PER_MODULE(f"_ = {use.parent.parent.text}") for use in uses)
+            if name in _OF_THE_MODULE and not self.bindings(name) and not is_logged:
                 raise RefusedError(f"{subject} uses `{name}`, which means its own module.")
             if rebinding := self._rebinding(name):
                 raise RefusedError(f'{subject} needs "{name}", which stays and {rebinding}.')
@@ -164,17 +187,31 @@ class Definitions:
                 if is_later and not is_deferred(use) and not is_typed:
                     raise RefusedError(f'{subject} needs "{name}", which is bound again later.')
         for name in self.names:
-            for use in [*filter(is_set_up, self.uses_left(name)), *self._calls_that_fill(name)]:
+            is_shared = self.is_reflective or self.uses_left(name)
+            if is_shared and (rebinding := self._rebinding(name)):
+                raise RefusedError(f'"{name}" {rebinding}, and code that stays uses it.')
+            for use in [*self._set_up(name), *self._calls_that_fill(name)]:
                 raise RefusedError(
                     f'"{name}" is set up further on line {use.place().line}, which would no longer '
                     "run for those who import it."
                 )
         for statement in self.statements:
+            if re.search(r"(?m)^\s+abstract = True", statement.text):
+                continue
             if any(re.fullmatch(r"django\..*Model", n) for n in self._foreign_bases(statement)):
                 raise RefusedError(
                     f'"{statement.definition.name}" is a Django model, whose app and table follow '
                     "from its module."
                 )
+
+    def _set_up(self, name: str) -> Iterator[Node]:
+        own = self.bindings(name)[-1]
+        for use in self.uses_left(name):
+            if is_set_up(use, own) and not is_main_guard(top_statement(use).text):
+                # A call may change a class, which matters only if others take it.
+                is_handed = own.kind == "class" and use.parent.kind in _HOLDERS
+                if not is_handed or any(self._code.takers(self.file.module, name)):
+                    yield use
 
     def _calls_that_fill(self, name: str) -> Iterator[Node]:
         """Yield where the code that stays runs, as it loads, a function that adds to a name."""
@@ -190,6 +227,9 @@ class Definitions:
         found = []
         for statement in self.statements:
             definition = statement.definition
+            # An imported test would run twice.
+            if is_test(self.file.module) and definition.name.lower().startswith("test"):
+                continue
             used = [self._code.program.callee(d.first).name for d in definition.decorators]
             if any(map(_may_register, [*used, *self._foreign_bases(statement)])):
                 found.append(definition.name)
@@ -205,6 +245,15 @@ class Definitions:
                 names.append(program.resolve(metaclass).name)
             names += [base.name for base in bases(own, program) if not base.class_]
         return names
+
+
+def is_same_copy(one: Node, other: Node) -> bool:
+    """`log = logging.getLogger(__name__)` does as well as `log: Logger = getLogger(__name__)`."""
+    texts = (
+        re.sub(r"\s|#.*", "", found[1] if (found := _PER_MODULE(s.text)) else s.text)
+        for s in (one, other)
+    )
+    return len({text.replace("'", '"') for text in texts}) == 1
 
 
 def with_bases(definition: Node, program: Program) -> list[Node]:
@@ -281,9 +330,10 @@ def is_filled(use: Node) -> bool:
     return whole != use and (is_assigned(whole) or bool(_is_adding(whole.field("attribute").text)))
 
 
-def is_set_up(use: Node) -> bool:
+def is_set_up(use: Node, binding: Binding) -> bool:
     """Is this `NAME.x = 1`, `NAME.add(x)`, `fill(NAME)` or `@NAME.register`, at load time?"""
-    if is_deferred(use):
+    is_fixed = binding.kind == "def" or binding.value.kind in _IMMUTABLE
+    if is_deferred(use) or (is_fixed and use.parent.kind in _HOLDERS):
         return False
     whole = _whole_of(use)
     for outer in use.ancestors():

@@ -71,7 +71,8 @@ class Editor:
             self._added.setdefault(after.statement, []).append(written)
 
     def add_typed(self, written: Written) -> None:
-        if not self.module.bindings("TYPE_CHECKING") and not self.typed_imports():
+        leading = (i for i in self.imports if i.start < self.header_end())
+        if not any(i.name == "TYPE_CHECKING" for i in leading) and not self.typed_imports():
             self.add(Written("typing", "TYPE_CHECKING"))
         self._typed.append(written)
 

@@ -1,12 +1,12 @@
 """Point one file's imports, and the chains of attributes that rest on them, at the new names."""
 
-import os
 import re
 from collections.abc import Collection, Iterator
 
-from inwards_engine.config.patterns import is_within, last_of, lineage, parent_of, top_of
+from inwards_engine.config.patterns import is_test, is_within, last_of, lineage, parent_of, top_of
 from inwards_engine.facts.statements import Import, bound_name, bound_target
 from inwards_engine.fixes.statements import Written, comment_on
+from inwards_engine.graph.presence import start_folder
 from inwards_engine.move.codebase import Codebase
 from inwards_engine.move.editor import Editor
 from inwards_engine.move.names import Renaming
@@ -91,8 +91,12 @@ class Importer:
         file, top = self._editor.file, top_of(imported.base)
         if imported.level or not file.package or top_of(file.package) == top:
             return False
-        beside = self._code.index.listing(os.path.dirname(file.path))
-        return beside.has_module(top) and not beside.has_module("__init__")
+        index = self._code.index
+        if not (start := index.package_of(start_folder(file.path, index))):
+            return False
+        # Folders of tests may mirror the packages, but have none of their modules.
+        own = index.nearest(f"{start}.{imported.target}")
+        return bool(own and not own.folders)
 
     def _respell(self, imported: Import) -> None:
         editor, renaming = self._editor, self._renaming
@@ -287,6 +291,26 @@ class Importer:
             patched in self._code.data(file.path) for file in self._code.mentioning(name)
         ):
             editor.change(imported, None)
+
+
+def is_handed_on(module: str, name: str, code: Codebase) -> bool:
+    """After `Service(repo=db)`, nobody can tell who takes a name from the module `db`."""
+    for file in code.mentioning(last_of(module)):
+        holders = {i.alias or last_of(module) for i in code.imports(file) if i.target == module}
+        if not holders or (is_test(file.module) and f".{name}" not in code.source(file).text):
+            continue
+        # Not with an attribute, nor with one's name as in `patch.object(db, "total")`.
+        bare = re.compile(rf"\b(?:{'|'.join(holders)})\b(?!\s*\.|,\s*[\"']\w+[\"']\s*[,)])")
+        editor = Editor(file, code.source(file), code.imports(file), file.package)
+        for word in (
+            identifiers(editor.module, holders) if editor.has_outside_imports(bare.pattern) else ()
+        ):
+            chain = chain_of(word) if bare.match(editor.source.text, span_of(word)[0]) else None
+            if chain and variables(editor.module, [chain.root.text], chain.root):
+                symbol = code.program.resolve(chain.root, *chain.names)
+                if symbol.name == module and not symbol.bindings:
+                    return True
+    return False
 
 
 def is_assigned(target: Node) -> bool:

@@ -144,7 +144,9 @@ class LoadSteps:
             symbol = program.resolve_import(edge.target, name)
         if whole.parent.kind in ("call", "decorator") and (one := symbol.function or symbol.class_):
             yield _Call(line, one)
-        elif symbol.bindings and (is_filled(use) or (is_top and is_set_up(use))):
+        elif symbol.bindings and (
+            is_filled(use) or (is_top and is_set_up(use, symbol.bindings[-1]))
+        ):
             yield Step(line, Action.FILL, *top_name_of(symbol))
 
     def _loaded_by(self, call: Node) -> Edge | None:

@@ -6,13 +6,22 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from inwards_engine.base.files import TOOLING_FOLDERS, VENV_MARK, lenient_text
+from inwards_engine.base.files import (
+    TOOLING_FOLDERS,
+    VENV_MARK,
+    folders_upward,
+    is_inside,
+    lenient_text,
+)
 from inwards_engine.base.git import run_git, work_tree_of
-from inwards_engine.config.patterns import is_within, last_of
+from inwards_engine.config.discovery import workspace_members
+from inwards_engine.config.patterns import is_within, last_of, parent_of
 from inwards_engine.move.draft import Draft
 from inwards_engine.project import BASELINE_NAME
 
 _MOST_SHOWN = 120
+# Up to a name in the list of an import, which brackets may spread over lines.
+_IMPORT_OF = r" import (?:\([^)]*|.*)\b(?<!as )"
 # These need not be read to see that they hold no text.
 _BINARY = tuple(
     ".gif .gz .ico .jpeg .jpg .mo .pdf .png .pyc .so .ttf .webp .woff .woff2 .zip".split()
@@ -27,13 +36,48 @@ class Mention(NamedTuple):
     text: str
 
 
+def seek_imports(draft: Draft, old: str, names: str = "") -> None:
+    """Seek the imports of a module, or of some of its `names`, that were out of reach.
+
+    They are in files such as notebooks, or spell the module as from another folder on `sys.path`.
+    """
+    last = last_of(old)
+    for spelled in _spellings(draft, old):
+        package, whole = re.escape(parent_of(spelled)), re.escape(spelled)
+        holding = rf"(?m)(?:^[ \t\"]*import {whole}|from {package}{_IMPORT_OF}{last})\b"
+        if names:
+            is_used = rf"(?: as (\w+))?(?=[\s\S]*(?<![\w.])(?:{last}|\1)\.(?:{names})\b)"
+            patterns = [holding + is_used, rf"from {whole}{_IMPORT_OF}(?:{names})\b"]
+        else:
+            patterns = [holding, rf"from {whole}[\w.]* import\b"]
+        draft.sought[last] += patterns
+
+
+def _spellings(draft: Draft, old: str) -> set[str]:
+    """`tests/helpers.py` is also `helpers`, and `src/shop` is also `src.shop`."""
+    code = draft.code
+    module = code.index.find(old)
+    assert module
+    path = module.folders[0] if module.folders else os.path.join(module.home, module.stem)
+    starts = (f for f in folders_upward(os.path.dirname(path)) if is_inside(f, code.config.folder))
+    plain = (f for f in starts if not code.index.listing(f).has_module("__init__"))
+    return {old, *(os.path.relpath(path, folder).replace(os.sep, ".") for folder in plain)}
+
+
 def mentions_left(draft: Draft) -> list[Mention]:
     code, renaming = draft.code, draft.renaming
     old, new = next(iter(renaming.names.items()))
     # When `db` becomes `db.core`, the new name starts with the old one.
-    renamed = re.compile(rf"{re.escape(new)}\b|from {re.escape(old)} import {last_of(new)}\b")
+    renamed = re.compile(
+        rf"\s*(?:from |import )?(?:{re.escape(new)}|{re.escape(old)} import {last_of(new)})\b"
+    )
     found = []
-    texts = (path for path in _project_files(code.config.folder) if not path.endswith(_BINARY))
+    # The other members of a uv workspace may import this one.
+    above = folders_upward(code.config.folder)
+    whole = next(
+        (f for f in above if code.config.folder in (workspace_members(f) or ())), code.config.folder
+    )
+    texts = (path for path in _project_files(whole) if not path.endswith(_BINARY))
     for path in {*texts, *draft.changes, *draft.sought_in}:
         data = draft.changes[path].new if path in draft.changes else code.data(path)
         patterns = [

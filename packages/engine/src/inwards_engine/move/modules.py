@@ -2,6 +2,7 @@
 
 import os
 import re
+from itertools import islice
 
 from inwards_engine.base.errors import shown_path
 from inwards_engine.base.files import is_inside
@@ -11,7 +12,9 @@ from inwards_engine.graph.exports.stars import Stars
 from inwards_engine.move.codebase import Codebase
 from inwards_engine.move.draft import Draft
 from inwards_engine.move.exports import is_listed, take_from_list
+from inwards_engine.move.frameworks import lost_places
 from inwards_engine.move.importers import Importer
+from inwards_engine.move.mentions import seek_imports
 from inwards_engine.move.names import RefusedError, Renaming, in_regex, word
 from inwards_engine.move.own_path import lost_folders
 from inwards_engine.move.strings import rewrite_loads, rewrite_patches
@@ -34,6 +37,7 @@ def move_module(draft: Draft, old: str, new: str) -> None:
         is_alone = not file.is_package and file.module == old
         draft.sought_in[file.path] = [_OWN_NAME, _OWN_PLACE if is_alone else _PLACE_ABOVE]
         draft.objections += lost_folders(draft, file)
+    draft.objections += islice(lost_places(draft, moved), 1)
     for file in dict.fromkeys([*moved, *code.mentioning(last_of(old))]):
         editor = draft.editor(file)
         Importer(editor, renaming, code).rewrite()
@@ -43,6 +47,7 @@ def move_module(draft: Draft, old: str, new: str) -> None:
     if "." in old and not renaming.is_hidden:
         _bind_implicit_uses(draft, old, new)
     _seek_mentions(draft, old)
+    seek_imports(draft, old)
 
 
 def _rename_files(draft: Draft, old: str, new: str) -> None:
@@ -125,16 +130,16 @@ def _bind_implicit_uses(draft: Draft, old: str, new: str) -> None:
 
 
 def _seek_mentions(draft: Draft, old: str) -> None:
-    package, name = re.escape(parent_of(old)), last_of(old)
-    if not package:
+    name = last_of(old)
+    if "." not in old:
         draft.sought[name] = [rf"import {name}\b", rf"{word(name, '.-')}(?=[./:]\w|[\"'`]| import)"]
         return
     draft.sought[name] = [
         rf"{word(old)}\b",
         rf"{in_regex(old)}\b",
         rf"{word(old.replace('.', '/'), '')}\b",
-        rf"from {package} import .*\b{name}\b",
     ]
+    draft.sought["__path__"] = [rf"{word(last_of(parent_of(old)), '')}\.__path__"]
     # A name that is put together at run time.
     for start in (f"{quote}{parent_of(old)}." for quote in "\"'"):
         draft.sought[start] = [rf"{re.escape(start)}(?:[\"'{{]|%s)"]

@@ -10,6 +10,7 @@ from functools import cache
 
 from inwards_engine.config.patterns import is_test, last_of, parent_of, top_of
 from inwards_engine.facts.kinds import LOAD
+from inwards_engine.fixes.startup import has_models, loaded_first
 from inwards_engine.graph.model import Model
 from inwards_engine.graph.program import Program
 from inwards_engine.graph.searches import reachable
@@ -32,10 +33,6 @@ _OF_SOME_SYSTEMS = frozenset(
 )
 _UNINDENTED_WARNING = r"(?m)^(?:warnings\.)?warn\("
 _PLATFORM_TEST = re.compile(r"(?m)^(?:assert|if) .*(?:\bplatform\b|\bos\.name\b)")
-_DJANGO_MODEL = re.compile(
-    r"(?m)^class \w+\([^)]*Model\b|^from django\.contrib\.[\w.]+ import models\b"
-    r"|^from django\.contrib\.[\w.]+\.models import"
-).search
 
 # A module, and one of its top-level names.
 _Name = tuple[str, str]
@@ -201,7 +198,8 @@ def _need_of(imported: str, model: Model) -> str:
 def _eager_loads(was: LoadTime, now: LoadTime, gained: dict[str, list[str]]) -> Iterator[str]:
     """A top-level package may keep a module out of its start by importing it in functions."""
     importers = {importer for own in gained.values() for importer in own}
-    tops = {top for top in map(top_of, importers) if not is_test(top)}
+    packages = {top_of(module) for module in now.modules if "." in module}
+    tops = {top for top in map(top_of, importers) if top in packages and not is_test(top)}
     for top in sorted(tops):
         loaded = was.loaded_with([top])
         deferred = (set[str]().union(*map(was.running, loaded)) - loaded) & was.modules.keys()
@@ -212,22 +210,13 @@ def _eager_loads(was: LoadTime, now: LoadTime, gained: dict[str, list[str]]) -> 
 def _early_models(
     was: LoadTime, now: LoadTime, gained: dict[str, list[str]], old_names: dict[str, str]
 ) -> Iterator[str]:
-    """Django loads the settings and each app's package and `apps` first. No model may load yet."""
     if not any("django" in now.loaded(module) for module in gained):
         return
-    apps = {parent_of(m) for m in now.modules if last_of(m) in ("apps", "models") and "." in m}
-    has_models = cache(lambda module: _has_models(module, now.model))
-    for first in sorted(now.modules):
-        is_early = first in apps or last_of(first) == "apps" or "settings" in first.split(".")[-2:]
-        loaded = now.loaded_with([first]) if is_early and not is_test(first) else set()
-        nearest_first = [*now.loaded(first), *sorted(loaded)] if loaded else []
-        for module in (one for one in nearest_first if one in gained and has_models(one)):
+    is_of_models = cache(lambda module: has_models(module, now.model))
+    for first in loaded_first(now.modules):
+        nearest_first = [*now.loaded(first), *sorted(now.loaded_with([first]))]
+        for module in (one for one in nearest_first if one in gained and is_of_models(one)):
             # One that has loaded models all along is not as early as it looks.
-            if not any(map(has_models, was.loaded_with([old_names.get(first, first)]))):
+            if not any(map(is_of_models, was.loaded_with([old_names.get(first, first)]))):
                 yield f'"{first}" would load the models of "{module}" before Django is set up.'
             break
-
-
-def _has_models(module: str, model: Model) -> bool:
-    files = model.index.files_of(module) if "django" in model.graph.links(module) else []
-    return any(_DJANGO_MODEL(model.source(file).text) for file in files)

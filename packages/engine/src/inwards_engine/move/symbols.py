@@ -4,18 +4,22 @@ import os
 import re
 
 from inwards_engine.base.wording import listed
-from inwards_engine.config.patterns import is_test, last_of, parent_of
+from inwards_engine.config.patterns import is_test, last_of, lineage, parent_of
+from inwards_engine.fixes.statements import statements_for
 from inwards_engine.fixes.text import applied, next_line_start
 from inwards_engine.graph.exports.lookup import Exports
 from inwards_engine.graph.exports.stars import Stars
 from inwards_engine.move.arrival import Arrival, imports_for, with_comments_above
-from inwards_engine.move.definitions import Definitions, shares_its_line
+from inwards_engine.move.definitions import Definitions, shares_its_line, top_statement
 from inwards_engine.move.draft import Draft
 from inwards_engine.move.editor import Editor
 from inwards_engine.move.exports import add_to_list, is_listed, take_from_list
-from inwards_engine.move.importers import Importer
+from inwards_engine.move.frameworks import is_setting
+from inwards_engine.move.importers import Importer, is_handed_on
+from inwards_engine.move.mentions import seek_imports
 from inwards_engine.move.modules import check_new_names
 from inwards_engine.move.names import RefusedError, Renaming, in_regex, word
+from inwards_engine.move.set_up import lost_set_up
 from inwards_engine.move.strings import rewrite_loads, rewrite_patches
 from inwards_engine.move.uses import span_of
 from inwards_engine.syntax.nodes import Node
@@ -70,6 +74,7 @@ def move_symbols(draft: Draft, old: str, names: list[str], new: str) -> None:
         if b"patch" in code.data(file.path):
             rewrite_patches(draft.editor(file), patched, code.program, looked_up)
     _seek_mentions(draft, moved, homes)
+    _seek_registries(draft, moved, homes.get(".py"))
     _seek_patches(draft, moved, looked_up, bypassed)
     _seek_doctests(draft, moved, departure, homes.get(".py"))
 
@@ -129,6 +134,11 @@ class _Departure:
             arrival = Arrival(moved, editor, home, self._draft.code)
             arrival.receive(self._text(spans, home))
             taken_back = arrival.taken_back
+            if not taken_back and (line := lost_set_up(moved, home.source.text)):
+                self._draft.objections.append(
+                    f'"{moved.wanted[0]}" may count on line {line} of "{moved.file.module}", which '
+                    "would no longer run before it."
+                )
         for span in spans:
             editor.replace(*span)
         self._keep_what_is_used(home)
@@ -174,12 +184,33 @@ class _Departure:
             if home and name in self.unlisted and self._may_list(name):
                 add_to_list(home, name)
             is_used = bool(moved.uses_left(name))
-            if is_used or stays_listed or name in registered or moved.is_reflective:
+            if is_used or stays_listed or name in registered or self._is_taken_unseen(name):
                 written = editor.taking(f"{self._new}.{name}", name, editor.style_for(self._new))
-                editor.add(
-                    written if is_used or stays_listed else written._replace(comment=_NEEDED)
-                )
+                if name in registered and (end := self._end_of_later_route(name)):
+                    [line] = statements_for([written._replace(comment="# noqa: E402, F401")])
+                    editor.replace(end, end, f"{line}\n")
+                else:
+                    editor.add(
+                        written if is_used or stays_listed else written._replace(comment=_NEEDED)
+                    )
                 self.kept.append(name)
+
+    def _is_taken_unseen(self, name: str) -> bool:
+        moved, code = self._moved, self._draft.code
+        old = moved.file.module
+        is_handed = name in moved.wanted and is_handed_on(old, name, code)
+        return moved.is_reflective or is_handed or is_setting(old, name, code)
+
+    def _end_of_later_route(self, name: str) -> int:
+        """Routes match in the order of their definitions, so the import takes this one's place."""
+        moved = self._moved
+        own = top_statement(moved.bindings(name)[-1].node)
+        if not (route := re.match(r"(@\w+\.)\w+\(\s*[\"']/", own.text)):
+            return 0
+        earlier = (
+            s for s in own.parent.children if s.start < own.start and s not in moved.statements
+        )
+        return _lines_of(own)[1] if any(s.text.startswith(route[1]) for s in earlier) else 0
 
     def _may_list(self, name: str) -> bool:
         """Would a name in the new module's `__all__` reach only those who had it already?"""
@@ -217,7 +248,10 @@ def _lines_of(statement: Node) -> tuple[int, int]:
         is_alone = not shares_its_line(following)
         if following.is_docstring and is_alone and statement.kind == "expression_statement":
             last = following
-    return with_comments_above(statement), next_line_start(text, span_of(last)[1])
+    start, end = with_comments_above(statement), next_line_start(text, span_of(last)[1])
+    is_unformatted = "# fmt: off\n" in text[start : span_of(statement)[0]]
+    is_closed = is_unformatted and text.startswith("# fmt: on", end)
+    return start, next_line_start(text, end) if is_closed else end
 
 
 def _serve_star_importers(
@@ -243,9 +277,13 @@ def _seek_mentions(draft: Draft, moved: Definitions, homes: dict[str, Editor]) -
         rf"{word(old)}(?:[.:](?:{names})\b|\.(?:{looked_up})[\"'.])",
         # What an object or a logger takes from its module's name.
         rf"(?:__module__|[lL]ogger|assertLogs|module=).*[\"']{re.escape(old)}[\"']",
-        rf"from {re.escape(old)} import .*\b(?:{names})\b",
         rf"{in_regex(f'{old}.')}[\w(?:|]*?(?<!\w)(?:{names})\b",
     ]
+    seek_imports(draft, old, names)
+    # A test may keep the module's name in a variable, or patch several names in one call.
+    quoted = rf"[\"']{re.escape(old)}\.?[\"']"
+    draft.sought["patch"] = [rf"(?:= |multiple\(\s*){quoted}(?=[\s\S]*\b(?:{looked_up})\b)"]
+    draft.sought["importorskip"] = [rf"= [\w.]*importorskip\(\s*{quoted}"]
     tail = ".".join(old.split(".")[-2:]).encode()
     for file in code.mentioning(last_of(old)):
         is_imported = any(i.target == old or i.name == "*" for i in code.imports(file))
@@ -258,10 +296,33 @@ def _seek_mentions(draft: Draft, moved: Definitions, homes: dict[str, Editor]) -
                 rf"|\.__dict__|(?:(?<=attr\({holder})|(?<=vars\({holder})|(?<=dir\({holder})"
                 rf"|(?<=members\({holder}))[,)])"
             )
-    draft.sought_in.setdefault(moved.file.path, []).append(rf"[\"'](?:{names})[\"']")
+    # A package may load its names only when they are asked for, by a table of strings.
+    above = (file for package in lineage(old) for file in code.index.files_of(package))
+    for file in above:
+        if file == moved.file or re.search(rb"__getattr__|LazyModule", code.data(file.path)):
+            draft.sought_in.setdefault(file.path, []).append(rf"[\"'](?:{names})[\"']")
     if ".pyi" in homes and len(code.index.files_of(old)) == 1:
         # Its stub lacks the new names.
         draft.sought_in.setdefault(homes[".pyi"].file.path, []).append(r"\A.")
+
+
+def _seek_registries(draft: Draft, moved: Definitions, home: Editor | None) -> None:
+    """Importers no longer load the old module, which may have filled a library's registry."""
+    names = "|".join(moved.names)
+    if made := [n for n in moved.names if moved.bindings(n)[-1].value.kind == "call"]:
+        # As in `api = Api(app)`, which those who take `app` no longer run.
+        pattern = rf"(?m)^\w+ = [\w.]*\b[A-Z]\w*\((?:[^()]*,)?\s*(?:{'|'.join(made)})[,)]"
+        draft.sought_in.setdefault(moved.file.path, []).append(pattern)
+    if taken := [n for n in moved.names if any(draft.code.takers(moved.file.module, n))]:
+        # As in `post_save.connect(handler)`.
+        pattern = rf"(?m)^[\w.]+\([^()]*\b(?:{'|'.join(taken)})[,)]"
+        draft.sought_in.setdefault(moved.file.path, []).append(pattern)
+    # SQLAlchemy knows only the models that have loaded, and `Base` no longer brings them along.
+    draft.sought[".metadata"] = [rf"\b(?:{names})\.metadata\b"]
+    staying = [name for name in moved.module.scope().names if name not in moved.names]
+    if home and staying:
+        pattern = rf"relationship\(\s*[\"'](?:{'|'.join(staying)})[\"']"
+        draft.sought_in.setdefault(home.file.path, []).append(pattern)
 
 
 def _seek_patches(

@@ -65,11 +65,15 @@ def variables(module: Module, words: Iterable[str], within: Node = ABSENT) -> li
 
 def global_uses(module: Module, words: Iterable[str], within: Node = ABSENT) -> list[Node]:
     """Return those uses that find a top-level name, or a built-in."""
-    return [
-        node
-        for node in variables(module, words, within)
-        if all(binding.is_top_level for binding in module.bindings(node.text, node))
-    ]
+    return [node for node in variables(module, words, within) if _may_be_global(node)]
+
+
+def _may_be_global(use: Node) -> bool:
+    """An annotation that is read later passes over a class's field, as in `date: "date" = None`."""
+    bindings = [b for b in use.module.bindings(use.text, use) if not b.is_top_level]
+    if bindings and all(b.owner.kind == CLASS and b.kind != "class" for b in bindings):
+        return bool((use.anchor or use.enclosing("type")) and use.module.bindings(use.text))
+    return not bindings
 
 
 def is_deferred(use: Node) -> bool:
@@ -132,6 +136,8 @@ def _is_type(string: Node) -> bool:
         outer = outer.parent
     if outer.kind == "type" and outer.parent.kind != "type_parameter":
         return True
+    if outer.kind == "assignment":
+        return outer.field("type").text.endswith("TypeAlias")
     if outer.kind == "argument_list":
         callee = outer.parent.field("function").text.rpartition(".")[2]
         return callee in _TYPE_CALLS and (outer.first == string) != (callee == "TypeVar")
@@ -140,4 +146,9 @@ def _is_type(string: Node) -> bool:
         return False
     name = last_of(generic.first.text)
     is_in_annotation = bool(generic.enclosing("type"))
-    return name != "Literal" and (is_in_annotation or bool(_GENERIC(name)))
+    is_value = name == "Literal" or (name == "Annotated" and not _starts_subscript(string, generic))
+    return not is_value and (is_in_annotation or bool(_GENERIC(name)))
+
+
+def _starts_subscript(string: Node, generic: Node) -> bool:
+    return not generic.module.data[generic.first.end : string.start].strip(b"[ \n")

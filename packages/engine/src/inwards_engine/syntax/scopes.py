@@ -298,7 +298,8 @@ def reaching(name: str, use: Node, is_deferred: bool = False) -> list[Binding]:
             scope = module.scope_of(raw)
             if name in scope.names and name not in scope.outer_names:
                 found = scope.reaching(name, _END - 1 if is_deferred else position)
-                if found or kind != CLASS:
+                # A class's bare field hides nothing, as in `date: date`.
+                if kind != CLASS or any(not b.is_declaration or b.node == use for b in found):
                     return found or scope.names[name][:_MAX_RIVALS]
         is_innermost = False
         is_deferred = is_deferred or kind in (FUNCTION, "lambda")
