@@ -28,6 +28,13 @@ DEBT = {
 }
 
 
+def branch_with_debt(shop, files, has_baseline):
+    shop.write(files)
+    if has_baseline:
+        inwards(shop, "baseline")
+    branch(shop, files)
+
+
 def replace(shop, old, new):
     for path in [*shop.root.rglob("*.py"), *shop.root.rglob(CONFIG)]:
         shop.write({path: path.read_text("utf-8").replace(old, new)})
@@ -64,10 +71,7 @@ REFACTORINGS = {
 @pytest.mark.parametrize("has_baseline", [False, True])
 @pytest.mark.parametrize("refactor", REFACTORINGS.values(), ids=list(REFACTORINGS))
 def test_old_violations_stay_old(shop, refactor, has_baseline):
-    shop.write(DEBT)
-    if has_baseline:
-        inwards(shop, "baseline")
-    branch(shop, DEBT)
+    branch_with_debt(shop, DEBT, has_baseline)
     refactor(shop)
     if has_baseline:
         assert inwards(shop, "baseline").code == 0
@@ -102,10 +106,7 @@ def test_another_definition_is_no_rename(shop):
 @pytest.mark.parametrize("has_baseline", [False, True])
 def test_the_added_copy_is_blamed(shop, has_baseline):
     late = f"def late():\n    {REDIS}"
-    shop.write({ORDER: late})
-    if has_baseline:
-        inwards(shop, "baseline")
-    branch(shop, {ORDER: late})
+    branch_with_debt(shop, {ORDER: late}, has_baseline)
     shop.write({ORDER: f"def early():\n    {REDIS}{late}"})
     assert found(shop, *SINCE) == [f"INW005 {ORDER}:2"]
 
@@ -121,10 +122,7 @@ def test_the_added_suppression_is_named(shop):
 def test_an_old_violation_does_not_hide_that_its_module_is_gone(shop, has_baseline):
     built = "shop/infrastructure/api_pb2.py"
     files = {ORDER: OUTWARD + "import shop.infrastructure.api_pb2\n", built: ""}
-    shop.write(files)
-    if has_baseline:
-        inwards(shop, "baseline")
-    branch(shop, files)
+    branch_with_debt(shop, files, has_baseline)
     shop.write({DB: None, built: None})
     assert found(shop, *SINCE) == [f"INW010 {ORDER}:1"]
 

@@ -3,6 +3,7 @@
 import pytest
 
 from inwards_engine import Project
+from tests.dependencies.projects import SITE, installed
 from tests.shop import Shop
 
 NAMES = 'rules.extend-select = ["INW102"]\n'
@@ -69,15 +70,12 @@ def test_what_a_dependency_adds_is_a_library(tmp_path):
 def test_an_installed_dependency_is_searched_if_python_would(tmp_path, init, missing):
     source = "import azure.extra.real\nimport azure.extra.gone"
     shop = guest(tmp_path, "azure", source, "azure-extra")
-    site = ".venv/lib/python3.12/site-packages"
-    installed = {
+    environment = installed("azure-extra", "azure/extra/__init__.py") | {
         ".venv/pyvenv.cfg": "",
-        f"{site}/azure/extra/__init__.py": "",
-        f"{site}/azure/extra/real.py": "",
-        f"{site}/azure_extra-1.dist-info/METADATA": "Name: azure-extra\n",
-        f"{site}/azure_extra-1.dist-info/RECORD": "azure/extra/__init__.py,,\n",
+        f"{SITE}/azure/extra/__init__.py": "",
+        f"{SITE}/azure/extra/real.py": "",
     }
-    shop.write(installed | {"azure/__init__.py": init})
+    shop.write(environment | {"azure/__init__.py": init})
     assert codes(Project(shop.root / "pyproject.toml")) == missing
 
 

@@ -17,17 +17,22 @@ def written_table(tmp_path, files):
     return tomllib.loads((shop.root / "pyproject.toml").read_text())["tool"]["inwards"]
 
 
+def with_rare_libraries(folder, versions):
+    files = PRODUCT | {"shop/tv.py": "import rare0, rare1, rare2"}
+    for number, version in enumerate(versions):
+        files[f"{folder}/rare{number}/__init__.py"] = f'__version__ = "{version}.0"'
+        files[f"{folder}/rare{number}/part.py"] = f"import rare{number}.base"
+        files[f"{folder}/rare{number}/base.py"] = ""
+    return files
+
+
 @pytest.mark.parametrize(
     ("versions", "source", "is_bundle"),
     [("123", "", True), ("111", "", False), ("123", "import shop.core", False)],
     ids=["released apart", "one release", "uses the product"],
 )
 def test_a_bundle_of_rare_libraries_is_known_by_its_versions(tmp_path, versions, source, is_bundle):
-    files = PRODUCT | {"shop/tv.py": "import rare0, rare1, rare2"}
-    for number, version in enumerate(versions):
-        files[f"lib/rare{number}/__init__.py"] = f'__version__ = "{version}.0"'
-        files[f"lib/rare{number}/part.py"] = f"import rare{number}.base"
-        files[f"lib/rare{number}/base.py"] = ""
+    files = with_rare_libraries("lib", versions)
     table = written_table(tmp_path, files | {"lib/rare0/hook.py": source})
     expected = (".", ["/lib"]) if is_bundle else (["lib", "."], None)
     assert (table["root"], table.get("exclude")) == expected
@@ -101,13 +106,9 @@ def test_a_module_of_cffi_or_a_nested_build_is_generated(tmp_path, names, script
 
 
 def test_a_large_bundle_does_not_hide_a_small_one(tmp_path):
-    files = PRODUCT | {"shop/tv.py": "import rare0, rare1, rare2"}
+    files = with_rare_libraries("patched", "012")
     for name in ("attr", "click", "flask", "requests", "yaml"):
         files |= {f"libs/{name}/m{n}.py": f"import {name}.m{n + 1}" for n in range(20)}
-    for number in range(3):
-        files[f"patched/rare{number}/__init__.py"] = f'__version__ = "{number}.0"'
-        files[f"patched/rare{number}/part.py"] = f"import rare{number}.base"
-        files[f"patched/rare{number}/base.py"] = ""
     table = written_table(tmp_path, files)
     assert (table["root"], table["exclude"]) == (".", ["/libs", "/patched"])
 
