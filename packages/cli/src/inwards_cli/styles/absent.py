@@ -30,7 +30,6 @@ _SAMPLE_ENDINGS = [
     for word in ("default", "dist", "example", "sample", "template")
     for ending in (f".py.{word}", f".{word}.py")
 ]
-# These builds have a script in each folder.
 _IGNORED = "git ignores its file"
 # More files than this do not all import a module that is gone.
 _MOST_STALE_IMPORTS = 2

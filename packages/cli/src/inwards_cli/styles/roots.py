@@ -100,33 +100,40 @@ def _votes(imports: Imports, folder: str, guessed: list[str]) -> dict[str, str]:
         for path, edges in imports.items()
         for top in {folders_upward(path)[e.level - 1] for e in edges if e.level and e.base}
     )
-    voters = Counter(_votes_without(set(), imports, folder, guessed).values())
+    scores = _scores(imports, folder, guessed)
+
+    def votes_without(packages: set[str]) -> dict[str, str]:
+        votes = {}
+        for path, counts in scores.items():
+            if roots := [root for root in counts if counts[root] and root not in packages]:
+                votes[path] = max(roots, key=lambda root: (counts[root], root in guessed))
+        return votes
+
+    voters = Counter(votes_without(set()).values())
     # A folder that relative imports climb to is a package, unless they are strays.
     packages = {one for one in climbers if voters[one] < _VOTES_PER_STRAY * climbers[one]}
-    return _votes_without(packages.difference(guessed), imports, folder, guessed)
+    return votes_without(packages.difference(guessed))
 
 
-def _votes_without(
-    packages: set[str], imports: Imports, folder: str, guessed: list[str]
-) -> dict[str, str]:
+def _scores(imports: Imports, folder: str, guessed: list[str]) -> dict[str, dict[str, int]]:
+    """For each file, return how well each folder above it resolves its imports."""
     indexes = Memo(lambda root: Index([root]))
     expected = Index(guessed)
-    votes = {}
+    scores = {}
     for path, edges in imports.items():
         absolute = [edge for edge in edges if edge.base and not (edge.level or edge.loader)]
         absolute = [edge for edge in absolute if top_of(edge.base) not in STANDARD_LIBRARY]
-        counts: Counter[str] = Counter()
+        counts = {}
         for root in folders_upward(path):
-            if is_inside(root, folder) and root not in packages:
+            if is_inside(root, folder):
                 index = indexes[root]
                 is_package = root not in guessed and index.listing(root).has_module("__init__")
                 visible = (e for e in absolute if not _is_hidden(top_of(e.base), index, expected))
                 resolved = {e.base for e in visible if _resolves(e, index, path, is_package)}
                 # A long name seldom resolves by chance, as `grpc` does inside `acme/grpc/`.
                 counts[root] = sum(base.count(".") + 1 for base in resolved)
-        if counts.total():
-            votes[path] = max(counts, key=lambda root: (counts[root], root in guessed))
-    return votes
+        scores[path] = counts
+    return scores
 
 
 def _is_hidden(top: str, index: Index, expected: Index) -> bool:
