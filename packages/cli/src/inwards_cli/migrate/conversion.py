@@ -9,6 +9,7 @@ from inwards_cli.migrate.comments import Comment, with_comments
 from inwards_cli.pyproject import add_table, table_text
 from inwards_engine.base.edits import PlannedEdit
 from inwards_engine.base.errors import ConfigError, shown_path
+from inwards_engine.base.memo import Memo
 from inwards_engine.base.wording import counted, listed
 from inwards_engine.config.config import Config
 from inwards_engine.config.contracts import CONTRACTS
@@ -35,6 +36,8 @@ class Conversion:
         self.comments: list[Comment] = []
         self.losses: list[str] = []
         self.notes: list[str] = []
+        # Each takes a whole check, and several steps may ask about the same table.
+        self._findings_by_table = Memo(self._check)
 
     @property
     def path(self) -> str:
@@ -94,8 +97,7 @@ class Conversion:
         """Return what the contracts, or another rule, find in the code as it is."""
         if not self.contracts:
             return []
-        report = Project(Config(self.path, self.text), cache=False).check(baseline=False)
-        return [finding for finding in report.findings if finding.code == code]
+        return [finding for finding in self._findings_by_table[self.text] if finding.code == code]
 
     def lower_missing_modules(self) -> None:
         """INW010 is on in every table. The old tools have no such check, so it must fail no one."""
@@ -103,3 +105,6 @@ class Conversion:
             self.rules.setdefault("severity", {})["INW010"] = "warning"
             names = listed(dict.fromkeys(finding.subject for finding in missing))
             self.notes.append(f"INW010 is lowered to a warning, since it finds no module {names}.")
+
+    def _check(self, text: str) -> list[Finding]:
+        return [*Project(Config(self.path, text), cache=False).check(baseline=False).findings]
