@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Literal, NamedTuple
 
 from inwards_engine.config.options import CodeRuleOptions
-from inwards_engine.config.patterns import MODULES, Pattern
+from inwards_engine.config.patterns import MODULES, Pattern, is_import_name
 from inwards_engine.config.specs import (
     FLAG,
     OFF,
@@ -32,7 +32,7 @@ class Entrypoint(NamedTuple):
 
 def _entrypoint(text: str, at: Key) -> Entrypoint:
     module, _, name = text.partition(":")
-    if not all(map(str.isidentifier, [*module.split("."), name])):
+    if not (is_import_name(module) and name.isidentifier()):
         raise at.error(f'"{text[:80]}" must be "module:name", as in "shop.main:app".')
     return Entrypoint(text, at)
 
