@@ -5,8 +5,6 @@ and look only where the config or the top of the project gives a reason.
 """
 
 import os
-from collections.abc import Callable
-from functools import cache
 from typing import TYPE_CHECKING
 
 from inwards_engine.base.files import folders_upward, is_inside, lenient_text
@@ -33,8 +31,7 @@ def is_from_a_dependency(name: str, model: Model) -> bool:
     package = model.index.nearest(name)
     if not package or package.name == name or not package.folders:
         return False
-    model.facts.reads.add(OUTSIDE)
-    owners = model.shared(_owners_by_folder)(package.folders[0])
+    owners = owners_for(package.folders[0], model)
     if owners is None:
         return False
     declared = owners.scope.development - {owners.scope.manifest.name}
@@ -52,16 +49,23 @@ def _shared_tops(config: Config) -> set[str]:
     return {*NAMESPACES, *(top_of(name) for names in written for name in names if "." in name)}
 
 
-def _owners_by_folder(model: Model) -> Callable[[str], "Owners | None"]:
+def owners_for(folder: str, model: Model) -> "Owners | None":
+    """Return what the manifests over a folder know of distributions, if it has any."""
     from inwards_engine.rules.dependencies.owners import Owners
     from inwards_engine.rules.dependencies.scopes import scope_of
 
-    @cache
-    def owners_of(folder: str) -> Owners | None:
-        scope = model.outside.kept(scope_of, folder, model.config.folder)
-        return Owners(scope, model) if scope else None
+    model.facts.reads.add(OUTSIDE)
+    scope = model.outside.kept(scope_of, folder, model.config.folder)
+    if scope is None:
+        return None
+    known = model.shared(_owners_by_homes)
+    if scope.homes not in known:
+        known[scope.homes] = Owners(scope, model)
+    return known[scope.homes]
 
-    return owners_of
+
+def _owners_by_homes(_: Model) -> dict[tuple[str, ...], "Owners"]:
+    return {}
 
 
 def is_from_a_nested_build(name: str, model: Model) -> bool:

@@ -13,7 +13,6 @@ from typing import NamedTuple
 from inwards_engine.base.errors import shown_path
 from inwards_engine.config.config import Config
 from inwards_engine.config.patterns import included, is_test, lineage, parent_of, top_of
-from inwards_engine.facts.store import OUTSIDE
 from inwards_engine.graph.edges import Edge
 from inwards_engine.graph.model import Model
 from inwards_engine.rules.finding import WARNING, Finding
@@ -124,9 +123,8 @@ def path_imports_of(
     for edge in model.graph.edges(file, lambda request: any(map(holders.get, request.modules))):
         for package in () if edge.level else holders.get(edge.module, ()):
             module = _module_behind(edge, package, file, model)
-            folder = os.path.dirname(file.path)
             if module:
-                if matters(module) and not model.shared(_declared_libraries)(edge.base, folder):
+                if matters(module) and not _may_be_declared(edge.base, file, model):
                     yield PathImport(edge, package, module)
                 break
 
@@ -183,27 +181,18 @@ def _attributes_taken(edge: Edge, file: File, model: Model) -> set[str]:
     return {top_of(name.removeprefix(start)) for name in used if name.startswith(start)} - {"py"}
 
 
-def _declared_libraries(model: Model) -> Callable[[str, str], bool]:
-    """Return a test of whether the manifest over a folder may list a library of some name."""
-    from inwards_engine.rules.dependencies.owners import Owners
+def _may_be_declared(name: str, file: File, model: Model) -> bool:
+    """May the manifest over a file list a library of some name?"""
     from inwards_engine.rules.dependencies.records import normalised
-    from inwards_engine.rules.dependencies.scopes import scope_of
+    from inwards_engine.rules.imports.supplied_modules import owners_for
 
-    owners: dict[str, Owners] = {}
-
-    def is_declared(name: str, folder: str) -> bool:
-        model.facts.reads.add(OUTSIDE)
-        scope = model.outside.kept(scope_of, folder, model.config.folder)
-        if scope is None:
-            return False
-        if (home := scope.manifest.folder) not in owners:
-            owners[home] = Owners(scope, model)
-        declared = scope.development.difference(scope.local)
-        # `a2a-sdk` most likely gives `a2a`. A looser likeness would hide too much.
-        is_started = any(one.startswith(normalised(top_of(name)) + "-") for one in declared)
-        return is_started or bool(owners[home].providers(name, declared))
-
-    return is_declared
+    owners = owners_for(os.path.dirname(file.path), model)
+    if owners is None:
+        return False
+    declared = owners.scope.development.difference(owners.scope.local)
+    # `a2a-sdk` most likely gives `a2a`. A looser likeness would hide too much.
+    is_started = any(one.startswith(normalised(top_of(name)) + "-") for one in declared)
+    return is_started or bool(owners.providers(name, declared))
 
 
 def _finding(found_import: PathImport, model: Model) -> Finding:
