@@ -204,8 +204,7 @@ class Candidates:
         """Add what names need from their own module. Return none if a layer cannot hold them."""
         files = self._code.index.files_of(module)
         while moved := files and self._definitions(files[0], list(dict.fromkeys(names))):
-            file = files[0]
-            editor = Editor(file, self._code.source(file), self._code.imports(file), file.package)
+            editor = self._code.scratch_editor(files[0])
             staying = []
             for name in filter(moved.bindings, moved.needs):
                 imports = imports_for(name, moved, editor)

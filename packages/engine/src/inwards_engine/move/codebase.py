@@ -13,6 +13,7 @@ from inwards_engine.facts.source import Source
 from inwards_engine.facts.statements import Import
 from inwards_engine.facts.store import Contents
 from inwards_engine.graph.program import Program
+from inwards_engine.move.editor import Editor
 from inwards_engine.move.names import RefusedError
 from inwards_engine.project import Project
 from inwards_engine.syntax.modules import Module
@@ -113,6 +114,10 @@ class Codebase:
         if file.path not in self._imports:
             self._imports[file.path] = self.source(file).statements()
         return self._imports[file.path]
+
+    def scratch_editor(self, file: File) -> Editor:
+        """Return an editor for asking about a file. No draft takes in its changes."""
+        return Editor(file, self.source(file), self.imports(file), file.package)
 
     def star_importers(self, module: str) -> Iterator[tuple[File, Import]]:
         yield from self._stars.get(module, ())

@@ -301,7 +301,7 @@ def is_handed_on(module: str, name: str, code: Codebase) -> bool:
             continue
         # Not with an attribute, nor with one's name as in `patch.object(db, "total")`.
         bare = re.compile(rf"\b(?:{'|'.join(holders)})\b(?!\s*\.|,\s*[\"']\w+[\"']\s*[,)])")
-        editor = Editor(file, code.source(file), code.imports(file), file.package)
+        editor = code.scratch_editor(file)
         for word in (
             identifiers(editor.module, holders) if editor.has_outside_imports(bare.pattern) else ()
         ):

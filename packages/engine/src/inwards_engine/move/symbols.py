@@ -101,7 +101,7 @@ def _check_writers(draft: Draft, moved: Definitions) -> None:
         assigned = re.compile(rf"\.{name}\s*[-+|]?=(?!=)".encode())
         for file in code.mentioning(last_of(old)):
             if not is_test(file.module) and assigned.search(code.data(file.path)):
-                scratch = Editor(file, code.source(file), code.imports(file), file.package)
+                scratch = code.scratch_editor(file)
                 importer = Importer(
                     scratch, Renaming({f"{old}.{name}": f"{old}.{name}"}, True), code
                 )
@@ -171,13 +171,11 @@ class _Departure:
         return "".join(pieces)
 
     def _keep_what_is_used(self, home: Editor | None) -> None:
-        moved, editor, code = self._moved, self._editor, self._draft.code
+        moved, editor = self._moved, self._editor
         is_stub = moved.file.path.endswith(".pyi")
         registered = [] if is_stub else moved.registered()
-        # Others may build their own `__all__` from this one.
-        is_list_shared = any(code.takers(moved.file.module, "__all__", by_star=False))
         public = [name for name in moved.names if is_listed(editor, name)]
-        if public and not is_list_shared and take_from_list(editor, public):
+        if public and not self._shares_list(moved.file.module) and take_from_list(editor, public):
             self.unlisted = public
         for name in moved.names:
             stays_listed = name in public and name not in self.unlisted
@@ -194,6 +192,10 @@ class _Departure:
                         written if is_used or stays_listed else written._replace(comment=_NEEDED)
                     )
                 self.kept.append(name)
+
+    def _shares_list(self, module: str) -> bool:
+        """May others build their own `__all__` from a module's?"""
+        return any(self._draft.code.takers(module, "__all__", by_star=False))
 
     def _is_taken_unseen(self, name: str) -> bool:
         moved, code = self._moved, self._draft.code
@@ -216,7 +218,7 @@ class _Departure:
         """Would a name in the new module's `__all__` reach only those who had it already?"""
         code = self._draft.code
         meaning = code.program.resolve_import(self._moved.file.module, name).name
-        return not any(code.takers(self._new, "__all__", by_star=False)) and all(
+        return not self._shares_list(self._new) and all(
             code.program.resolve_import(file.module, name).name == meaning
             and code.model.shared(Exports).shows(file.module, name)
             for file, _ in code.star_importers(self._new)
