@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import subprocess
 
 from inwards_engine import Project
@@ -59,9 +58,9 @@ class Wired:
 
 
 def finish(process):
-    """Return the exit code, stdout and stderr, without the time that the check took."""
+    """Return the exit code, stdout and stderr."""
     outputs = process.communicate(timeout=60)
-    return process.returncode, *(re.sub(r'"durationMs": ?[\d.]+', "", text) for text in outputs)
+    return process.returncode, *outputs
 
 
 def as_first_released(launcher=None):

@@ -68,9 +68,8 @@ def responses_events(turn, n):
             for i, (name, arguments) in enumerate(turn)
         ]
     for item in items:
-        if item.get("name", "").startswith(
-            "mcp__"
-        ):  # Codex wants the server in a field of its own.
+        # Codex wants the server in a field of its own.
+        if item.get("name", "").startswith("mcp__"):
             item["namespace"], _, item["name"] = item["name"].rpartition("__")
     yield {"type": "response.created", "response": {"id": f"resp_{n}"}}
     for item in items:

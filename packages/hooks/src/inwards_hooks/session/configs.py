@@ -8,6 +8,7 @@ from inwards_engine.base.errors import InwardsError
 from inwards_engine.base.files import TOOLING_FOLDERS, VENV_MARK, is_inside
 from inwards_engine.config.config import Config
 from inwards_engine.config.discovery import CONFIG_NAME, has_table
+from inwards_engine.config.patterns import top_of
 from inwards_engine.project import Project
 from inwards_engine.tree.listings import SOURCE_SUFFIXES
 from inwards_engine.tree.walk import is_walked
@@ -38,7 +39,7 @@ def find_configs(origin: Origin, is_sure: bool = True) -> set[str]:
             break
         listing = index.listing(current)
         is_venv = depth and VENV_MARK in listing.others
-        if is_venv and (index.package_of(current) or "").partition(".")[0] not in tops:
+        if is_venv and top_of(index.package_of(current) or "") not in tops:
             continue
         if CONFIG_NAME in listing.others and has_table(path := os.path.join(current, CONFIG_NAME)):
             found.add(path)
