@@ -164,7 +164,7 @@ class Objects:
         origins = (
             [taken.field("object")] if _attribute(taken) in _TO_A_PATH else operands(node, "/")
         )
-        found = (maker for origin in origins or () for maker in self.makers(origin))
+        found = (maker for origin in origins for maker in self.makers(origin))
         return [maker for maker in found if maker.symbol.name == "pathlib.Path"]
 
     def _entered(self, node: Node) -> list[Maker]:
@@ -231,7 +231,7 @@ class Objects:
             declared = next((t.arguments[0] for t in types if t.arguments), ABSENT)
         elif function.is_async and how not in (_AWAITED, _DRAWN):
             return []
-        if declared.text.strip("\"'").rpartition(".")[2] == "Self":
+        if last_of(declared.text.strip("\"'")) == "Self":
             return own or []
         if _is_informative(declared):
             return self._typed(declared)

@@ -29,9 +29,9 @@ def _misnamed(model: Model) -> Iterator[tuple[str, Finding]]:
 
     config, known = model.config, known_import_names()
     for at, entry in _entries(tool_table(config.document, "inwards"), config.at):
-        top = entry.partition(".")[0]
+        top = top_of(entry)
         names = known.get(normalised(top), ())
-        is_import_name = any(top == top_of(name) for name in names)
+        is_import_name = top in map(top_of, names)
         if names and not is_import_name and not model.index.find(top):
             found = Finding(
                 "INW005",
