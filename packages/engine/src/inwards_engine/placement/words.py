@@ -4,7 +4,7 @@ import keyword
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -128,7 +128,7 @@ class Description:
         in_head = [name for name in ends if ends[name] < self._head_end]
         return sorted(in_head, key=lambda name: (-ends[name], -len(name), name))
 
-    @property
+    @cached_property
     def _head_end(self) -> int:
         """Tell where the first preposition stands."""
         ends = [self.position_of(preposition) for preposition in _PREPOSITIONS]

@@ -120,8 +120,9 @@ def _is_home(folder: str) -> bool:
 
 
 def declared_roots(folder: str) -> list[str]:
-    tools = _document_of(folder).get("tool")
-    written = [path for package, path in package_dirs(folder) if not package]
+    document = _document_of(folder)
+    tools = document.get("tool")
+    written = [path for package, path in _package_dirs(folder, document) if not package]
     written += [root for key in _ROOT_KEYS for root in strings_at(tools, key)]
     # To Hatch, as to git, a leading slash stands for the project's folder.
     written += [os.path.dirname(name.strip("/")) for name in strings_at(tools, _PACKAGE_KEY)]
@@ -132,7 +133,11 @@ def declared_roots(folder: str) -> list[str]:
 
 def package_dirs(folder: str) -> Iterator[tuple[str, str]]:
     """Yield each package of setuptools' `package_dir` with its folder. A root's name is empty."""
-    options = tool_table(_document_of(folder), "setuptools")
+    return _package_dirs(folder, _document_of(folder))
+
+
+def _package_dirs(folder: str, document: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    options = tool_table(document, "setuptools")
     table = options.get("package-dir") if isinstance(options, dict) else None
     if isinstance(table, dict):
         yield from ((name, path) for name, path in table.items() if isinstance(path, str))
