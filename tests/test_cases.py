@@ -49,6 +49,6 @@ def test_case(case, tmp_path):
             f"{d['code']} {d['file']}:{d['line']}" + " warning" * (d["severity"] == "warning")
             for d in json.loads(done.stdout or "{}").get("diagnostics", [])
         ]
-        assert sorted(found) == sorted(case["expect"]), done.stderr
+        assert sorted(found) == sorted(case["expect"]), f"exit {done.returncode}: {done.stderr}"
     has_errors = any(not line.endswith(" warning") for line in case.get("expect", []))
     assert done.returncode == case.get("exit", int(has_errors)), said
